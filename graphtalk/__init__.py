@@ -1,0 +1,1 @@
+"""Assistants that answer from a table."""

@@ -1,0 +1,1 @@
+"""Training and evaluation, offline, with torch."""

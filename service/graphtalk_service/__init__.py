@@ -1,0 +1,1 @@
+"""The HTTP service: routes, stores, scheduling and metrics."""
