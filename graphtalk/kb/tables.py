@@ -22,6 +22,8 @@ class KnowledgeBase:
     """Named tables. Treat one as immutable: indexes are cached by its `version`."""
 
     tables: Mapping[str, Table]
+    notes: tuple[str, ...] = ()
+    """What was left out in reading, for `graphtalk kb check`."""
 
     @cached_property
     def version(self) -> str:

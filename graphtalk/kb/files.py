@@ -1,0 +1,128 @@
+"""Reads a knowledge base from a file, a folder or a request's body."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+from graphtalk.errors import InputError
+from graphtalk.kb.cells import table_from_sheet, tidy
+from graphtalk.kb.decoding import decode, read_file, unpack
+from graphtalk.kb.json_tables import json_tables
+from graphtalk.kb.json_text import is_json
+from graphtalk.kb.renames import rename_columns
+from graphtalk.kb.sheets import Sheet, read_delimited
+from graphtalk.kb.tables import KnowledgeBase, Table
+from graphtalk.kb.triples import has_triples_header, is_triples, table_from_triples, triples_from_text
+from graphtalk.kb.workbook import is_workbook, read_workbook
+
+# A name or a media type only narrows what the content may be, since both are often wrong.
+_BY_SUFFIX = {
+    **dict.fromkeys((".csv", ".tsv", ".tab"), "delimited"),
+    **dict.fromkeys((".json", ".jsonl", ".ndjson"), "json"),
+    **dict.fromkeys((".xlsx", ".xlsm", ".xls", ".ods"), "workbook"),
+    ".triples": "triples",
+    ".txt": "any",
+}
+_BY_MEDIA_TYPE = {
+    r".*/(x-)?(csv|tsv|(tab|comma)-separated-values)": "delimited",
+    r".*json.*": "json",
+    r".*spreadsheet.*": "workbook",
+    r"|text/plain|application/(octet-stream|x-www-form-urlencoded|(x-)?gzip|vnd\.ms-excel.*)": "any",
+}
+_FORMATS = "CSV, TSV, xlsx, JSON, JSON Lines or `subject relation object` triples"
+_DEFAULT_TAB = re.compile(r"(sheet|table|tabelle|feuil|feuille|hoja|foglio|blad|planilha|data|export) ?\d*", re.I)
+_NO_TABLE = 'holds no table. JSON must be a list of objects, or name such lists, as in {"restaurant": [{"name": "…"}]}'
+
+
+def load_kb(path: str | Path, renames: Mapping[str, str] | None = None) -> KnowledgeBase:
+    """Read a file, or the files directly in a folder. `renames` maps headers to new names."""
+    path = Path(path)
+    if not path.is_dir():
+        return _read_one(read_file(path), str(path), _format_of(path) or "any", _table_name(path), renames)
+    tables: dict[str, Table] = {}
+    origins: dict[str, Path] = {}
+    notes: list[str] = []
+    for file in sorted(path.iterdir()):
+        if file.name.startswith((".", "~$")) or not file.is_file():  # "~$" is Excel's lock file
+            continue
+        form = _format_of(file)
+        is_prose = re.match(r"readme|licen[cs]e", file.name, re.IGNORECASE)
+        found = _tables(read_file(file), str(file), form, notes, in_folder=True) if form and not is_prose else {}
+        if not found:
+            notes.append(f"{file} holds no table, and was left out.")
+        for key, table in found.items():
+            name = key or _table_name(file)
+            if (other := origins.setdefault(name.casefold(), file)) != file:
+                raise InputError(f'{other} and {file} both hold a table named "{name}". Rename or remove one.')
+            tables[name] = table
+    if not tables:
+        raise InputError(f"{path} holds no table. Put {_FORMATS} in it.")
+    return _finish(tables, str(path), renames, notes)
+
+
+def read_kb(
+    data: bytes, content_type: str, table: str | None = None, renames: Mapping[str, str] | None = None
+) -> KnowledgeBase:
+    """Read a file's bytes. `table` names a lone table, which is otherwise named by its sheet or key, or "table"."""
+    media_type = content_type.partition(";")[0].strip().lower()
+    form = next((form for pattern, form in _BY_MEDIA_TYPE.items() if re.fullmatch(pattern, media_type)), None)
+    if form is None:
+        raise InputError(
+            f'The Content-Type "{media_type[:100]}" is not one of a knowledge base. Send {_FORMATS} as the body '
+            "itself, with a type such as text/csv or application/json."
+        )
+    kb = _read_one(data, "The body", form, "table", renames)
+    if not (name := tidy(table or "")):
+        return kb
+    if len(kb.tables) > 1:
+        raise InputError(f"The body holds several tables ({', '.join(kb.tables)}), so it takes no `table`. Omit it.")
+    return KnowledgeBase(dict.fromkeys([name], *kb.tables.values()), kb.notes)
+
+
+def _read_one(data: bytes, source: str, form: str, name: str, renames: Mapping[str, str] | None) -> KnowledgeBase:
+    notes: list[str] = []
+    tables = _tables(data, source, form, notes, in_folder=False)
+    if not tables:
+        raise InputError(f"{source} {_NO_TABLE}. A sheet needs a header, and rows below it.")
+    return _finish({key or name: table for key, table in tables.items()}, source, renames, notes)
+
+
+def _finish(
+    tables: dict[str, Table], source: str, renames: Mapping[str, str] | None, notes: list[str]
+) -> KnowledgeBase:
+    if not any(table.rows for table in tables.values()):
+        raise InputError(f"{source} has no rows. Put the column names on one line, and the rows below it.")
+    return KnowledgeBase(rename_columns(tables, renames, source) if renames else tables, tuple(notes))
+
+
+def _tables(data: bytes, source: str, form: str, notes: list[str], *, in_folder: bool) -> dict[str | None, Table]:
+    """Tables by name, or under None for one that takes its file's name."""
+    data = unpack(data, source)
+    if is_workbook(data) or form == "workbook":
+        sheets = read_workbook(data, source)
+        if len(sheets) == 1 and (in_folder or _DEFAULT_TAB.fullmatch(sheets[0].name or "")):
+            return {None: _sheet_table(sheets[0], notes)}
+        return {tidy(sheet.name or ""): _sheet_table(sheet, notes) for sheet in sheets}
+    text = decode(data, source)
+    if not text.strip():
+        return {}
+    if form == "json" or is_json(text):
+        return json_tables(text, source)
+    if form == "triples" or (is_triples(text) and (form == "any" or re.match(r"[^\n]*\sR_", text))):
+        return {None: triples_from_text(text, source)}
+    sheet = read_delimited(text, source)
+    return {None: _sheet_table(sheet, notes)} if sheet else {}
+
+
+def _sheet_table(sheet: Sheet, notes: list[str]) -> Table:
+    notes.extend(f'{sheet.source}: "{title[:80]}" was taken for a title, and left out.' for title in sheet.titles)
+    return table_from_triples(sheet.lines, sheet.source) if has_triples_header(sheet) else table_from_sheet(sheet)
+
+
+def _format_of(path: Path) -> str | None:
+    return _BY_SUFFIX.get(Path(path.name.lower().removesuffix(".gz")).suffix)
+
+
+def _table_name(path: Path) -> str:
+    stem = Path(re.sub(r"(?i)\.gz$", "", path.name)).stem
+    return tidy(re.sub(r"(?i)_db$", "", stem)) or "table"
