@@ -1,0 +1,1 @@
+"""The measures that papers report, one family a file."""
