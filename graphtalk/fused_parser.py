@@ -1,8 +1,10 @@
-"""Runs a pipeline from `graphtalk train-parser` with its word encoder fused into a few array operations.
+"""Runs a pipeline from `graphtalk train-parser` with its network fused into a few array operations.
 
 On a short utterance, spaCy spends most of its time passing data between some fifty small layers. This computes the
-same vectors from the same weights and hands them to spaCy's own transition parser. No word enters spaCy's
+same scores from the same weights, and spaCy's transition system builds the tree from them. No word enters spaCy's
 vocabulary, so new words cost no memory.
+
+Weights are kept as stacks of small matrices, whose products BLAS leaves on one thread.
 """
 
 from collections.abc import Sequence
@@ -15,79 +17,102 @@ from spacy.lang.lex_attrs import prefix, suffix, word_shape
 from spacy.language import Language
 from spacy.strings import get_string_id
 from spacy.tokens import Doc
-from thinc.api import Model, NumpyOps
 
 CACHED_WORDS = 4096
+CACHED_LENGTHS = 64
 
 Floats = NDArray[np.float32]
-# Its matrix product stays on one thread, where NumPy's would wake a pool sized for the whole host.
-_OPS: Any = NumpyOps()
 
 
 class NormalisedMaxout:
     """A maxout layer and the layer normalisation after it."""
 
     def __init__(self, maxout: Any, norm: Any) -> None:
-        weights = maxout.get_param("W")
-        self.width, self._pieces, inputs = weights.shape
-        self._weights = np.ascontiguousarray(weights.transpose(2, 1, 0).reshape(inputs, -1))
-        self._bias = maxout.get_param("b").T.ravel()
-        self._gain, self._shift = norm.get_param("G") * self.width**0.5, norm.get_param("b")
+        self._weights = maxout.get_param("W").transpose(1, 2, 0).copy()  # (piece, feature, width)
+        self._bias = maxout.get_param("b").T[:, None].copy()
+        self._gain, self._shift = norm.get_param("G"), norm.get_param("b")
+        self._mean = np.full((len(self._gain), 1), 1 / len(self._gain), np.float32)
 
     def __call__(self, inputs: Floats) -> Floats:
         """inputs: (word, feature). Returns (word, width)."""
-        scores = _OPS.gemm(inputs, self._weights)
-        scores += self._bias
-        best: Floats = np.maximum.reduce(scores.reshape(-1, self._pieces, self.width), axis=1)
-        best -= np.add.reduce(best, axis=1, keepdims=True) / self.width
-        best /= np.sqrt(np.add.reduce(best * best, axis=1, keepdims=True) + 1e-8 * self.width)
-        best *= self._gain
+        best: Floats = np.maximum.reduce(inputs @ self._weights + self._bias)
+        best -= best.dot(self._mean)
+        best *= self._gain / np.sqrt((best * best).dot(self._mean) + 1e-8)
         best += self._shift
         return best
 
 
-class FusedParser:
-    """Takes `nlp` over: it cannot be used as a pipeline afterwards."""
+class WordEncoder:
+    """spaCy's MultiHashEmbed and MaxoutWindowEncoder."""
 
-    def __init__(self, nlp: Language) -> None:
-        self._vocab = nlp.vocab
-        self._parser: Any = nlp.get_pipe("parser")
-        model = self._parser.model
-        layers = list(model.get_ref("tok2vec").walk(order="dfs_pre"))
-
+    def __init__(self, tok2vec: Any) -> None:
         def named(name: str) -> list[Any]:
-            return [layer for layer in layers if layer.name == name]
+            return [layer for layer in tok2vec.walk(order="dfs_pre") if layer.name == name]
 
+        self._ops = tok2vec.ops
         self._tables = [(table.get_param("E"), table.attrs["seed"]) for table in named("hashembed")]
         self._mix, *self._convolutions = map(NormalisedMaxout, named("maxout"), named("layernorm"))
-        (projection,) = named("linear")
-        self._projection, self._offset = projection.get_param("W"), projection.get_param("b")
+        # Each convolution uses up one row of padding at either end.
+        self._padding = np.zeros((len(self._convolutions), self._tables[0][0].shape[1]), np.float32)
         self._embed = lru_cache(CACHED_WORDS)(self._embed_word)
-        model.layers[0] = Model("encoded", lambda _, docs, is_train: (docs[0].tensor, None))
 
-    def parse(self, words: Sequence[str]) -> tuple[list[int], list[str]]:
-        """The head and the label of each word."""
-        doc = Doc(self._vocab, words=["_"] * len(words))
-        doc.tensor = self._encode(words)
-        (state,) = self._parser.greedy_parse([doc])
-        heads, labels = list(range(len(words))), ["ROOT"] * len(words)
-        for arc in state.arcs:
-            heads[arc["child"]], labels[arc["child"]] = arc["head"], self._vocab.strings[arc["label"]]
-        return heads, labels
+    def __call__(self, words: Sequence[str]) -> Floats:
+        """Returns (word, width)."""
+        vectors: Floats = np.concatenate([self._padding, *map(self._embed, words), self._padding])
+        for convolution in self._convolutions:
+            vectors = vectors[1:-1] + convolution(np.concatenate([vectors[:-2], vectors[1:-1], vectors[2:]], axis=1))
+        return vectors
 
     def _embed_word(self, word: str) -> Floats:
         features = (word, prefix(word), suffix(word), word_shape(word))
         keys = np.array([[get_string_id(feature)] for feature in features], dtype=np.uint64)
         rows = [
-            _OPS.gather_add(table, _OPS.hash(key, seed) % len(table))
+            self._ops.gather_add(table, self._ops.hash(key, seed) % len(table))
             for key, (table, seed) in zip(keys, self._tables, strict=True)
         ]
         return self._mix(np.concatenate(rows, axis=1))
 
-    def _encode(self, words: Sequence[str]) -> Any:
-        # Each convolution uses up one row of padding at either end.
-        padding = np.zeros((len(self._convolutions), self._mix.width), np.float32)
-        vectors = np.concatenate([padding, *map(self._embed, words), padding])
-        for convolution in self._convolutions:
-            vectors = vectors[1:-1] + convolution(np.concatenate([vectors[:-2], vectors[1:-1], vectors[2:]], axis=1))
-        return _OPS.gemm(vectors, self._projection, trans2=True) + self._offset
+
+class FusedParser:
+    """Scores each move from eight words around the parser's stack and buffer, each in its own slot."""
+
+    def __init__(self, nlp: Language) -> None:
+        self._strings = nlp.vocab.strings
+        self._parser: Any = nlp.get_pipe("parser")
+        # The transition system reads nothing from a document but its length.
+        self._blank = lru_cache(CACHED_LENGTHS)(lambda length: Doc(nlp.vocab, words=["_"] * length))
+        tok2vec, lower, upper = self._parser.model.layers
+        self._encode = WordEncoder(tok2vec)
+
+        projection = tok2vec.layers[-1]
+        slots, self._width, _, width = lower.get_param("W").shape
+        weights = lower.get_param("W").transpose(0, 3, 2, 1).reshape(slots, width, -1)  # (slot, width, hidden)
+        shared_bias = lower.get_param("b").T.ravel() / slots
+        self._slot_weights = projection.get_param("W").T @ weights
+        self._slot_bias = (projection.get_param("b") @ weights)[:, None] + shared_bias
+        self._empty_slot = lower.get_param("pad")[0].transpose(0, 2, 1).reshape(slots, 1, -1) + shared_bias
+        self._all_slots = np.ones((1, slots), np.float32)
+        self._move_weights = upper.get_param("W").T.copy()
+        self._move_bias = upper.get_param("b")[None].copy()
+
+    def parse(self, words: Sequence[str]) -> tuple[list[int], list[str]]:
+        """The head and the label of each word."""
+        (state,) = self._parser.moves.init_batch([self._blank(len(words))])
+        self._run(state, self._encode(words))
+        heads, labels = list(range(len(words))), ["ROOT"] * len(words)
+        for arc in state.arcs:
+            heads[arc["child"]], labels[arc["child"]] = arc["head"], self._strings[arc["label"]]
+        return heads, labels
+
+    def _run(self, state: Any, vectors: Floats) -> None:
+        # What each word would add in each slot. spaCy marks an empty slot with -1, the row before the first word's.
+        table = np.concatenate([self._empty_slot, vectors @ self._slot_weights + self._slot_bias], axis=1)
+        rows = table.reshape(-1, table.shape[2])
+        starts = np.arange(1, len(rows), table.shape[1])
+        unfinished = [state]
+        while unfinished:
+            front, top = state.B(0), state.S(0)
+            slots = (front, state.B(1), top, state.S(1), state.S(2), state.L(front, 1), state.L(top, 1), state.R(top, 1))
+            pieces = self._all_slots.dot(rows.take(starts + slots, axis=0))
+            hidden = np.maximum(pieces[:, : self._width], pieces[:, self._width :])
+            unfinished = self._parser.transition_states(unfinished, hidden.dot(self._move_weights) + self._move_bias)

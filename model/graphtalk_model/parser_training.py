@@ -90,6 +90,8 @@ def read_treebank(path: Path) -> list[Tree]:
 
 def _tree(rows: Sequence[Sequence[str]]) -> Tree:
     heads = [int(row[6]) - 1 if row[6] != "0" else index for index, row in enumerate(rows)]
+    if not all(0 <= head < len(rows) for head in heads):
+        raise ValueError("a head lies outside its sentence")
     labels = ["ROOT" if row[6] == "0" else row[7].partition(":")[0] for row in rows]
     return Tree([fold(row[1]) for row in rows], heads, [label if label in LABELS else "dep" for label in labels])
 

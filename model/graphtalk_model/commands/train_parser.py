@@ -10,7 +10,7 @@ from graphtalk_model.parser_training import read_treebank, save_parser, score, t
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("treebanks", nargs="+", type=Path, metavar="TREEBANK", help="CoNLL-U files to train on")
     parser.add_argument("--score", nargs="+", type=Path, default=[], metavar="TREEBANK", help="held-out files to score")
-    parser.add_argument("--epochs", type=int, default=20, help="passes over the treebanks (default: %(default)s)")
+    parser.add_argument("--epochs", type=int, default=16, help="passes over the treebanks (default: %(default)s)")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="where to write the spaCy pipeline")
 
