@@ -6,14 +6,14 @@ from collections.abc import Iterable, Sequence
 
 from graphtalk.errors import InputError, TooLargeError
 from graphtalk.kb.decoding import MAX_BYTES
-from graphtalk.kb.sheets import MAX_COLUMNS, Sheet
-from graphtalk.kb.tables import Row, Table
+from graphtalk.kb.notation import respellings
+from graphtalk.kb.sheets import MAX_COLUMNS, Sheet, take_footer
+from graphtalk.kb.tables import Table
 
 _MAX_HEADER = 300
 _ABSENT = {"", "?", "??", "???", "-", "--", "–", "—", "N/A", "n/a", "N/a", "null", "NULL", "NaN", "nan", "\\N"}
 _ABSENT |= {"unknown", "Unknown", "UNKNOWN", "#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!"}
-_FLAGS = {"yes": "yes", "y": "yes", "true": "yes", "no": "no", "n": "no", "false": "no"}
-_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]")
+_INVISIBLE = re.compile("\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]")
 # Two ways to stop a spreadsheet from eating a leading zero: ="0163" and '0163.
 _GUARDED = re.compile(r"""="([^"]*)"|'([+\d][\d ()./-]{3,})""")
 
@@ -25,9 +25,14 @@ def tidy(text: str) -> str:
     return " ".join(text.split())
 
 
-def table_from_sheet(sheet: Sheet) -> Table:
+def table_from_sheet(sheet: Sheet, notes: list[str]) -> Table:
+    lines = list(sheet.lines)
+    for number, cells in take_footer(lines):
+        notes.append(
+            f'{sheet.source}, line {number}: "{next(filter(None, cells))[:80]}" was taken for a footer, and left out.'
+        )
     columns = [tidy(name) or f"column {position}" for position, name in enumerate(sheet.header, 1)]
-    table = build_table(columns, (zip(columns, cells, strict=False) for _, cells in sheet.lines), sheet.source)
+    table = build_table(columns, (zip(columns, cells, strict=False) for _, cells in lines), sheet.source)
     unnamed = [column for column, name in zip(columns, sheet.header, strict=True) if not name]
     unused = set(unnamed).difference(*table.rows) if unnamed else set()
     return Table([column for column in columns if column not in unused], table.rows)
@@ -36,23 +41,26 @@ def table_from_sheet(sheet: Sheet) -> Table:
 def build_table(columns: Sequence[str], records: Iterable[Iterable[tuple[str, str]]], source: str) -> Table:
     """`records` holds a row's (column, text) pairs. Rows with nothing in them are left out."""
     _check_columns(columns, source)
-    cells: dict[str, str] = {}  # most values repeat, and so are cleaned and stored once
-    rows: list[Row] = []
-    for record in records:
-        row = {}
-        for column, text in record:
-            cell = cells.get(text)
-            if cell is None:
-                cell = cells[text] = _clean(text)
-            if cell:
-                row[column] = cell
-        if row:
-            rows.append(row)
+    cleaned = {column: _Cleaned() for column in columns}
+    every_row = ({column: cell for column, text in record if (cell := cleaned[column][text])} for record in records)
+    rows = list(filter(None, every_row))
     # Stored and hashed, every row spells out its headers, which a CSV has only once.
     if len(rows) * sum(map(len, columns)) > MAX_BYTES and sum(len("".join(row)) for row in rows) > MAX_BYTES:
         raise TooLargeError(f"{source} is too large with its headers on every row. Shorten them, or leave out rows.")
-    _unify_flags(columns, rows)
+    values = {column: set(cells.values()) - {""} for column, cells in cleaned.items()}
+    for column, changes in respellings(values).items():
+        for row in rows:
+            if (cell := row.get(column, "")) in changes:
+                row[column] = changes[cell]
     return Table(list(columns), rows)
+
+
+class _Cleaned(dict[str, str]):
+    """Most of a column's values repeat, and so are cleaned and stored once."""
+
+    def __missing__(self, text: str) -> str:
+        cell = self[text] = _clean(text)
+        return cell
 
 
 def _clean(text: str) -> str:
@@ -74,14 +82,3 @@ def _check_columns(columns: Sequence[str], source: str) -> None:
                 f'{source}: the header has "{column}" twice. Rename one, or add a header if there is none.'
             )
         seen.add(column.casefold())
-
-
-def _unify_flags(columns: Sequence[str], rows: list[Row]) -> None:
-    flags = set(columns)
-    for row in rows:
-        flags.difference_update(
-            [column for column, cell in row.items() if column in flags and cell.lower() not in _FLAGS]
-        )
-    for row in rows if flags else ():
-        for column in flags.intersection(row):
-            row[column] = _FLAGS[row[column].lower()]

@@ -43,8 +43,10 @@ def unpack(data: bytes, source: str) -> bytes:
 
 def decode(data: bytes, source: str) -> str:
     """The text of a UTF-8, UTF-16 or Windows-1252 file, with "\\n" for line ends and accents composed."""
-    from bs4.dammit import UnicodeDammit
+    from bs4.dammit import UnicodeDammit  # slow to import
 
+    if not data:
+        return ""
     # A byte-order mark, then these in order. Statistical detectors misread short UTF-8 tables ("CafÃ©").
     decoded = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
     text = decoded.unicode_markup or ""

@@ -31,7 +31,6 @@ _BY_MEDIA_TYPE = {
 }
 _FORMATS = "CSV, TSV, xlsx, JSON, JSON Lines or `subject relation object` triples"
 _DEFAULT_TAB = re.compile(r"(sheet|table|tabelle|feuil|feuille|hoja|foglio|blad|planilha|data|export) ?\d*", re.I)
-_NO_TABLE = 'holds no table. JSON must be a list of objects, or name such lists, as in {"restaurant": [{"name": "…"}]}'
 
 
 def load_kb(path: str | Path, renames: Mapping[str, str] | None = None) -> KnowledgeBase:
@@ -83,7 +82,10 @@ def _read_one(data: bytes, source: str, form: str, name: str, renames: Mapping[s
     notes: list[str] = []
     tables = _tables(data, source, form, notes, in_folder=False)
     if not tables:
-        raise InputError(f"{source} {_NO_TABLE}. A sheet needs a header, and rows below it.")
+        raise InputError(
+            f"{source} is empty or holds no table. A sheet needs a header and rows below it. JSON must be a list of "
+            'objects, or name such lists, as in {"restaurant": [{"name": "…"}]}.'
+        )
     return _finish({key or name: table for key, table in tables.items()}, source, renames, notes)
 
 
@@ -98,11 +100,10 @@ def _finish(
 def _tables(data: bytes, source: str, form: str, notes: list[str], *, in_folder: bool) -> dict[str | None, Table]:
     """Tables by name, or under None for one that takes its file's name."""
     data = unpack(data, source)
-    if is_workbook(data) or form == "workbook":
-        sheets = read_workbook(data, source)
-        if len(sheets) == 1 and (in_folder or _DEFAULT_TAB.fullmatch(sheets[0].name or "")):
-            return {None: _sheet_table(sheets[0], notes)}
-        return {tidy(sheet.name or ""): _sheet_table(sheet, notes) for sheet in sheets}
+    if is_workbook(data) or (form == "workbook" and data):
+        tables = _workbook_tables(data, source, notes)
+        unnamed = len(tables) == 1 and (in_folder or _DEFAULT_TAB.fullmatch(next(iter(tables))))
+        return {None if unnamed else name: table for name, table in tables.items()}
     text = decode(data, source)
     if not text.strip():
         return {}
@@ -114,9 +115,19 @@ def _tables(data: bytes, source: str, form: str, notes: list[str], *, in_folder:
     return {None: _sheet_table(sheet, notes)} if sheet else {}
 
 
+def _workbook_tables(data: bytes, source: str, notes: list[str]) -> dict[str, Table]:
+    """Beside a real table, a sheet with one column or no rows is a cover, a note or the list behind a drop-down."""
+    tables = {tidy(sheet.name or ""): _sheet_table(sheet, notes) for sheet in read_workbook(data, source)}
+    real = {name: table for name, table in tables.items() if table.rows and len(table.columns) > 1} or tables
+    notes.extend(f'{source}, sheet "{name}" holds no table, and was left out.' for name in tables if name not in real)
+    return real
+
+
 def _sheet_table(sheet: Sheet, notes: list[str]) -> Table:
     notes.extend(f'{sheet.source}: "{title[:80]}" was taken for a title, and left out.' for title in sheet.titles)
-    return table_from_triples(sheet.lines, sheet.source) if has_triples_header(sheet) else table_from_sheet(sheet)
+    return (
+        table_from_triples(sheet.lines, sheet.source) if has_triples_header(sheet) else table_from_sheet(sheet, notes)
+    )
 
 
 def _format_of(path: Path) -> str | None:

@@ -16,6 +16,8 @@ DELIMITERS = "\t;,|"
 SAMPLE = 50
 """The delimiter and the header are found in this many lines."""
 
+_SUM = re.compile(r"(grand |sub)?totals?:?|sum:?|average:?", re.IGNORECASE)
+
 Line = tuple[int, list[str]]
 """The number of a line in its file, and its cells."""
 
@@ -58,7 +60,7 @@ def find_delimiter(text: str) -> str | None:
 
 def find_header(name: str | None, source: str, lines: Iterable[Line]) -> Sheet | None:
     """Skip empty lines and titles, and take the next line as the header. None if there is no such line."""
-    trimmed = ((number, [cell.strip() for cell in cells]) for number, cells in lines)
+    trimmed = ((number, list(map(str.strip, cells))) for number, cells in lines)
     filled = (line for line in trimmed if any(line[1]))
     sample = list(islice(filled, SAMPLE))
     if not sample:
@@ -71,6 +73,27 @@ def find_header(name: str | None, source: str, lines: Iterable[Line]) -> Sheet |
     return Sheet(name, source, header[:MAX_COLUMNS], _body(chain(sample[at + 1 :], filled), header, source), titles)
 
 
+def take_footer(lines: list[Line]) -> list[Line]:
+    """Remove the sums and remarks that stand below a table's rows, and return them."""
+    footer: list[Line] = []
+    usual = median_low([sum(map(bool, cells)) for _, cells in lines[:SAMPLE]] or [0])
+    while len(lines) > 1:
+        number, cells = lines[-1]
+        words = [cell for cell in cells if cell]
+        is_sum = len(words) < usual and _SUM.fullmatch(words[0])
+        # A row that is only a name is no remark, unless it stands apart from the rest.
+        is_remark = len(words) == 1 < usual and ((number > lines[-2][0] + 1 and _is_dense(lines)) or words == ["```"])
+        if not (is_sum or is_remark):
+            break
+        footer.insert(0, lines.pop())
+    return footer
+
+
+def _is_dense(lines: list[Line]) -> bool:
+    """Whether rows follow one another with no empty line between them."""
+    return len(lines) > 2 and lines[1][0] == lines[0][0] + 1
+
+
 def _is_title(line: Line, below: list[Line]) -> bool:
     """A title is narrower than the table, and either far narrower, set apart, or a "Label:" with its value."""
     if not below:
@@ -80,7 +103,8 @@ def _is_title(line: Line, below: list[Line]) -> bool:
     widths = [sum(map(bool, cells)) for _, cells in below]
     if len(words) == 1:
         return max(widths) > 1
-    set_apart = below[0][0] > number + 1 or words[0].endswith(":")
+    # A header may have an empty first cell, over the row numbers, in a file with an empty line after every line.
+    set_apart = (below[0][0] > number + 1 and bool(cells[0])) or words[0].endswith(":")
     return len(words) < widths[0] and (set_apart or 2 * len(words) <= median_low(widths))
 
 
