@@ -22,6 +22,8 @@ def tidy(text: str) -> str:
     """`text` on one line, with single spaces, composed accents and nothing invisible."""
     if not (text.isascii() and text.isprintable()):
         text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
+    elif "  " not in text:
+        return text.strip()
     return " ".join(text.split())
 
 
@@ -59,15 +61,11 @@ class _Cleaned(dict[str, str]):
     """Most of a column's values repeat, and so are cleaned and stored once."""
 
     def __missing__(self, text: str) -> str:
-        cell = self[text] = _clean(text)
+        cell = tidy(text)
+        if cell[:1] in "='" and (guarded := _GUARDED.fullmatch(cell)):
+            cell = (guarded[1] or guarded[2] or "").strip()
+        cell = self[text] = "" if cell in _ABSENT else cell
         return cell
-
-
-def _clean(text: str) -> str:
-    text = tidy(text)
-    if text.startswith(("=", "'")) and (guarded := _GUARDED.fullmatch(text)):
-        text = (guarded[1] or guarded[2] or "").strip()
-    return "" if text in _ABSENT else text
 
 
 def _check_columns(columns: Sequence[str], source: str) -> None:
