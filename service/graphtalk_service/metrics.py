@@ -5,9 +5,12 @@ any worker reports the sum of all.
 """
 
 import os
+from functools import cache
 from pathlib import Path
 
 from prometheus_client import REGISTRY, CollectorRegistry, Counter, Gauge, Histogram, generate_latest, multiprocess
+
+from graphtalk_service.records import Answer
 
 _SECONDS = (0.001, 0.002, 0.003, 0.005, 0.0075, 0.01, 0.015, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10)
 
@@ -52,6 +55,27 @@ def observe_stage(stage: str, seconds: float) -> None:
     if stage not in _stages:
         _stages[stage] = STAGE_SECONDS.labels(stage)
     _stages[stage].observe(seconds)
+
+
+def observe_turn(model: str, answer: Answer, seconds: float) -> None:
+    duration, fallbacks, lookups, empty_lookups = series_of(model)
+    duration.observe(seconds)
+    if answer.fallback:
+        fallbacks.inc()
+    for lookup in answer.lookups:
+        lookups.inc()
+        if not lookup.matches:
+            empty_lookups.inc()
+
+
+@cache
+def series_of(model: str) -> tuple[Histogram, Counter, Counter, Counter]:
+    return TURN_SECONDS.labels(model), FALLBACKS.labels(model), LOOKUPS.labels(model), EMPTY_LOOKUPS.labels(model)
+
+
+@cache
+def requests_of(method: str, route: str, status: int) -> Counter:
+    return REQUESTS.labels(method, route, status)
 
 
 def exposition() -> bytes:

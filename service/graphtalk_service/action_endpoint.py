@@ -1,0 +1,87 @@
+"""Posts a booking to --action-url, and says only what is known of the outcome."""
+
+import asyncio
+import logging
+from typing import Literal
+
+import httpx
+import msgspec
+from msgspec.structs import asdict, replace
+
+from graphtalk.reply import Action, Status
+
+log = logging.getLogger(__name__)
+
+_MAX_ANSWER_BYTES = 16 * 2**10
+_GATEWAY_ERRORS = (502, 504)
+
+
+class _Verdict(msgspec.Struct):
+    status: Literal["confirmed", "refused"]
+    reference: str | int | None = None
+    message: str | None = None
+    facts: dict[str, str | int | float | None] | None = None
+
+
+class ActionEndpoint:
+    def __init__(self, url: str, token: str | None, timeout: float) -> None:
+        self._url = url
+        self._timeout = timeout
+        self._client = httpx.AsyncClient(
+            headers={"Content-Type": "application/json"} | ({"Authorization": f"Bearer {token}"} if token else {}),
+            timeout=None,
+            # A kept connection that the other side has just closed would leave the outcome unknown.
+            limits=httpx.Limits(max_connections=None, max_keepalive_connections=0),
+        )
+
+    async def post(self, action: Action, metadata: bytes) -> Action:
+        """`failed` means that nothing was booked, and `unknown` that something may have been."""
+        sent = False
+
+        async def trace(event: str, _: object) -> None:
+            nonlocal sent
+            sent = sent or event.endswith("send_request_headers.started")
+
+        body = msgspec.json.encode(asdict(action) | {"metadata": msgspec.Raw(metadata)})
+        request = self._client.stream(
+            "POST", self._url, content=body, headers={"Idempotency-Key": action.id}, extensions={"trace": trace}
+        )
+        try:
+            async with asyncio.timeout(self._timeout), request as response:
+                answer = b""
+                async for chunk in response.aiter_bytes():
+                    if len(answer := answer + chunk) > _MAX_ANSWER_BYTES:
+                        break
+        except (httpx.HTTPError, TimeoutError) as error:
+            return _unsettled(action, "unknown" if sent else "failed", type(error).__name__)
+        return _settled(action, response, answer)
+
+    async def close(self) -> None:
+        await self._client.aclose()
+
+
+def _settled(action: Action, response: httpx.Response, answer: bytes) -> Action:
+    try:
+        verdict = msgspec.json.decode(answer, type=_Verdict)
+    except (ValueError, RecursionError, msgspec.DecodeError):
+        verdict = None
+    if verdict and (response.is_success or (response.is_client_error and verdict.status == "refused")):
+        return replace(
+            action,
+            status=verdict.status,
+            reference=_text(verdict.reference),
+            message=_text(verdict.message),
+            facts={column: text for column, value in (verdict.facts or {}).items() if (text := _text(value))},
+        )
+    # A gateway that gave up does not know what the server behind it did.
+    unsure = verdict or response.is_success or response.status_code in _GATEWAY_ERRORS
+    return _unsettled(action, "unknown" if unsure else "failed", f"HTTP {response.status_code} with no verdict")
+
+
+def _unsettled(action: Action, status: Status, cause: str) -> Action:
+    log.error(f"--action-url gave {cause}.", extra={"fields": {"action_id": action.id, "status": status}})
+    return replace(action, status=status)
+
+
+def _text(value: str | float | None) -> str | None:
+    return None if value is None else str(value).strip() or None

@@ -1,0 +1,66 @@
+"""Assembles the ASGI application."""
+
+import gc
+import logging
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+from starlette.middleware.cors import CORSMiddleware
+from starlette.responses import Response
+from starlette.types import ASGIApp
+
+from graphtalk_service.access import Access
+from graphtalk_service.gateway import Gateway
+from graphtalk_service.openapi import describe_errors_and_keys
+from graphtalk_service.problems import problem_response
+from graphtalk_service.routes import OPEN_PATHS, PROTOCOLS, ROUTERS
+from graphtalk_service.service import Service
+from graphtalk_service.settings import Settings
+
+log = logging.getLogger(__name__)
+
+
+def create_app(settings: Settings, url: str) -> ASGIApp:
+    service = Service(settings)
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[dict[str, Service]]:
+        await service.start()
+        # What is loaded by now is never garbage, and each full collection would stall the turns to scan it.
+        gc.freeze()
+        log.info(f"Listening on {url}", extra={"fields": {"url": url, "store": service.store.description}})
+        yield {"service": service}
+        await service.close()
+        log.info("Stopped.")
+
+    app = FastAPI(
+        title="graphtalk",
+        summary="Assistants that answer from a table.",
+        version=version("graphtalk"),
+        lifespan=lifespan,
+        redoc_url=None,
+        swagger_ui_oauth2_redirect_url=None,
+        exception_handlers={HTTPException: _problem, RequestValidationError: _problem},
+    )
+    for router in ROUTERS:
+        app.include_router(router)
+    describe_errors_and_keys(app, OPEN_PATHS, PROTOCOLS)
+    app.add_middleware(Gateway, Access(settings, OPEN_PATHS, PROTOCOLS), PROTOCOLS)
+    if settings.cors_origin:
+        app.add_middleware(
+            CORSMiddleware,
+            allow_origins=settings.cors_origin,
+            allow_methods=["*"],
+            allow_headers=["*"],
+            expose_headers=["Retry-After", "X-Request-Id"],
+        )
+    return app
+
+
+async def _problem(request: Request, error: Exception) -> Response:
+    """For the errors that FastAPI would answer itself. The gateway catches the rest."""
+    return problem_response(error, request.scope, PROTOCOLS)

@@ -1,0 +1,21 @@
+"""The errors that only a server has."""
+
+from graphtalk.errors import GraphtalkError
+
+
+class UnauthorizedError(GraphtalkError):
+    """A request without the key that its route needs."""
+
+    status = 401
+
+
+class OverloadError(GraphtalkError):
+    """More work than the queue holds."""
+
+    status = 429
+
+
+class StoreUnavailableError(GraphtalkError):
+    """The store is down, hung or full."""
+
+    status = 503

@@ -1,0 +1,202 @@
+"""Finds the tables that a request means, and keeps their indexes in step with the store."""
+
+import asyncio
+import time
+from collections import OrderedDict
+from collections.abc import Mapping, Sequence
+from weakref import WeakValueDictionary
+
+from graphtalk.bundle import Bundle
+from graphtalk.catalog import Catalog
+from graphtalk.errors import ConflictError, InputError, NotFoundError, TooLargeError
+from graphtalk.kb import KnowledgeBase, load_kb, parse_renames, read_kb
+from graphtalk.kb.renames import rename_columns
+from graphtalk.responder import Responder, bundled_kb
+from graphtalk.text import squash
+from graphtalk_service import limits, records
+from graphtalk_service.models import Models
+from graphtalk_service.records import KbHeader, StoredKb, TableSummary
+from graphtalk_service.settings import Settings
+from graphtalk_service.stores import Store
+
+DEFAULT = "default"
+
+_CACHED_SESSION_KBS = 256
+_CACHED_SESSION_BYTES = 8 * 2**20
+
+
+class IndexedKb:
+    """A KB, with a catalog for each model that has used it."""
+
+    def __init__(self, kb: KnowledgeBase, stored_bytes: int = 0) -> None:
+        self.kb = kb
+        self.version = kb.version
+        self.stored_bytes = stored_bytes
+        self._catalogs: dict[Responder, Catalog] = {}
+        self._building = asyncio.Lock()
+
+    @classmethod
+    def decode(cls, data: bytes) -> "IndexedKb":
+        return cls(KnowledgeBase(records.decode(data, StoredKb).tables), len(data))
+
+    def fit(self, responder: Responder) -> None:
+        """Slow for a large KB. Raises InputError if the model cannot use the tables."""
+        self._catalogs[responder] = Catalog(responder.schema, self.kb)
+
+    async def catalog(self, responder: Responder) -> Catalog:
+        if responder not in self._catalogs:
+            async with self._building:
+                if responder not in self._catalogs:
+                    await asyncio.to_thread(self.fit, responder)
+        return self._catalogs[responder]
+
+    def summary(self) -> dict[str, TableSummary]:
+        return {name: TableSummary(list(table.columns), len(table.rows)) for name, table in self.kb.tables.items()}
+
+
+class Knowledge:
+    def __init__(self, settings: Settings, models: Models, store: Store) -> None:
+        self._models = models
+        self._store = store
+        self._renames = parse_renames(settings.map)
+        self._started = time.time()
+        self._file = IndexedKb(load_kb(settings.kb, self._renames)) if settings.kb else None
+        self._bundled: dict[str, IndexedKb | None] = {}
+        self._epoch = ""
+        self._headers: dict[str, KbHeader] = {}
+        self._shared: dict[str, IndexedKb] = {}
+        self._own: OrderedDict[str, IndexedKb] = OrderedDict()
+        self._fetching: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        if models.assistants and (built_in := self._built_in(None)):
+            built_in.fit(models.assistant(None))
+
+    async def shared(self, name: str | None, bundle: Bundle | None = None, epoch: str | None = None) -> IndexedKb:
+        """The KB of this name. `default`, until it is uploaded, is --kb or else the tables that `bundle` carries.
+
+        With no `bundle`, that is the default assistant's. A turn has read the store's `epoch` with its session,
+        and so needs no round trip here.
+        """
+        name = name or DEFAULT
+        if epoch != self._epoch:
+            await self._refresh()
+        if name in self._headers and (found := self._current(name) or await self._fetch(name)):
+            return found
+        if name == DEFAULT and (found := self._built_in(bundle)):
+            return found
+        raise NotFoundError(f'There is no knowledge base named "{name}". Upload one with PUT /kbs/{name}.')
+
+    async def own(self, session_id: str, version: str) -> IndexedKb | None:
+        """A session's own tables, which may be newer than `version`. None if the session has gone."""
+        if found := self._own.get(version):
+            self._own.move_to_end(version)
+            return found
+        if (data := await self._store.session_tables(session_id)) is None:
+            return None
+        found = await asyncio.to_thread(IndexedKb.decode, data)
+        self.remember_own(found)
+        return found
+
+    def remember_own(self, found: IndexedKb) -> None:
+        self._own[found.version] = found
+        size = sum(cached.stored_bytes for cached in self._own.values())
+        while len(self._own) > 1 and (len(self._own) > _CACHED_SESSION_KBS or size > _CACHED_SESSION_BYTES):
+            size -= self._own.popitem(last=False)[1].stored_bytes
+
+    async def headers(self) -> dict[str, KbHeader]:
+        await self._refresh()
+        built_in = self._built_in(None)
+        return ({DEFAULT: self._header(built_in)} if built_in else {}) | dict(sorted(self._headers.items()))
+
+    async def read(
+        self, body: bytes, content_type: str, table: str | None, limit: int, model: str | None
+    ) -> tuple[IndexedKb, bytes]:
+        """An upload and its stored form, once it is known that `model`, or with None any assistant, can use it."""
+        users = [self._models.assistants[model]] if model else list(self._models.assistants.values())
+        return await asyncio.to_thread(_read_upload, body, content_type, table, self._renames, limit, users)
+
+    async def put(self, name: str, body: bytes, content_type: str, table: str | None) -> IndexedKb:
+        model = next(iter(self._models.assistants), None) if name == DEFAULT else None
+        found, data = await self.read(body, content_type, table, limits.SHARED_KB_BYTES, model)
+        if not await self._store.put_kb(name, records.encode(self._header(found)), data):
+            raise ConflictError(f"There are already {limits.SHARED_KBS} knowledge bases, the limit. Delete one.")
+        self._shared[name] = found
+        return found
+
+    async def delete(self, name: str) -> None:
+        if await self._store.delete_kb(name):
+            return
+        if name == DEFAULT:
+            raise ConflictError('"default" is what the server was started with. Replace it with PUT /kbs/default.')
+        raise NotFoundError(f'There is no knowledge base named "{name}". GET /kbs lists them.')
+
+    def _built_in(self, bundle: Bundle | None) -> IndexedKb | None:
+        if self._file:
+            return self._file
+        if bundle is None and self._models.assistants:
+            bundle = self._models.assistant(None).bundle
+        if bundle is None:
+            return None
+        if bundle.manifest.name not in self._bundled:
+            kb = bundled_kb(bundle)
+            self._bundled[bundle.manifest.name] = IndexedKb(kb) if kb else None
+        return self._bundled[bundle.manifest.name]
+
+    def _header(self, found: IndexedKb) -> KbHeader:
+        return KbHeader(found.version, found.summary(), time.time(), self._file.version if self._file else None)
+
+    def _current(self, name: str) -> IndexedKb | None:
+        found, header = self._shared.get(name), self._headers.get(name)
+        return found if found and header and found.version == header.version else None
+
+    async def _refresh(self) -> None:
+        epoch, stored = await self._store.kb_headers()
+        if epoch == self._epoch:
+            return
+        headers = {name: records.decode(header, KbHeader) for name, header in stored.items()}
+        if DEFAULT in headers and self._is_superseded(headers[DEFAULT]):
+            del headers[DEFAULT]
+        # If two refreshes finish out of order, the next turn sees another epoch and refreshes again.
+        self._epoch, self._headers = epoch, headers
+        self._shared = {name: found for name in headers if (found := self._current(name))}
+
+    def _is_superseded(self, upload: KbHeader) -> bool:
+        """Whoever restarts the server with a new --kb expects to see it, and not an earlier upload."""
+        return self._file is not None and upload.over != self._file.version and upload.uploaded < self._started
+
+    async def _fetch(self, name: str) -> IndexedKb | None:
+        async with self._fetching.setdefault(name, asyncio.Lock()):
+            if found := self._current(name):
+                return found
+            if (data := await self._store.get_kb(name)) is None:
+                return None
+            found = self._shared[name] = await asyncio.to_thread(IndexedKb.decode, data)
+            return found
+
+
+def _read_upload(
+    body: bytes,
+    content_type: str,
+    table: str | None,
+    renames: Mapping[str, str],
+    limit: int,
+    users: Sequence[Responder],
+) -> tuple[IndexedKb, bytes]:
+    kb = read_kb(body, content_type, table)
+    # --map was written for --kb, and an upload need not have the same columns.
+    present = {squash(column) for found in kb.tables.values() for column in found.columns}
+    if wanted := {old: new for old, new in renames.items() if squash(old) in present}:
+        kb = KnowledgeBase(rename_columns(kb.tables, wanted, "The body"), kb.notes)
+    data = records.encode(StoredKb(dict(kb.tables)))
+    if len(data) > (most := limit * limits.KB_EXPANSION):
+        raise TooLargeError(f"The tables unpack to more than {most // 2**20} MiB. Leave out unused rows or columns.")
+    found = IndexedKb(kb, len(data))
+    refusals: list[InputError] = []
+    for responder in users:
+        try:
+            found.fit(responder)
+            return found, data
+        except InputError as error:
+            refusals.append(error)
+    if refusals:
+        raise refusals[0]
+    return found, data

@@ -1,0 +1,19 @@
+"""The routes, one module a resource. A route translates, and holds no dialogue logic."""
+
+from fastapi import APIRouter
+
+from graphtalk_service.protocols import Protocol
+from graphtalk_service.routes import actions, kbs, sessions, status
+
+# Requests are matched in this order, so the turn's route comes first.
+ROUTERS: list[APIRouter] = [
+    sessions.router,
+    kbs.router,
+    actions.router,
+    status.router,
+]
+
+PROTOCOLS: list[Protocol] = []
+
+OPEN_PATHS: list[str] = ["/healthz", "/readyz"]
+"""Regular expressions for the whole paths that may be read without the API key."""

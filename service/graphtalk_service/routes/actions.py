@@ -1,0 +1,36 @@
+"""The action log."""
+
+from datetime import UTC, datetime
+from typing import Annotated, Any
+
+import msgspec
+from fastapi import APIRouter, Query
+
+from graphtalk_service import limits, schemas
+from graphtalk_service.records import LoggedAction
+from graphtalk_service.routes.exchange import Json, ServiceOf
+
+router = APIRouter(tags=["actions"])
+
+
+@router.get("/actions", response_model=schemas.ActionPage)
+async def list_actions(
+    service: ServiceOf,
+    after: Annotated[int, Query(ge=0, le=2**53, description="The `next` of the page before.")] = 0,
+    limit: Annotated[int, Query(ge=1, le=limits.ACTIONS_PER_PAGE)] = 100,
+) -> Json:
+    """Bookings, oldest first. They outlive their sessions."""
+    found = await service.bookings.page(after, limit + 1)
+    following = found[limit - 1][0] if len(found) > limit else None
+    return Json({"actions": [_shown(entry) for _, entry in found[:limit]], "next": following})
+
+
+@router.delete("/actions/{action_id}", status_code=204)
+async def delete_action(action_id: schemas.Name, service: ServiceOf) -> None:
+    """Take a booking off the log. This cancels nothing."""
+    await service.bookings.delete(action_id)
+
+
+def _shown(entry: LoggedAction) -> dict[str, Any]:
+    added = {"metadata": msgspec.Raw(entry.metadata), "created_at": datetime.fromtimestamp(entry.created, UTC)}
+    return msgspec.structs.asdict(entry.action) | added

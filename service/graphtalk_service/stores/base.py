@@ -1,0 +1,90 @@
+"""The interface of a store. It moves bytes atomically, and knows nothing of what they mean."""
+
+from abc import ABC, abstractmethod
+
+from msgspec import Struct
+
+
+class Snapshot(Struct, frozen=True):
+    """A session as it was read."""
+
+    revision: str
+    """Random and new at each commit, so a session that was deleted and begun again has another. Empty for none."""
+    state: bytes | None
+    receipt: bytes | None
+    """What is stored under the idempotency key that was asked about."""
+    kb_epoch: str
+    """Changes whenever any shared KB does."""
+    clock_offset: float = 0.0
+    """The store's clock less `time.monotonic()`, where the store has a clock of its own."""
+
+
+class Change(Struct, frozen=True):
+    """What one commit writes: all of it, or nothing."""
+
+    state: bytes
+    turn: int = 0
+    exchange: bytes | None = None
+    """Joins the transcript as number `turn`. The oldest beyond `limits.KEPT_TURNS` leaves it, with its receipt."""
+    key: str | None = None
+    receipt: bytes | None = None
+    tables: bytes | None = None
+
+
+class Store(ABC):
+    """Every method raises StoreUnavailableError when the store cannot serve it."""
+
+    description: str
+    """For the log, with no password."""
+
+    @abstractmethod
+    async def ping(self) -> None: ...
+
+    @abstractmethod
+    async def close(self) -> None: ...
+
+    @abstractmethod
+    async def load(self, session_id: str, key: str | None = None) -> Snapshot: ...
+
+    @abstractmethod
+    async def commit(self, session_id: str, seen: Snapshot, change: Change) -> Snapshot | None:
+        """Write and renew the session's expiry, unless it has changed since it was `seen`: then return None."""
+
+    @abstractmethod
+    async def transcript(self, session_id: str) -> tuple[bytes, list[bytes]] | None:
+        """The state and the exchanges, oldest first, as of one moment."""
+
+    @abstractmethod
+    async def session_tables(self, session_id: str) -> bytes | None: ...
+
+    @abstractmethod
+    async def delete_session(self, session_id: str) -> bool:
+        """Whether there was one."""
+
+    @abstractmethod
+    async def kb_headers(self) -> tuple[str, dict[str, bytes]]:
+        """The epoch, and every shared KB's header by name."""
+
+    @abstractmethod
+    async def get_kb(self, name: str) -> bytes | None: ...
+
+    @abstractmethod
+    async def put_kb(self, name: str, header: bytes, tables: bytes) -> bool:
+        """False if that would make more than `limits.SHARED_KBS`."""
+
+    @abstractmethod
+    async def delete_kb(self, name: str) -> bool: ...
+
+    @abstractmethod
+    async def put_action(self, action_id: str, entry: bytes) -> None:
+        """Add to the end of the log, or replace an entry in its place."""
+
+    @abstractmethod
+    async def get_action(self, action_id: str) -> bytes | None: ...
+
+    @abstractmethod
+    async def list_actions(self, after: int, limit: int) -> list[tuple[int, bytes]]:
+        """Entries and their positions, which rise and are never used twice."""
+
+    @abstractmethod
+    async def delete_action(self, action_id: str) -> bool: ...

@@ -1,0 +1,197 @@
+"""The store for several machines. Each operation is one Lua script, so it is atomic and one round trip.
+
+graphtalk:{session:ID}  a hash: revision, state, tables, last, turn:N, key:N, receipt:KEY
+graphtalk:{kbs}:*       epoch, and the hashes headers and tables, by name
+graphtalk:{actions}:*   count, the sorted set order, and the hash entries, by id
+"""
+
+import asyncio
+import secrets
+import time
+from typing import Any
+
+from graphtalk_service import limits
+from graphtalk_service.errors import StoreUnavailableError
+from graphtalk_service.stores.base import Change, Snapshot, Store
+from graphtalk_service.stores.redis_link import Argument, RedisLink, Script
+
+_EPOCH = "graphtalk:{kbs}:epoch"
+_KBS = (_EPOCH, "graphtalk:{kbs}:headers", "graphtalk:{kbs}:tables")
+_ACTIONS = ("graphtalk:{actions}:entries", "graphtalk:{actions}:order", "graphtalk:{actions}:count")
+_KB_PATIENCE = 10
+_LATE = -1
+
+# A hung Redis runs what it was sent when it wakes, long after the caller was told 503. So a write carries
+# a deadline in Redis's own clock, as its first argument.
+_UNLESS_LATE = f"""
+local clock = redis.call('TIME')
+if clock[1] + clock[2] / 1e6 > tonumber(ARGV[1]) then return {_LATE} end
+"""
+_CLOCK = Script("return redis.call('TIME')")
+_GET = Script("return redis.call('GET', KEYS[1])")
+_FIELD = Script("return redis.call('HGET', KEYS[1], ARGV[1])")
+_LOAD = Script("""
+local found = redis.call('HMGET', KEYS[1], 'revision', 'state', 'receipt:' .. ARGV[1])
+local clock = redis.call('TIME')
+return {found[1], found[2], found[3], KEYS[2] and redis.call('GET', KEYS[2]) or false, clock[1], clock[2]}
+""")
+_COMMIT = Script(f"""{_UNLESS_LATE}
+local session = KEYS[1]
+local seen, revision, ttl, state, tables, turn, exchange, key, receipt, kept = unpack(ARGV, 2)
+if (redis.call('HGET', session, 'revision') or '') ~= seen then return 0 end
+redis.call('HSET', session, 'revision', revision, 'state', state)
+if tables ~= '' then redis.call('HSET', session, 'tables', tables) end
+if exchange ~= '' then
+  redis.call('HSET', session, 'turn:' .. turn, exchange, 'last', turn)
+  if key ~= '' then redis.call('HSET', session, 'key:' .. turn, key, 'receipt:' .. key, receipt) end
+  local oldest = turn - kept
+  if oldest > 0 then
+    local old_key = redis.call('HGET', session, 'key:' .. oldest) or ''
+    redis.call('HDEL', session, 'turn:' .. oldest, 'key:' .. oldest, 'receipt:' .. old_key)
+  end
+end
+redis.call('EXPIRE', session, ttl)
+return 1
+""")
+_TRANSCRIPT = Script("""
+local state, last = unpack(redis.call('HMGET', KEYS[1], 'state', 'last'))
+if not state then return false end
+local found = {state}
+last = tonumber(last) or 0
+for turn = math.max(1, last - ARGV[1] + 1), last do
+  found[#found + 1] = redis.call('HGET', KEYS[1], 'turn:' .. turn) or nil
+end
+return found
+""")
+_DELETE_SESSION = Script(f"{_UNLESS_LATE} return redis.call('DEL', KEYS[1])")
+_KB_HEADERS = Script("return {redis.call('GET', KEYS[1]) or '', redis.call('HGETALL', KEYS[2])}")
+_PUT_KB = Script(f"""{_UNLESS_LATE}
+local name, epoch, header, tables, most = unpack(ARGV, 2)
+if redis.call('HLEN', KEYS[2]) - redis.call('HEXISTS', KEYS[2], name) >= tonumber(most) then return 0 end
+redis.call('HSET', KEYS[3], name, tables)
+redis.call('HSET', KEYS[2], name, header)
+redis.call('SET', KEYS[1], epoch)
+return 1
+""")
+_DELETE_KB = Script(f"""{_UNLESS_LATE}
+if redis.call('HDEL', KEYS[2], ARGV[2]) == 0 then return 0 end
+redis.call('HDEL', KEYS[3], ARGV[2])
+redis.call('SET', KEYS[1], ARGV[3])
+return 1
+""")
+# With no deadline: what happened to a booking is better recorded late than never.
+_PUT_ACTION = Script("""
+if redis.call('HSET', KEYS[1], ARGV[1], ARGV[2]) == 1 then
+  redis.call('ZADD', KEYS[2], redis.call('INCR', KEYS[3]), ARGV[1])
+end
+""")
+_LIST_ACTIONS = Script("""
+local found = redis.call('ZRANGEBYSCORE', KEYS[2], '(' .. ARGV[1], '+inf', 'WITHSCORES', 'LIMIT', 0, ARGV[2])
+for i = 1, #found, 2 do found[i] = redis.call('HGET', KEYS[1], found[i]) end
+return found
+""")
+_DELETE_ACTION = Script(f"""{_UNLESS_LATE}
+redis.call('ZREM', KEYS[2], ARGV[2])
+return redis.call('HDEL', KEYS[1], ARGV[2])
+""")
+
+
+class RedisStore(Store):
+    def __init__(self, link: RedisLink, session_ttl: int) -> None:
+        self.description = link.description
+        self._link = link
+        self._ttl = session_ttl
+
+    async def ping(self) -> None:
+        await self._link.ping()
+
+    async def close(self) -> None:
+        await self._link.close()
+
+    async def load(self, session_id: str, key: str | None = None) -> Snapshot:
+        run, session = self._link.run, _session(session_id)
+        if await self._link.is_cluster():
+            found, epoch = await asyncio.gather(run(_LOAD, [session], key or ""), run(_GET, [_EPOCH]))
+            found[3] = epoch
+        else:
+            found = await run(_LOAD, [session, _EPOCH], key or "")
+        revision, state, receipt, epoch, *clock = found
+        return Snapshot((revision or b"").decode(), state, receipt, (epoch or b"").decode(), _offset(clock))
+
+    async def commit(self, session_id: str, seen: Snapshot, change: Change) -> Snapshot | None:
+        revision = secrets.token_hex(8)
+        written = await self._write(
+            _COMMIT,
+            (_session(session_id),),
+            *(seen.revision, revision, self._ttl, change.state, change.tables or b""),
+            *(change.turn, change.exchange or b"", change.key or "", change.receipt or b"", limits.KEPT_TURNS),
+            clock_offset=seen.clock_offset,
+            patience=_KB_PATIENCE if change.tables else 1,
+        )
+        return Snapshot(revision, change.state, None, seen.kb_epoch, seen.clock_offset) if written else None
+
+    async def transcript(self, session_id: str) -> tuple[bytes, list[bytes]] | None:
+        found = await self._link.run(_TRANSCRIPT, [_session(session_id)], limits.KEPT_TURNS)
+        return (found[0], found[1:]) if found else None
+
+    async def session_tables(self, session_id: str) -> bytes | None:
+        return await self._field(_session(session_id), "tables", _KB_PATIENCE)
+
+    async def delete_session(self, session_id: str) -> bool:
+        return await self._write(_DELETE_SESSION, (_session(session_id),))
+
+    async def kb_headers(self) -> tuple[str, dict[str, bytes]]:
+        epoch, flat = await self._link.run(_KB_HEADERS, _KBS)
+        return epoch.decode(), {name.decode(): header for name, header in zip(flat[::2], flat[1::2], strict=True)}
+
+    async def get_kb(self, name: str) -> bytes | None:
+        return await self._field(_KBS[2], name, _KB_PATIENCE)
+
+    async def put_kb(self, name: str, header: bytes, tables: bytes) -> bool:
+        epoch = secrets.token_hex(8)
+        return await self._write(_PUT_KB, _KBS, name, epoch, header, tables, limits.SHARED_KBS, patience=_KB_PATIENCE)
+
+    async def delete_kb(self, name: str) -> bool:
+        return await self._write(_DELETE_KB, _KBS, name, secrets.token_hex(8))
+
+    async def put_action(self, action_id: str, entry: bytes) -> None:
+        await self._link.run(_PUT_ACTION, _ACTIONS, action_id, entry)
+
+    async def get_action(self, action_id: str) -> bytes | None:
+        return await self._field(_ACTIONS[0], action_id)
+
+    async def list_actions(self, after: int, limit: int) -> list[tuple[int, bytes]]:
+        flat = await self._link.run(_LIST_ACTIONS, _ACTIONS, after, limit)
+        return [(int(position), entry) for entry, position in zip(flat[::2], flat[1::2], strict=True)]
+
+    async def delete_action(self, action_id: str) -> bool:
+        return await self._write(_DELETE_ACTION, _ACTIONS, action_id)
+
+    async def _field(self, key: str, field: str, patience: float = 1) -> bytes | None:
+        value: bytes | None = await self._link.run(_FIELD, [key], field, patience=patience)
+        return value
+
+    async def _write(
+        self,
+        script: Script,
+        keys: tuple[str, ...],
+        *arguments: Argument,
+        clock_offset: float | None = None,
+        patience: float = 1,
+    ) -> bool:
+        if clock_offset is None:
+            clock_offset = _offset(await self._link.run(_CLOCK, keys))
+        # A fifth of the timeout is left for the answer's way back.
+        deadline = time.monotonic() + clock_offset + 0.8 * self._link.timeout * patience
+        result = await self._link.run(script, keys, deadline, *arguments, patience=patience)
+        if result == _LATE:
+            raise StoreUnavailableError("The store, Redis, was too slow, and nothing was changed. Try again shortly.")
+        return bool(result)
+
+
+def _session(session_id: str) -> str:
+    return f"graphtalk:{{session:{session_id}}}"
+
+
+def _offset(clock: list[Any]) -> float:
+    return int(clock[0]) + int(clock[1]) / 1e6 - time.monotonic()

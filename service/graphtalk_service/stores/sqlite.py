@@ -1,0 +1,222 @@
+"""The store for one machine. Its workers share the file."""
+
+import asyncio
+import secrets
+import sqlite3
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any, TypeVar
+
+from graphtalk.errors import InputError
+from graphtalk_service import limits
+from graphtalk_service.errors import StoreUnavailableError
+from graphtalk_service.stores.base import Change, Snapshot, Store
+
+T = TypeVar("T")
+
+_LAYOUT = 1
+_APPLICATION_ID = int.from_bytes(b"gtlk")
+_BUSY_SECONDS = 5
+_SWEPT_AT_ONCE = 4
+_TABLES = (
+    "CREATE TABLE sessions (id TEXT PRIMARY KEY, revision TEXT NOT NULL, expires REAL NOT NULL, state BLOB NOT NULL)",
+    "CREATE INDEX sessions_by_expiry ON sessions (expires)",
+    """CREATE TABLE turns (session TEXT NOT NULL REFERENCES sessions ON DELETE CASCADE, turn INTEGER NOT NULL,
+       key TEXT, exchange BLOB NOT NULL, receipt BLOB, PRIMARY KEY (session, turn))""",
+    "CREATE INDEX turns_by_key ON turns (session, key) WHERE key IS NOT NULL",
+    "CREATE TABLE session_kbs (session TEXT PRIMARY KEY REFERENCES sessions ON DELETE CASCADE, tables BLOB NOT NULL)",
+    "CREATE TABLE kbs (name TEXT PRIMARY KEY, header BLOB NOT NULL, tables BLOB NOT NULL)",
+    "CREATE TABLE kb_epoch (epoch TEXT NOT NULL)",
+    "INSERT INTO kb_epoch VALUES ('')",
+    "CREATE TABLE actions (position INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT UNIQUE NOT NULL, entry BLOB NOT NULL)",
+    f"PRAGMA application_id = {_APPLICATION_ID}",
+    f"PRAGMA user_version = {_LAYOUT}",
+)
+
+
+class SqliteStore(Store):
+    def __init__(self, path: Path, session_ttl: int) -> None:
+        self.description = f"sqlite://{path}"
+        self._ttl = session_ttl
+        try:
+            self._db = _connect(path)
+        except (sqlite3.Error, OSError) as error:
+            raise InputError(f"{path} cannot be used as a store ({error}). Pass another --store.") from error
+        self._thread = ThreadPoolExecutor(1, thread_name_prefix="sqlite")
+
+    async def ping(self) -> None:
+        await self._read(lambda: self._value("SELECT epoch FROM kb_epoch"))
+
+    async def close(self) -> None:
+        await asyncio.wrap_future(self._thread.submit(self._db.close))
+        self._thread.shutdown()
+
+    async def load(self, session_id: str, key: str | None = None) -> Snapshot:
+        query = """SELECT coalesce(revision, ''), state,
+                          (SELECT receipt FROM turns WHERE session = id AND key = ?), epoch
+                   FROM kb_epoch LEFT JOIN sessions ON id = ? AND expires > ?"""
+        return Snapshot(*await self._read(lambda: self._db.execute(query, (key, session_id, time.time())).fetchone()))
+
+    async def commit(self, session_id: str, seen: Snapshot, change: Change) -> Snapshot | None:
+        def write() -> Snapshot | None:
+            now, revision, execute = time.time(), secrets.token_hex(8), self._db.execute
+            if not seen.revision:
+                self._sweep(session_id, now)
+                row = (session_id, revision, now + self._ttl, change.state)
+                written = execute("INSERT OR IGNORE INTO sessions VALUES (?, ?, ?, ?)", row)
+            else:
+                written = execute(
+                    "UPDATE sessions SET revision = ?, expires = ?, state = ? "
+                    "WHERE id = ? AND revision = ? AND expires > ?",
+                    (revision, now + self._ttl, change.state, session_id, seen.revision, now),
+                )
+            if not written.rowcount:
+                return None
+            if change.exchange is not None:
+                turn = (session_id, change.turn, change.key, change.exchange, change.receipt)
+                execute("INSERT INTO turns VALUES (?, ?, ?, ?, ?)", turn)
+                if (oldest := change.turn - limits.KEPT_TURNS) > 0:
+                    execute("DELETE FROM turns WHERE session = ? AND turn = ?", (session_id, oldest))
+            if change.tables is not None:
+                execute("INSERT OR REPLACE INTO session_kbs VALUES (?, ?)", (session_id, change.tables))
+            return Snapshot(revision, change.state, None, seen.kb_epoch)
+
+        return await self._write(write)
+
+    async def transcript(self, session_id: str) -> tuple[bytes, list[bytes]] | None:
+        def read() -> tuple[bytes, list[bytes]] | None:
+            state = self._value("SELECT state FROM sessions WHERE id = ? AND expires > ?", session_id, time.time())
+            rows = self._db.execute("SELECT exchange FROM turns WHERE session = ? ORDER BY turn", (session_id,))
+            exchanges = [exchange for (exchange,) in rows]
+            return None if state is None else (state, exchanges)
+
+        return await self._read(read)
+
+    async def session_tables(self, session_id: str) -> bytes | None:
+        query = "SELECT tables FROM session_kbs JOIN sessions ON session = id WHERE id = ? AND expires > ?"
+        return await self._blob(query, session_id, time.time())
+
+    async def delete_session(self, session_id: str) -> bool:
+        def write() -> bool:
+            self._sweep(session_id, time.time())
+            return self._changes("DELETE FROM sessions WHERE id = ?", session_id)
+
+        return await self._write(write)
+
+    async def kb_headers(self) -> tuple[str, dict[str, bytes]]:
+        return await self._read(
+            lambda: (self._value("SELECT epoch FROM kb_epoch"), dict(self._db.execute("SELECT name, header FROM kbs")))
+        )
+
+    async def get_kb(self, name: str) -> bytes | None:
+        return await self._blob("SELECT tables FROM kbs WHERE name = ?", name)
+
+    async def put_kb(self, name: str, header: bytes, tables: bytes) -> bool:
+        def write() -> bool:
+            if self._value("SELECT count(*) FROM kbs WHERE name != ?", name) >= limits.SHARED_KBS:
+                return False
+            self._db.execute("INSERT OR REPLACE INTO kbs VALUES (?, ?, ?)", (name, header, tables))
+            return self._new_epoch()
+
+        return await self._write(write)
+
+    async def delete_kb(self, name: str) -> bool:
+        return await self._write(lambda: self._changes("DELETE FROM kbs WHERE name = ?", name) and self._new_epoch())
+
+    async def put_action(self, action_id: str, entry: bytes) -> None:
+        await self._write(
+            lambda: (
+                self._changes("UPDATE actions SET entry = ? WHERE id = ?", entry, action_id)
+                or self._changes("INSERT INTO actions (id, entry) VALUES (?, ?)", action_id, entry)
+            )
+        )
+
+    async def get_action(self, action_id: str) -> bytes | None:
+        return await self._blob("SELECT entry FROM actions WHERE id = ?", action_id)
+
+    async def list_actions(self, after: int, limit: int) -> list[tuple[int, bytes]]:
+        query = "SELECT position, entry FROM actions WHERE position > ? ORDER BY position LIMIT ?"
+        return await self._read(lambda: self._db.execute(query, (after, limit)).fetchall())
+
+    async def delete_action(self, action_id: str) -> bool:
+        return await self._write(lambda: self._changes("DELETE FROM actions WHERE id = ?", action_id))
+
+    def _sweep(self, session_id: str, now: float) -> None:
+        """Each new session clears a few expired ones, so the file stays bounded with no timer."""
+        self._db.execute(
+            "DELETE FROM sessions WHERE expires <= ? AND id IN "
+            "(SELECT ? UNION ALL SELECT * FROM (SELECT id FROM sessions WHERE expires <= ? LIMIT ?))",
+            (now, session_id, now, _SWEPT_AT_ONCE),
+        )
+
+    def _new_epoch(self) -> bool:
+        return self._changes("UPDATE kb_epoch SET epoch = ?", secrets.token_hex(8))
+
+    def _value(self, query: str, *values: object) -> Any:
+        row = self._db.execute(query, values).fetchone()
+        return row and row[0]
+
+    def _changes(self, query: str, *values: object) -> bool:
+        return self._db.execute(query, values).rowcount > 0
+
+    async def _blob(self, query: str, *values: object) -> bytes | None:
+        blob: bytes | None = await self._read(lambda: self._value(query, *values))
+        return blob
+
+    async def _read(self, work: Callable[[], T]) -> T:
+        return await self._transact("BEGIN", work)
+
+    async def _write(self, work: Callable[[], T]) -> T:
+        return await self._transact("BEGIN IMMEDIATE", work)
+
+    async def _transact(self, begin: str, work: Callable[[], T]) -> T:
+        asked = time.monotonic()
+
+        def transact() -> T:
+            # Otherwise each of the requests behind a locked file would wait its own five seconds in turn.
+            if time.monotonic() - asked > _BUSY_SECONDS:
+                raise sqlite3.OperationalError("database is busy")
+            with self._db:
+                self._db.execute(begin)
+                return work()
+
+        try:
+            return await asyncio.get_running_loop().run_in_executor(self._thread, transact)
+        except sqlite3.DatabaseError as error:
+            raise StoreUnavailableError(f"The SQLite store is unavailable ({error}). Try again shortly.") from error
+
+
+def _connect(path: Path) -> sqlite3.Connection:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if not path.exists():
+        path.touch(mode=0o600)  # it holds what users typed
+    db = sqlite3.connect(path, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+    with db:
+        db.execute("BEGIN IMMEDIATE")
+        if not db.execute("SELECT 1 FROM sqlite_master").fetchone():
+            for statement in _TABLES:
+                db.execute(statement)
+    if db.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID:
+        raise sqlite3.DatabaseError("it is another program's database")
+    if (layout := db.execute("PRAGMA user_version").fetchone()[0]) > _LAYOUT:
+        raise InputError(f"{path} has layout {layout}, and this graphtalk reads up to {_LAYOUT}. Upgrade graphtalk.")
+    _use_write_ahead_log(db)
+    # A commit then survives a killed process without waiting for the disk.
+    db.execute("PRAGMA synchronous = NORMAL")
+    db.execute("PRAGMA foreign_keys = ON")
+    return db
+
+
+def _use_write_ahead_log(db: sqlite3.Connection) -> None:
+    """This pragma ignores the busy timeout, and workers that start together all try it."""
+    deadline = time.monotonic() + _BUSY_SECONDS
+    while True:
+        try:
+            db.execute("PRAGMA journal_mode = WAL")
+            return
+        except sqlite3.OperationalError:
+            if time.monotonic() > deadline:
+                raise
+            time.sleep(0.01)
