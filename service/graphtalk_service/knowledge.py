@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections import OrderedDict
 from collections.abc import Mapping, Sequence
+from typing import Protocol
 from weakref import WeakValueDictionary
 
 from graphtalk.bundle import Bundle
@@ -12,6 +13,7 @@ from graphtalk.errors import ConflictError, InputError, NotFoundError, TooLargeE
 from graphtalk.kb import KnowledgeBase, load_kb, parse_renames, read_kb
 from graphtalk.kb.renames import rename_columns
 from graphtalk.responder import Responder, bundled_kb
+from graphtalk.schema import Schema
 from graphtalk.text import squash
 from graphtalk_service import limits, records
 from graphtalk_service.models import Models
@@ -25,6 +27,13 @@ _CACHED_SESSION_KBS = 256
 _CACHED_SESSION_BYTES = 8 * 2**20
 
 
+class HasSchema(Protocol):
+    """An assistant or a simulator."""
+
+    @property
+    def schema(self) -> Schema: ...
+
+
 class IndexedKb:
     """A KB, with a catalog for each model that has used it."""
 
@@ -32,23 +41,23 @@ class IndexedKb:
         self.kb = kb
         self.version = kb.version
         self.stored_bytes = stored_bytes
-        self._catalogs: dict[Responder, Catalog] = {}
+        self._catalogs: dict[HasSchema, Catalog] = {}
         self._building = asyncio.Lock()
 
     @classmethod
     def decode(cls, data: bytes) -> "IndexedKb":
         return cls(KnowledgeBase(records.decode(data, StoredKb).tables), len(data))
 
-    def fit(self, responder: Responder) -> None:
+    def fit(self, model: HasSchema) -> None:
         """Slow for a large KB. Raises InputError if the model cannot use the tables."""
-        self._catalogs[responder] = Catalog(responder.schema, self.kb)
+        self._catalogs[model] = Catalog(model.schema, self.kb)
 
-    async def catalog(self, responder: Responder) -> Catalog:
-        if responder not in self._catalogs:
+    async def catalog(self, model: HasSchema) -> Catalog:
+        if model not in self._catalogs:
             async with self._building:
-                if responder not in self._catalogs:
-                    await asyncio.to_thread(self.fit, responder)
-        return self._catalogs[responder]
+                if model not in self._catalogs:
+                    await asyncio.to_thread(self.fit, model)
+        return self._catalogs[model]
 
     def summary(self) -> dict[str, TableSummary]:
         return {name: TableSummary(list(table.columns), len(table.rows)) for name, table in self.kb.tables.items()}

@@ -5,6 +5,7 @@ import contextlib
 from graphtalk.errors import GraphtalkError
 from graphtalk_service import limits
 from graphtalk_service.admission import Admission
+from graphtalk_service.background import Background
 from graphtalk_service.bookings import Bookings
 from graphtalk_service.dialogues import Dialogues
 from graphtalk_service.knowledge import Knowledge
@@ -23,6 +24,7 @@ class Service:
         self.knowledge = Knowledge(settings, self.models, self.store)
         self.bookings = Bookings(settings, self.store)
         self.dialogues = Dialogues(settings, self.models, self.store, self.knowledge, self.bookings)
+        self.simulations = Background(limits.CONCURRENT_SIMULATIONS, "simulations")
         self.shared_uploads = Admission(limits.CONCURRENT_SHARED_UPLOADS, "uploads")
         self.session_uploads = Admission(limits.CONCURRENT_SESSION_UPLOADS, "uploads")
 
