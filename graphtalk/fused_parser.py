@@ -9,7 +9,7 @@ Weights are kept as stacks of small matrices, whose products BLAS leaves on one 
 
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -78,7 +78,7 @@ class FusedParser:
 
     def __init__(self, nlp: Language) -> None:
         self._strings = nlp.vocab.strings
-        self._parser: Any = nlp.get_pipe("parser")
+        self._parser = cast(Any, nlp.get_pipe("parser"))
         # The transition system reads nothing from a document but its length.
         self._blank = lru_cache(CACHED_LENGTHS)(lambda length: Doc(nlp.vocab, words=["_"] * length))
         tok2vec, lower, upper = self._parser.model.layers
@@ -112,7 +112,16 @@ class FusedParser:
         unfinished = [state]
         while unfinished:
             front, top = state.B(0), state.S(0)
-            slots = (front, state.B(1), top, state.S(1), state.S(2), state.L(front, 1), state.L(top, 1), state.R(top, 1))
+            slots = (
+                front,
+                state.B(1),
+                top,
+                state.S(1),
+                state.S(2),
+                state.L(front, 1),
+                state.L(top, 1),
+                state.R(top, 1),
+            )
             pieces = self._all_slots.dot(rows.take(starts + slots, axis=0))
             hidden = np.maximum(pieces[:, : self._width], pieces[:, self._width :])
             unfinished = self._parser.transition_states(unfinished, hidden.dot(self._move_weights) + self._move_bias)

@@ -12,8 +12,7 @@ from spacy.pipeline._parser_internals.nonproj import is_nonproj_tree
 from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.training.batchers import minibatch_by_words
-from spacy.util import fix_random_seed
-from thinc.api import Adam
+from thinc.api import Adam, fix_random_seed
 from tqdm import tqdm
 
 from graphtalk.errors import InputError

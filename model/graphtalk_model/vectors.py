@@ -33,7 +33,9 @@ def read_vectors(path: Path | str, words: Collection[str] | None = None) -> dict
         if width and len(fields) > width and not _is_number(fields[0]):
             continue  # a few of GloVe's words hold spaces
         if not fields or len(fields) != (width or len(fields)):
-            raise InputError(f"Line {number} of {path} has {len(fields)} numbers, not {width or 'one or more'}. {_REMEDY}")
+            raise InputError(
+                f"Line {number} of {path} has {len(fields)} numbers, not {width or 'one or more'}. {_REMEDY}"
+            )
         width = len(fields)
         try:
             vector = np.array(fields, dtype=np.float32)
