@@ -20,6 +20,8 @@ class Column(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
     that share this label are alternatives: one of them is enough."""
     labels: tuple[str, ...] = ()
     """What people call it, the assistant's own wording first."""
+    shares: str = ""
+    """Columns that share this label take each other's values, as a departure and a destination do."""
     earliest_hour: int = 0
     """A bare hour before this one ("at 7") means the afternoon or evening."""
 
@@ -50,11 +52,17 @@ class TableSchema(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields
                 return column
         return None
 
+    def link_type(self, column: Column) -> str:
+        """The type under which the linker marks this column's values."""
+        if column.kind in ("text", "flag"):
+            return column.shares or f"{self.name}.{column.name}"
+        return column.kind
+
 
 class Schema(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     tables: tuple[TableSchema, ...]
     known_values: dict[str, tuple[str, ...]] = {}
-    """By column, values met in training. They are recognised even where a table lacks them."""
+    """By link type, values met in training. They are recognised even where a table lacks them."""
     aliases: dict[str, tuple[str, ...]] = {}
     """By value, other ways to say it: "cheap" -> "inexpensive"."""
 

@@ -1,0 +1,100 @@
+"""The little English that linking, grounding and rendering need. In other languages it finds nothing."""
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+FUNCTION_WORDS = _words(
+    "a about after all also am an and another any are as at be before but by can could do does else for from get "
+    "good great has have hello hi how i if in is it its just like me more my near need no not of ok okay on one or "
+    "other please same should so some sure thank thanks that the their them then there these they this to too us "
+    "want was we what when where which who will with would yes you your"
+)
+EVERYDAY_WORDS = FUNCTION_WORDS | _words(
+    "area ask book city day end food free house new part place price room side star street table time town"
+)
+NEGATIONS = _words("no none nothing")
+SUCCESSES = _words("booked reserved confirmed successful successfully")
+
+NUMBERS = {
+    word: value
+    for value, word in enumerate(
+        "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
+        "seventeen eighteen nineteen twenty".split()  # noqa: SIM905
+    )
+}
+NUMBER_PHRASES = {
+    ("just", "me"): 1,
+    ("only", "me"): 1,
+    ("just", "for", "me"): 1,
+    ("myself",): 1,
+    ("a", "single"): 1,
+    ("both", "of", "us"): 2,
+    ("a", "couple"): 2,
+    ("a", "week"): 7,
+    ("one", "week"): 7,
+    ("two", "weeks"): 14,
+}
+COMPANIONS = _words(
+    "wife husband partner friend girlfriend boyfriend spouse colleague mother father mom mum dad son daughter "
+    "sister brother"
+)
+WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+MONTHS = (
+    *("january", "february", "march", "april", "may", "june"),
+    *("july", "august", "september", "october", "november", "december"),
+)
+
+# Whichever member a table uses, the others lead to it.
+SYNONYMS = (
+    ("centre", "center", "central", "downtown", "city centre", "city center", "town centre", "town center"),
+    ("cheap", "inexpensive", "budget", "affordable", "low cost", "low priced", "cheaper", "cheapest", "economical"),
+    ("cheap", "not expensive", "not too expensive", "not too pricey", "low price"),
+    ("moderate", "mid range", "mid priced", "mid price", "medium", "reasonably priced", "average priced"),
+    ("expensive", "pricey", "upscale", "upmarket", "high end", "fancy", "luxury", "luxurious", "posh", "premium"),
+    ("guesthouse", "b&b", "bed and breakfast"),
+    ("theatre", "theater"),
+    ("harbour", "harbor"),
+    ("cinema", "movie theater", "movie theatre", "movies"),
+    ("nightclub", "club"),
+    ("swimming pool", "pool", "swimming"),
+    ("concert hall", "concert"),
+    ("boat", "boating"),
+    ("architecture", "architectural"),
+    ("barbecue", "barbeque", "bbq"),
+)
+
+_IRREGULAR = {"person": "people", "child": "children"}
+_SINGULARS = {plural: word for word, plural in _IRREGULAR.items()}
+
+
+def plural(word: str) -> str:
+    if word in _IRREGULAR:
+        return _IRREGULAR[word]
+    if word.endswith("y") and word[-2:-1] not in "aeiou":
+        return word[:-1] + "ies"
+    return word + ("es" if word.endswith(("s", "x", "ch", "sh")) else "s")
+
+
+def singular(word: str) -> str:
+    if word in _SINGULARS:
+        return _SINGULARS[word]
+    regular = word.endswith("s") and not word.endswith("ss") and word not in FUNCTION_WORDS
+    return word[:-1] if regular else word
+
+
+def inflections(word: str) -> list[str]:
+    """Other forms that name the same value: museums, moderately, northern."""
+    forms = [plural(word), singular(word)]
+    if word.endswith(("ate", "ive", "eap")):
+        forms.append(word + "ly")
+    if word.endswith(("north", "south", "east", "west")):
+        forms += [word + "ern", word + "side"]
+    return forms
+
+
+def article(following: str) -> str:
+    """`following` is folded."""
+    vowel = following.startswith(("a", "e", "i", "o", "u", "8")) and not following.startswith(("eu", "uni", "uk"))
+    return "an" if vowel else "a"

@@ -1,0 +1,1 @@
+"""GCN-SeA (Banerjee and Khapra 2019), which writes the lookups and the responses."""

@@ -1,0 +1,124 @@
+"""The training loop: one cycle of AdamW, selection on dev data, and a checkpoint that resumes."""
+
+import copy
+import math
+import random
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+import torch
+from torch import Tensor, nn
+from tqdm import tqdm
+
+from graphtalk.errors import DeviceError
+
+Batch = TypeVar("Batch")
+Model = TypeVar("Model", bound=nn.Module)
+
+BEST = "best.pt"
+CHECKPOINT = "checkpoint.pt"
+_WARM_UP = 0.06
+
+
+@dataclass(frozen=True)
+class Schedule:
+    epochs: int
+    learning_rate: float
+    weight_decay: float = 0.01
+    clip: float = 1.0
+    averaging: float = 0.0
+    """The decay of a moving average of the weights, which is then what is scored and kept."""
+    minutes: float | None = None
+    """The cycle is shortened, where need be, to end within this time."""
+
+
+def torch_device(name: str) -> torch.device:
+    if name == "cuda" and not torch.cuda.is_available():
+        raise DeviceError("--device cuda was asked for, but torch finds no GPU. Install its CUDA build, or use cpu.")
+    if name == "cpu" or not torch.cuda.is_available():
+        return torch.device("cpu")
+    torch.set_float32_matmul_precision("high")
+    return torch.device("cuda")
+
+
+def fit(
+    model: Model,
+    *,
+    batches: Callable[[int], Sequence[Batch]],
+    loss: Callable[[Model, Batch, float], Tensor],
+    score: Callable[[Model], dict[str, float]],
+    schedule: Schedule,
+    folder: Path,
+    seed: int,
+) -> dict[str, float]:
+    """Train, or go on from `folder`'s checkpoint, and leave the best weights in `model` and in `folder / BEST`.
+
+    `batches` gets the epoch, and its result is shuffled here. `loss` also gets the progress, from 0 to 1.
+    `score` gives dev figures, of which "score" is the one to maximise. Returns those of the best epoch.
+    """
+    folder.mkdir(parents=True, exist_ok=True)
+    weights = [weight for weight in model.parameters() if weight.requires_grad]
+    optimizer = torch.optim.AdamW(weights, betas=(0.9, 0.98), weight_decay=schedule.weight_decay, fused=True)
+    kept = copy.deepcopy(model).to(weights[0].device) if schedule.averaging else model
+    averages = [weight.detach() for weight in kept.parameters() if weight.requires_grad]
+    state: dict[str, Any] = {"epoch": 0, "steps": 0, "seconds": 0.0, "progress": 0.0, "best": None}
+    if (folder / CHECKPOINT).exists():
+        saved = torch.load(folder / CHECKPOINT, map_location="cpu", weights_only=True)
+        model.load_state_dict(saved["model"])
+        kept.load_state_dict(saved["kept"])
+        optimizer.load_state_dict(saved["optimizer"])
+        state = saved["state"]
+    started = time.monotonic() - state["seconds"]
+    budget = 60 * (schedule.minutes or math.inf)
+    while state["epoch"] < schedule.epochs and state["progress"] < 1:
+        epoch = state["epoch"]
+        # Seeding each epoch makes a resumed run the same as an unbroken one.
+        torch.manual_seed(seed * 10_007 + epoch)
+        deck = list(batches(epoch))
+        random.Random(seed * 10_007 + epoch).shuffle(deck)
+        model.train()
+        total, done = torch.zeros((), device=weights[0].device), 0
+        for batch in tqdm(deck, desc=f"Epoch {epoch + 1}/{schedule.epochs}", unit="batch", leave=False, disable=None):
+            progress = max((epoch + (done + 0.5) / len(deck)) / schedule.epochs, (time.monotonic() - started) / budget)
+            state["progress"] = progress
+            if progress >= 1 and state["steps"]:
+                break
+            for group in optimizer.param_groups:
+                group["lr"] = schedule.learning_rate * _rate(progress)
+            value = loss(model, batch, progress)
+            optimizer.zero_grad()
+            value.backward()  # type: ignore[no-untyped-call]
+            nn.utils.clip_grad_norm_(weights, schedule.clip)
+            optimizer.step()
+            total, done, state["steps"] = total + value.detach(), done + 1, state["steps"] + 1
+            if schedule.averaging:
+                share = max(1 - schedule.averaging, 9 / (8 + state["steps"]))
+                torch._foreach_lerp_(averages, [weight.detach() for weight in weights], share)
+        with torch.no_grad():
+            figures = score(kept.eval())
+        if state["best"] is None or figures["score"] > state["best"]["score"]:
+            state["best"] = {**figures, "epoch": epoch + 1}
+            _save(kept.state_dict(), folder / BEST)
+        state.update(epoch=epoch + 1, seconds=time.monotonic() - started)
+        parts = {"model": model, "kept": kept, "optimizer": optimizer}
+        _save({name: part.state_dict() for name, part in parts.items()} | {"state": state}, folder / CHECKPOINT)  # type: ignore[attr-defined]
+        report = ", ".join(f"{name} {figure:.4g}" for name, figure in figures.items())
+        tqdm.write(f"Epoch {epoch + 1}: {state['seconds']:.0f} s, loss {total / max(done, 1):.4f}; dev {report}")
+    model.load_state_dict(torch.load(folder / BEST, map_location="cpu", weights_only=True))
+    model.eval()
+    return dict(state["best"])
+
+
+def _rate(progress: float) -> float:
+    if progress < _WARM_UP:
+        return max(progress / _WARM_UP, 0.02)
+    return max((1 - progress) / (1 - _WARM_UP), 0.0)
+
+
+def _save(contents: dict[str, Any], file: Path) -> None:
+    partial = file.with_suffix(".partial")
+    torch.save(contents, partial)
+    partial.replace(file)
