@@ -1,0 +1,95 @@
+"""`graphtalk evaluate M --interactive`."""
+
+import argparse
+from dataclasses import replace
+from pathlib import Path
+from random import Random
+from typing import Any
+
+from graphtalk.assistant import Assistant
+from graphtalk.bundle import Bundle
+from graphtalk.errors import InputError
+from graphtalk.kb import load_kb
+from graphtalk.responder import bundled_kb
+from graphtalk_model.interactive.acts import User
+from graphtalk_model.interactive.agenda_user import AgendaUser
+from graphtalk_model.interactive.booking_desk import BookingDesk
+from graphtalk_model.interactive.episode import NOW, play
+from graphtalk_model.interactive.goals import Goal, GoalSampler, kinds_of
+from graphtalk_model.interactive.keyboard import sample_habit
+from graphtalk_model.interactive.mentions import Lexicon
+from graphtalk_model.interactive.mining import mine
+from graphtalk_model.interactive.off_topic import fallback_rates
+from graphtalk_model.interactive.phrasebook import Phrasebook
+from graphtalk_model.interactive.report import percent, summarise, transcripts
+from graphtalk_model.interactive.sources import held_out
+from graphtalk_model.interactive.world import World
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("with --interactive")
+    group.add_argument("--goals", type=int, default=500, metavar="N", help="conversations to play (default: 500)")
+    group.add_argument("--domains", type=int, default=1, choices=(1, 2, 3), help="domains in each goal (default: 1)")
+    group.add_argument("--failures", type=Path, metavar="FILE", help="save the conversations that went wrong")
+    group.add_argument("--user", metavar="M", help="a simulator, such as town-sim, to play the user")
+    group.add_argument("--off-topic", type=Path, metavar="FILE", help="report fallback rates on these messages instead")
+
+
+def run(args: argparse.Namespace) -> dict[str, Any]:
+    if args.goals < 1:
+        raise InputError(f"--goals is {args.goals}. Ask for at least 1.")
+    desk = BookingDesk()
+    kb = load_kb(Path(args.kb)) if args.kb else bundled_kb(Bundle.open(args.model))
+    assistant = Assistant(args.model, kb, device=args.device, on_action=desk, clock=lambda: NOW)
+    schema = assistant.catalog.schema
+    data = Path(args.data) if args.data and not args.user else None
+    source = held_out(schema, None if args.user else args.corpus, data, args.split)
+    if args.off_topic:
+        return fallback_rates(assistant, args.off_topic, args.split, source, Random(args.seed))
+    if args.failures:
+        args.failures.write_text("")  # so that a bad path fails before the run, and not after it
+
+    world = World(schema, {name: table.rows for name, table in assistant.catalog.tables.items()})
+    sampler, lexicon = GoalSampler(world, args.domains), Lexicon(world)
+    phrasebook = Phrasebook(world, mine(source, schema))
+    learned = None
+    if args.user and kb:
+        from graphtalk_model.interactive.learned_user import LearnedUsers
+
+        learned = LearnedUsers(args.user, kb, world)
+    episodes = []
+    for number in range(args.goals):
+        # Each goal has a generator of its own, so that two models meet the same goals.
+        random = Random(f"{args.seed} {args.split} {number}")
+        goal = sampler.sample(random)
+        user: User
+        if learned:
+            goal = _plain(goal)
+            user, kinds = learned.start(goal, random.getrandbits(31)), kinds_of(goal, world)
+        else:
+            habit = sample_habit(random)
+            user, kinds = (
+                AgendaUser(goal, world, phrasebook, habit, random),
+                {*kinds_of(goal, world), f"typing:{habit}"},
+            )
+        desk.expect(world, goal, random)
+        episodes.append(play(goal, kinds, user, assistant.conversation().say, world, lexicon))
+    if args.failures:
+        args.failures.write_text(transcripts(episodes), encoding="utf-8")
+    human = {} if learned else {"human_phrasings": percent(phrasebook.used["human"], phrasebook.used.total())}
+    return {"domains": args.domains, **human, **summarise(episodes)}
+
+
+def _plain(goal: Goal) -> Goal:
+    """A simulator is given slots and values only, so it cannot be told to change its mind or to meet a refusal."""
+    return tuple(
+        replace(
+            task,
+            first=task.final,
+            twist="by_name" if task.twist == "by_name" else "plain",
+            stepwise=False,
+            carried={},
+            booking=task.booking and replace(task.booking, setback=None),
+        )
+        for task in goal
+    )
