@@ -9,10 +9,11 @@ import msgspec
 from msgspec.structs import asdict, replace
 
 from graphtalk.reply import Action, Status
+from graphtalk.text import MAX_CHARACTERS
+from graphtalk_service import limits
 
 log = logging.getLogger(__name__)
 
-_MAX_ANSWER_BYTES = 16 * 2**10
 _GATEWAY_ERRORS = (502, 504)
 
 
@@ -50,7 +51,8 @@ class ActionEndpoint:
             async with asyncio.timeout(self._timeout), request as response:
                 answer = b""
                 async for chunk in response.aiter_bytes():
-                    if len(answer := answer + chunk) > _MAX_ANSWER_BYTES:
+                    if len(answer := answer + chunk) > limits.BODY_BYTES:
+                        answer = b""
                         break
         except (httpx.HTTPError, TimeoutError) as error:
             return _unsettled(action, "unknown" if sent else "failed", type(error).__name__)
@@ -84,4 +86,4 @@ def _unsettled(action: Action, status: Status, cause: str) -> Action:
 
 
 def _text(value: str | float | None) -> str | None:
-    return None if value is None else str(value).strip() or None
+    return None if value is None else str(value).strip()[:MAX_CHARACTERS] or None

@@ -2,6 +2,7 @@
 
 import gc
 import logging
+import os
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib.metadata import version
@@ -32,7 +33,13 @@ def create_app(settings: Settings, url: str) -> ASGIApp:
         await service.start()
         # What is loaded by now is never garbage, and each full collection would stall the turns to scan it.
         gc.freeze()
-        log.info(f"Listening on {url}", extra={"fields": {"url": url, "store": service.store.description}})
+        device = service.models.device
+        log.info(
+            f"Serving {', '.join(service.models.bundles)} at {url} on {device.name} ({device.reason}).",
+            extra={
+                "fields": {"url": url, "device": device.name, "store": service.store.description, "pid": os.getpid()}
+            },
+        )
         yield {"service": service}
         await service.close()
         log.info("Stopped.")

@@ -125,7 +125,9 @@ def read_settings(args: argparse.Namespace, environment: Mapping[str, str]) -> S
         source, given = _flag(name), getattr(args, name)
         if given is None:
             source = f"GRAPHTALK_{name.upper()}"
-            if not (text := environment.get(source)):
+            text = environment.get(source)
+            # Kubernetes sets GRAPHTALK_PORT=tcp://… in every pod beside a Service named graphtalk.
+            if not text or (name == "port" and text.startswith("tcp://")):
                 continue
             given = [part.strip() for part in text.split(",") if part.strip()] if _is_repeated(name) else text
         try:

@@ -1,7 +1,6 @@
 """The models that a worker serves, by name. The first of each kind is the default."""
 
 import asyncio
-import logging
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, TypeVar
 
@@ -14,8 +13,6 @@ from graphtalk_service.settings import Settings
 
 if TYPE_CHECKING:
     from graphtalk.simulator import Simulator
-
-log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
@@ -42,10 +39,6 @@ class Models:
         self._loading = asyncio.Lock()
         for name, bundle in self.bundles.items():
             metrics.MODEL_INFO.labels(name, bundle.manifest.kind, self.device.name, bundle.checksum).set(1)
-        log.info(
-            f"Serving {', '.join(self.bundles)} on {self.device.name} ({self.device.reason}).",
-            extra={"fields": {"device": self.device.name}},
-        )
 
     def of_kind(self, kind: str) -> dict[str, Bundle]:
         return {name: bundle for name, bundle in self.bundles.items() if bundle.manifest.kind == kind}

@@ -37,12 +37,16 @@ def serve(settings: Settings) -> None:
     with _bind(settings.host, settings.port) as listener:
         host, port = listener.getsockname()[:2]
         url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
-        if not settings.api_key and not ipaddress.ip_address(host).is_loopback:
-            log.warning(f"Listening on {host} without an API key: anyone who can reach it can use it. Pass --api-key.")
+        warn_if_exposed(host, settings)
         if settings.workers == 1:
             uvicorn.Server(_config(partial(_application, settings, url), settings)).run([listener])
         else:
             _supervise(settings, url, listener)
+
+
+def warn_if_exposed(address: str, settings: Settings) -> None:
+    if not settings.api_key and not ipaddress.ip_address(address).is_loopback:
+        log.warning(f"Listening on {address} without an API key: anyone who can reach it can use it. Pass --api-key.")
 
 
 def _bind(host: str, port: int) -> socket.socket:
@@ -58,11 +62,20 @@ def _bind(host: str, port: int) -> socket.socket:
     return listener
 
 
+class _Supervisor(Multiprocess):
+    def terminate_all(self) -> None:
+        """While this copy of the socket is open, new clients queue for workers that will never accept them."""
+        for listener in self.sockets:
+            listener.close()
+        super().terminate_all()
+
+
 def _supervise(settings: Settings, url: str, listener: socket.socket) -> None:
     with tempfile.TemporaryDirectory(prefix="graphtalk-") as folder:
         os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder
         complaint = Path(folder) / "startup-error.txt"
-        Multiprocess(_config(partial(_worker, settings, url, complaint), settings), sockets=[listener]).run()
+        logging.getLogger("uvicorn.error").addFilter(lambda _: not complaint.exists())  # one message is enough
+        _Supervisor(_config(partial(_worker, settings, url, complaint), settings), sockets=[listener]).run()
         if complaint.exists():
             raise InputError(complaint.read_text(encoding="utf-8"))
 

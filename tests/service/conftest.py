@@ -35,7 +35,7 @@ def shared_redis(tmp_path_factory):
 def replicas(tmp_path_factory, shared_redis, operator):
     """A server with two workers and a server with one, on one Redis, which post their bookings to `operator`."""
     folder = tmp_path_factory.mktemp("replicas")
-    flags = ("--action-url", operator.url, "--action-token", "t0ken", "--action-timeout", 30)
+    flags = ("--action-url", operator.url, "--action-token", "t0ken", "--action-timeout", 30, "--store-timeout", 30)
     flags += ("--model", "town", "--model", "dstc2")
     with (
         Server(folder, *flags, "--store", shared_redis.url, "--workers", 2) as first,
