@@ -15,6 +15,7 @@ from starlette.responses import Response
 from starlette.types import ASGIApp
 
 from graphtalk_service.access import Access
+from graphtalk_service.express import Express
 from graphtalk_service.gateway import Gateway
 from graphtalk_service.openapi import describe_errors_and_keys
 from graphtalk_service.problems import problem_response
@@ -49,6 +50,7 @@ def create_app(settings: Settings, url: str) -> ASGIApp:
         summary="Assistants that answer from a table.",
         version=version("graphtalk"),
         lifespan=lifespan,
+        telemetry={"tracing": False, "metrics": False, "logs": False},
         redoc_url=None,
         swagger_ui_oauth2_redirect_url=None,
         exception_handlers={HTTPException: _problem, RequestValidationError: _problem},
@@ -56,6 +58,8 @@ def create_app(settings: Settings, url: str) -> ASGIApp:
     for router in ROUTERS:
         app.include_router(router)
     describe_errors_and_keys(app, OPEN_PATHS, PROTOCOLS)
+    # The last to be added is the first to see a request.
+    app.add_middleware(Express, service.dialogues)
     app.add_middleware(Gateway, Access(settings, OPEN_PATHS, PROTOCOLS), PROTOCOLS)
     if settings.cors_origin:
         app.add_middleware(

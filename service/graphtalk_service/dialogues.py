@@ -20,7 +20,6 @@ from graphtalk.kb import KnowledgeBase
 from graphtalk.memory import Memory
 from graphtalk.reply import Action, Reply
 from graphtalk.responder import Draft, Responder
-from graphtalk.text import check_message
 from graphtalk_service import limits, metrics, records
 from graphtalk_service.admission import Admission
 from graphtalk_service.bookings import Bookings, as_of_now
@@ -138,7 +137,6 @@ class Dialogues:
 
     async def _admit(self, session_id: str, turn: Turn, key: str | None, *, keep: bool) -> Answer:
         began = time.perf_counter()
-        check_message(turn.text)
         fingerprint = _fingerprint(turn)
         with self._admission:
             async with self._locks[session_id]:
@@ -152,7 +150,8 @@ class Dialogues:
                         if answer and key is None and claim.fingerprint == fingerprint:
                             return answer
                     elif answer := await self._attempt(held, turn, key, fingerprint, keep):
-                        metrics.observe_turn(held.session.model or "", answer, time.perf_counter() - began)
+                        model = self._responder(held.session).bundle.manifest.name
+                        metrics.observe_turn(model, answer, time.perf_counter() - began)
                         return answer
                     else:
                         metrics.CONFLICTS.inc()

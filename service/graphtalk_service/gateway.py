@@ -2,7 +2,6 @@
 
 import logging
 import re
-import secrets
 import time
 from collections.abc import Sequence
 
@@ -11,9 +10,10 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from graphtalk.errors import TooLargeError
 from graphtalk_service import limits, metrics
 from graphtalk_service.access import Access
-from graphtalk_service.logs import request_id
+from graphtalk_service.logs import log_request, request_id
 from graphtalk_service.problems import problem_response
 from graphtalk_service.protocols import Protocol
+from graphtalk_service.tokens import new_token
 
 log = logging.getLogger(__name__)
 
@@ -37,7 +37,7 @@ class Gateway:
         began = time.perf_counter()
         headers = dict(scope["headers"])
         given = headers.get(b"x-request-id")
-        identity = given if given and _REQUEST_ID.fullmatch(given) else secrets.token_hex(8).encode()
+        identity = given if given and _REQUEST_ID.fullmatch(given) else new_token().encode()
         request_id.set(identity.decode())
         status = 0
 
@@ -98,6 +98,5 @@ def _record(scope: Scope, status: int, seconds: float) -> None:
     route = getattr(scope.get("route"), "path", "other")
     method = scope["method"] if scope["method"] in _METHODS else "other"
     metrics.requests_of(method, route, status).inc()
-    level = logging.DEBUG if status == 200 and route in _POLLED else logging.INFO
-    fields = {"method": method, "route": route, "status": status, "ms": round(seconds * 1000, 2)}
-    log.log(level, "request", extra={"fields": fields})
+    if log.isEnabledFor(logging.DEBUG if status == 200 and route in _POLLED else logging.INFO):
+        log_request({"method": method, "route": route, "status": status, "ms": round(seconds * 1000, 2)})

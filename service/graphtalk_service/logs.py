@@ -1,6 +1,8 @@
 """Logs as JSON Lines on standard error. No line holds a message, a session id or a table's cell."""
 
+import contextlib
 import logging
+import os
 import traceback
 from contextvars import ContextVar
 from datetime import UTC, datetime
@@ -33,6 +35,12 @@ def configure_logging(level: str) -> None:
     logging.basicConfig(level=logging.ERROR if level == "error" else logging.WARNING, handlers=[handler], force=True)
     logging.getLogger(__package__).setLevel(level.upper())
     logging.captureWarnings(True)
+
+
+def log_request(fields: dict[str, Any]) -> None:
+    """Written directly, since a `logging` record costs several times as much and every request has one."""
+    with contextlib.suppress(OSError):  # a full disk must not fail the request
+        os.write(2, msgspec.json.encode(_line("info", "request", fields)) + b"\n")
 
 
 def _line(level: str, message: str, fields: dict[str, Any]) -> dict[str, Any]:

@@ -114,6 +114,15 @@ def test_a_session_id_may_use_the_whole_alphabet(replicas, session):
     assert replicas[0].say(name, "hello")["session_id"] == name
 
 
+def test_the_short_cut_and_the_ordinary_route_give_the_same_response(server, session):
+    quick = server.turn(session, ASK, "clé".encode("latin-1"))
+    headers = {"Content-Type": "application/vnd.api+json", "Idempotency-Key": "clé".encode("latin-1")}
+    ordinary = server.http.post(f"/sessions/{session}/turn", content=json.dumps({"text": ASK}), headers=headers)
+    assert (ordinary.content, set(ordinary.headers)) == (quick.content, set(quick.headers))
+    in_pieces = server.http.post(f"/sessions/{session}/turn", content=iter([b'{"text": ', b'"hi"}']), headers=JSON)
+    assert in_pieces.json()["turn"] == 2
+
+
 def test_unknown_routes_and_methods_get_problem_documents(server):
     assert "/docs" in problem(server.http.get("/nowhere"), 404)
     problem(wrong := server.http.get("/sessions/a/turn"), 405)

@@ -6,7 +6,6 @@ graphtalk:{actions}:*   count, the sorted set order, and the hash entries, by id
 """
 
 import asyncio
-import secrets
 import time
 from typing import Any
 
@@ -14,6 +13,7 @@ from graphtalk_service import limits
 from graphtalk_service.errors import StoreUnavailableError
 from graphtalk_service.stores.base import Change, Snapshot, Store
 from graphtalk_service.stores.redis_link import Argument, RedisLink, Script
+from graphtalk_service.tokens import new_token
 
 _EPOCH = "graphtalk:{kbs}:epoch"
 _KBS = (_EPOCH, "graphtalk:{kbs}:headers", "graphtalk:{kbs}:tables")
@@ -39,10 +39,10 @@ _COMMIT = Script(f"""{_UNLESS_LATE}
 local session = KEYS[1]
 local seen, revision, ttl, state, tables, turn, exchange, key, receipt, kept = unpack(ARGV, 2)
 if (redis.call('HGET', session, 'revision') or '') ~= seen then return 0 end
-redis.call('HSET', session, 'revision', revision, 'state', state)
-if tables ~= '' then redis.call('HSET', session, 'tables', tables) end
-if exchange ~= '' then
-  redis.call('HSET', session, 'turn:' .. turn, exchange, 'last', turn)
+if exchange == '' then
+  redis.call('HSET', session, 'state', state, 'revision', revision)
+else
+  redis.call('HSET', session, 'state', state, 'revision', revision, 'turn:' .. turn, exchange, 'last', turn)
   if key ~= '' then redis.call('HSET', session, 'key:' .. turn, key, 'receipt:' .. key, receipt) end
   local oldest = turn - kept
   if oldest > 0 then
@@ -50,6 +50,7 @@ if exchange ~= '' then
     redis.call('HDEL', session, 'turn:' .. oldest, 'key:' .. oldest, 'receipt:' .. old_key)
   end
 end
+if tables ~= '' then redis.call('HSET', session, 'tables', tables) end
 redis.call('EXPIRE', session, ttl)
 return 1
 """)
@@ -119,7 +120,7 @@ class RedisStore(Store):
         return Snapshot((revision or b"").decode(), state, receipt, (epoch or b"").decode(), _offset(clock))
 
     async def commit(self, session_id: str, seen: Snapshot, change: Change) -> Snapshot | None:
-        revision = secrets.token_hex(8)
+        revision = new_token()
         written = await self._write(
             _COMMIT,
             (_session(session_id),),
@@ -148,11 +149,11 @@ class RedisStore(Store):
         return await self._field(_KBS[2], name, _KB_PATIENCE)
 
     async def put_kb(self, name: str, header: bytes, tables: bytes) -> bool:
-        epoch = secrets.token_hex(8)
+        epoch = new_token()
         return await self._write(_PUT_KB, _KBS, name, epoch, header, tables, limits.SHARED_KBS, patience=_KB_PATIENCE)
 
     async def delete_kb(self, name: str) -> bool:
-        return await self._write(_DELETE_KB, _KBS, name, secrets.token_hex(8))
+        return await self._write(_DELETE_KB, _KBS, name, new_token())
 
     async def put_action(self, action_id: str, entry: bytes) -> None:
         await self._link.run(_PUT_ACTION, _ACTIONS, action_id, entry)

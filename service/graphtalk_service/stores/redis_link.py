@@ -4,7 +4,7 @@ import asyncio
 import hashlib
 import logging
 import time
-from collections.abc import Sequence
+from collections.abc import Awaitable, Sequence
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
@@ -15,6 +15,7 @@ from redis.exceptions import NoScriptError, RedisClusterException, RedisError
 
 from graphtalk.errors import InputError
 from graphtalk_service.errors import StoreUnavailableError
+from graphtalk_service.stores.redis_pipe import Command, RedisPipe
 
 log = logging.getLogger(__name__)
 
@@ -36,15 +37,18 @@ class RedisLink:
     def __init__(self, url: str, timeout: float) -> None:
         self.timeout = timeout
         self._url = url
-        self._lock = asyncio.Lock()
         self._connected = False
         self._failing = False
         self._sentinel: Any = None
+        self._master: tuple[str, int] | None = None
         self._master_checked = 0.0
         try:
             parts = urlsplit(url)
             self.description = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
-            self._client: Any = self._behind_sentinel() if "+" in parts.scheme else self._direct()
+            self._client: Any = (
+                self._behind_sentinel() if "+" in parts.scheme else Redis.from_url(url, **self._options())
+            )
+            self._pipe: RedisPipe | None = RedisPipe(self._client.connection_pool, timeout)
         except (ValueError, TypeError) as error:
             raise InputError(
                 "The store's URL cannot be read. Write it as in redis://:password@host:6379/0 or "
@@ -55,7 +59,7 @@ class RedisLink:
         """A Cluster runs a script only on keys of one hash tag."""
         if not self._connected:
             await self.ping()
-        return isinstance(self._client, RedisCluster)
+        return self._pipe is None
 
     async def ping(self) -> None:
         await self.run(_PING, ["graphtalk:{kbs}:epoch"])
@@ -63,15 +67,14 @@ class RedisLink:
     async def run(self, script: Script, keys: Sequence[str], *arguments: Argument, patience: float = 1) -> Any:
         """`patience` multiplies the timeout, for a script that moves a whole KB."""
         try:
-            async with asyncio.timeout(self.timeout * patience):
-                if not self._connected:
-                    await self._connect()
-                if self._sentinel and time.monotonic() - self._master_checked > _MASTER_CHECK_SECONDS:
-                    await self._follow_master()
-                try:
-                    result = await self._client.execute_command("EVALSHA", script.sha, len(keys), *keys, *arguments)
-                except NoScriptError:
-                    result = await self._client.execute_command("EVAL", script.source, len(keys), *keys, *arguments)
+            if not self._connected:
+                await self._connect()
+            if self._sentinel and time.monotonic() - self._master_checked > _MASTER_CHECK_SECONDS:
+                await self._follow_master()
+            try:
+                result = await self._send(("EVALSHA", script.sha, len(keys), *keys, *arguments), patience)
+            except NoScriptError:
+                result = await self._send(("EVAL", script.source, len(keys), *keys, *arguments), patience)
         except _FAILURES as error:
             raise self._outage(error) from error
         if self._failing:
@@ -80,13 +83,15 @@ class RedisLink:
         return result
 
     async def close(self) -> None:
+        if self._pipe:
+            await self._pipe.close()
         for client in (self._client, *(self._sentinel.sentinels if self._sentinel else ())):
             await client.aclose()
 
-    def _direct(self) -> Redis:
-        client: Redis = Redis.from_url(self._url, **self._options())
-        client.connection_pool.make_connection()  # type: ignore[no-untyped-call]  # refuses an unknown option now
-        return client
+    def _send(self, command: Command, patience: float) -> Awaitable[Any]:
+        if self._pipe and patience == 1:
+            return self._pipe.send(command)
+        return asyncio.wait_for(self._client.execute_command(*command), self.timeout * patience)
 
     def _behind_sentinel(self) -> Any:
         """redis+sentinel://[[user]:password@]host:port[,host:port…]/name[/db][?sentinel_password=…]"""
@@ -109,24 +114,20 @@ class RedisLink:
     def _options(self) -> dict[str, Any]:
         return {
             "retry": Retry(NoBackoff(), 0),  # a script whose answer was lost may have run
-            "socket_timeout": None,  # `run` has one timeout for the whole call
+            "socket_timeout": None,  # `_send` has one timeout for the whole call
             "socket_connect_timeout": self.timeout,
             "max_connections": _CONNECTIONS,
             "protocol": 2,
         }
 
     async def _connect(self) -> None:
-        async with self._lock:
-            if self._connected:
-                return
-            if not self._sentinel and await self._is_cluster_node():
-                single, self._client = self._client, self._cluster()
-                self._connected = True
-                await single.aclose()
-            self._connected = True
-
-    async def _is_cluster_node(self) -> bool:
-        return bool((await self._client.info("cluster")).get("cluster_enabled"))
+        """Ask whether this is a Cluster's node, so that the URL need not say."""
+        assert self._pipe
+        clustered = not self._sentinel and b"cluster_enabled:1" in await self._pipe.send(("INFO", "cluster"))
+        first, self._connected = not self._connected, True
+        if first and clustered:
+            pipe, self._pipe, self._client = self._pipe, None, self._cluster()
+            await pipe.close()
 
     def _cluster(self) -> RedisCluster:
         # Only its own timeout makes the Cluster client look for the node that replaced a hung one.
@@ -135,14 +136,15 @@ class RedisLink:
     async def _follow_master(self) -> None:
         """After a planned failover the old master takes writes for some seconds, and then loses them."""
         self._master_checked = time.monotonic()
-        pool = self._client.connection_pool
-        before = pool.master_address
         try:
             async with asyncio.timeout(self.timeout / 2):
-                if await pool.get_master_address() != before:
-                    await pool.update_active_connections_for_reconnect()
+                master = await self._client.connection_pool.get_master_address()
         except _FAILURES:
             self._master_checked += 5  # the master may be well though the sentinels are not
+            return
+        if master != self._master and self._pipe:
+            self._master = master
+            self._pipe.reconnect()
 
     def _outage(self, error: Exception) -> StoreUnavailableError:
         timed_out = isinstance(error, TimeoutError)

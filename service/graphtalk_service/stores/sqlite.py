@@ -1,7 +1,6 @@
 """The store for one machine. Its workers share the file."""
 
 import asyncio
-import secrets
 import sqlite3
 import time
 from collections.abc import Callable
@@ -13,6 +12,7 @@ from graphtalk.errors import InputError
 from graphtalk_service import limits
 from graphtalk_service.errors import StoreUnavailableError
 from graphtalk_service.stores.base import Change, Snapshot, Store
+from graphtalk_service.tokens import new_token
 
 T = TypeVar("T")
 
@@ -61,7 +61,7 @@ class SqliteStore(Store):
 
     async def commit(self, session_id: str, seen: Snapshot, change: Change) -> Snapshot | None:
         def write() -> Snapshot | None:
-            now, revision, execute = time.time(), secrets.token_hex(8), self._db.execute
+            now, revision, execute = time.time(), new_token(), self._db.execute
             if not seen.revision:
                 self._sweep(session_id, now)
                 row = (session_id, revision, now + self._ttl, change.state)
@@ -152,7 +152,7 @@ class SqliteStore(Store):
         )
 
     def _new_epoch(self) -> bool:
-        return self._changes("UPDATE kb_epoch SET epoch = ?", secrets.token_hex(8))
+        return self._changes("UPDATE kb_epoch SET epoch = ?", new_token())
 
     def _value(self, query: str, *values: object) -> Any:
         row = self._db.execute(query, values).fetchone()
