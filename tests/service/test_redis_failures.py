@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.service.processes import Redis, Server, new_id, redis_cluster, wait_until
+from tests.service.processes import Redis, Server, free_port, new_id, redis_cluster, wait_until
 from tests.service.talk import ASK, PHONE, menu, problem, quoted
 from tests.service.test_concurrency import race
 
@@ -97,7 +97,27 @@ def test_a_booking_confirmed_during_an_outage_is_recorded_after_it(fragile, oper
     assert (answer["actions"][0]["reference"], len(operator.posts[session])) == ("OP-4711", 1)
 
 
-def test_a_three_node_cluster_serves_everything_through_a_move_of_slots(tmp_path, about_to_book, session):
+@contextlib.contextmanager
+def cluster_replica(folder, nodes):
+    """A replica of the first node, ready to take over."""
+    master, bus = nodes[0].client, free_port()
+    master.config_set("repl-diskless-sync-delay", 0)
+    with Redis(folder, "--cluster-enabled", "yes", "--cluster-port", bus) as replica:
+        master_id = master.execute_command("CLUSTER", "MYID")
+        for node in nodes:
+            node.client.execute_command("CLUSTER", "MEET", "127.0.0.1", replica.port, bus)
+        wait_until(lambda: master_id in replica.client.execute_command("CLUSTER", "NODES"), "the nodes to meet")
+        replica.client.execute_command("CLUSTER", "REPLICATE", master_id)
+        wait_until(lambda: replica.client.info("replication")["master_link_status"] == "up", "replication")
+        for node in (*nodes, replica):
+            wait_until(lambda node=node: b"slave" in node.client.execute_command("CLUSTER", "NODES"), "the gossip")
+            node.client.config_set("cluster-node-timeout", 1000)
+        yield
+
+
+def test_a_three_node_cluster_serves_everything_through_a_move_of_slots_and_a_failover(
+    tmp_path, about_to_book, session
+):
     with redis_cluster(tmp_path) as nodes, Server(tmp_path, "--store", nodes[0].url, "--workers", 2) as running:
         race([running], new_id(), 12)
         running.put_csv("/kbs/menu", menu("Saffron Kite"))
@@ -109,7 +129,7 @@ def test_a_three_node_cluster_serves_everything_through_a_move_of_slots(tmp_path
 
         key = "graphtalk:{session:s0}"
         slot = nodes[0].client.execute_command("CLUSTER", "KEYSLOT", key)
-        source = next(node for node in nodes if key.encode() in node.client.keys())
+        source = next(node for node in nodes if node.client.execute_command("CLUSTER", "COUNTKEYSINSLOT", slot))
         target = next(node for node in nodes if node is not source)
         source_id, target_id = (node.client.execute_command("CLUSTER", "MYID") for node in (source, target))
         target.client.execute_command("CLUSTER", "SETSLOT", slot, "IMPORTING", source_id)
@@ -120,9 +140,10 @@ def test_a_three_node_cluster_serves_everything_through_a_move_of_slots(tmp_path
             node.client.execute_command("CLUSTER", "SETSLOT", slot, "NODE", target_id)
         assert running.say("s0", PHONE)["turn"] == 3
 
-        source.kill()
-        source.start()
-        assert [insist(running, f"s{number}", PHONE)["turn"] for number in range(1, 20)] == [2] * 19
+        # The node that the server was told of.
+        with cluster_replica(tmp_path, nodes):
+            nodes[0].kill()
+            assert [insist(running, f"s{number}", PHONE)["turn"] for number in range(1, 20)] == [2] * 19
 
 
 @contextlib.contextmanager

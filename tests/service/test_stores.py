@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import sqlite3
+import subprocess
 import time
 
 import pytest
@@ -11,7 +12,8 @@ from graphtalk.errors import InputError
 from graphtalk_service import limits
 from graphtalk_service.errors import StoreUnavailableError
 from graphtalk_service.stores import Change, open_store
-from tests.service.processes import Redis, redis_cluster, wait_until
+from tests.service.processes import Redis, free_port, redis_cluster, wait_until
+from tests.support import program
 
 pytestmark = pytest.mark.anyio
 
@@ -208,6 +210,23 @@ async def test_a_redis_password_is_used_and_never_shown(tmp_path, caplog):
             await wrong.ping()
         assert "mistaken" not in f"{refusal.value} {caplog.text} {wrong.description}"
         await asyncio.gather(right.close(), wrong.close())
+
+
+async def test_rediss_checks_the_server_s_certificate(tmp_path):
+    key, certificate, port = tmp_path / "key.pem", tmp_path / "certificate.pem", free_port()
+    command = [program("openssl", "apt-get install openssl"), "req", "-x509", "-newkey", "rsa:2048", "-nodes"]
+    command += ["-subj", "/CN=test", "-addext", "subjectAltName=IP:127.0.0.1", "-keyout", key, "-out", certificate]
+    subprocess.run(command, check=True, capture_output=True)
+    tls = ("--tls-port", port, "--tls-key-file", key, "--tls-cert-file", certificate, "--tls-auth-clients", "no")
+    with Redis(tmp_path, *tls):
+        trusting, wary = (
+            open_store(f"rediss://127.0.0.1:{port}{query}", session_ttl=600, timeout=10)
+            for query in (f"?ssl_ca_certs={certificate}", "")
+        )
+        assert await add_turn(trusting, "a", 1, tables=b"tables")
+        with pytest.raises(StoreUnavailableError):
+            await wary.ping()
+        await asyncio.gather(trusting.close(), wary.close())
 
 
 async def test_sqlite_clears_expired_sessions_as_new_ones_come(tmp_path, monkeypatch):
