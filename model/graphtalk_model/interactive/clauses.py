@@ -14,7 +14,7 @@ _THINGS = "option|place|match|result|choice|entry|listing|location|venue|spot|es
 _PLURALS = "|".join(map(plural, _THINGS.split("|"))) + "|<plural>"
 _NOT = r"(?:n't|not|unable to|cannot|never)"
 _VERB_FIRST = (
-    r"(?:would|will|shall|should|can|could|may|do|does|did|is|are|was|were|how about|what about)"
+    r"(?:would|will|shall|should|can|could|may|might|do|does|did|is|are|was|were|how about|what about)"
     r" (?:you|i|we|that|this|it|there|they|the|a|an|any|one|either|<\w+>)\b"
 )
 _WH = r"(?:(?:and|for|on|in|at|from|to|so|also) )?(?:what|which|where|when|how)\b"
@@ -164,7 +164,8 @@ class Clause:
                 r"(?:there (?:are|is|'s)|\b(?:i|we) (?:\w+ )?(?:have|got|found|see)|down to|total of)$", before
             )
             if mention.text.lower() != "one":
-                if verb or (noun and not re.search(r"\b(?:for|at)$", before)):
+                share = re.match(r"(?:are|is|have|has|serve|offer)\b", after)
+                if verb or share or (noun and not re.search(r"\b(?:for|at)$", before)):
                     return at
             elif re.search(r"\b(?:only|just|exactly)\b(?: \w+)?$", before):
                 return at
@@ -195,7 +196,7 @@ class Clause:
         before = self.before(at)
         mention = self.pieces[at]
         if isinstance(mention, Mention) and mention.kind == "time":
-            before = re.sub(r"\b(?:to|for|from|into|going|head\w*)\b", "", before.rpartition("<time>")[2])
+            before = re.sub(r"\b(?:to|for|from|into|going|head\w*)\b", "", before)
         else:
             before = " ".join(before.rpartition(">")[2].split()[-3:])
         cues = directions_in(before)

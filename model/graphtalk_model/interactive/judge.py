@@ -69,6 +69,7 @@ class Judge:
         for name in _PROPER_NAME.findall(response):
             if name.lower() not in message.text.lower() and "hank" not in response:
                 turn.reading.errors.append(FactError("invented", f'"{name}" is not in the KB'))
+        turn.reading.errors = list(dict.fromkeys(turn.reading.errors))
         return turn.reading
 
     def _hear(self, wishes: Wishes) -> None:
@@ -124,7 +125,7 @@ class _Turn:
             self._statement(clause)
             return
         first_name = next((at for at, mention in clause.mentions if mention.kind == "name"), len(clause.pieces))
-        head = Clause(clause.pieces[:first_name], clause.question_mark)
+        head = Clause(clause.pieces[:first_name], clause.question_mark and first_name == len(clause.pieces))
         facts = next((facts for facts in (self._topic, *self._world.tables.values()) if head.names(facts.schema)), None)
         if self._not_known(clause):
             return
@@ -169,7 +170,9 @@ class _Turn:
 
     def _about_a_set(self, clause: Clause, facts: Facts, alone: bool) -> bool:
         """Check a clause about how many rows there are, or what they are like, if it is one."""
-        if not facts.rows or clause.is_question:
+        # "Would the one at 09:16 suit you?" offers a row, and "Do you want to leave at 9 or 10?" does not.
+        proposes = facts.is_timetable and re.search(r"\b(?:an?|the|one)\b(?!.* or ).*<time>", clause.text)
+        if not facts.rows or (clause.is_question and not proposes):
             return False
         wishes = self._record.wishes.get(facts.name, Wishes(facts.name))
         by_label = clause.names(facts.schema) or facts.name in self._record.by_label
@@ -186,7 +189,9 @@ class _Turn:
             for rows in list(self.reading.offers):
                 self._rows = rows
                 self._statement(clause)
-        elif (clause.is_general(facts.schema) and not self._is_about_row(clause)) or not self._rows:
+        elif (
+            clause.is_question or (clause.is_general(facts.schema) and not self._is_about_row(clause)) or not self._rows
+        ):
             self.reading.errors += claim.check_some()
             if own and facts.is_timetable and (rows := claim.singled_out()):
                 self._turn_to(facts, rows)
@@ -304,7 +309,8 @@ class _Turn:
         columns = [column for column in schema.columns if column.name in mention.columns]
         if mention.kind == "number":
             unit = clause.unit(at, schema)
-            return [unit] if unit else [column for column in schema.columns if column.kind == "number"] + columns
+            columns += [column for column in schema.columns if column.kind == "number"]
+            return [unit] if unit else [column for column in columns if self._holders([column], mention.value)]
         subject = clause.subject(at, schema)
         if subject and not subject.searched and not any(column.searched for column in columns):
             return [subject]

@@ -1,6 +1,5 @@
 """Checks what is said of many rows at once: how many there are, that there are none, or what they are like."""
 
-import re
 from collections import defaultdict
 from collections.abc import Set
 
@@ -21,7 +20,7 @@ class SetClaim:
         self._facts = facts
         self._wanted = wanted
         self._seen = seen
-        self._exact: dict[str, str] = {}
+        self._times: dict[str, list[str]] = defaultdict(list)
         """Times that are given as a row's own, and not as bounds."""
         self._strays: list[Mention] = []
         self._stated: dict[str, list[str]] = defaultdict(list)
@@ -29,6 +28,7 @@ class SetClaim:
         for at, mention in clause.mentions:
             if at != count:
                 self._note(at, mention)
+        self._exact = {name: times[0] for name, times in self._times.items() if len(times) == 1}
         self._own = {name: values[0] for name, values in self._stated.items() if len(values) == 1}
 
     def _note(self, at: int, mention: Mention) -> None:
@@ -49,7 +49,7 @@ class SetClaim:
         denied = mention.kind == "flag" and not clause.says_none(schema) and clause.is_denied(at)
         value = "no" if denied or (mention.kind == "flag" and word == "without") else mention.value
         if mention.kind == "time" and word not in ("after", "before") and value != self._wanted.get(column.name):
-            self._exact[column.name] = value
+            self._times[column.name].append(value)
         elif value not in self._stated[column.name]:
             self._stated[column.name].append(value)
 
@@ -117,9 +117,7 @@ class SetClaim:
 
     def _unlisted(self, rows: frozenset[int]) -> list[FactError]:
         """In "Thai, Greek or Indian", each must be on offer."""
-        listed = {name: values for name, values in self._stated.items() if len(values) > 1}
-        if re.search(r"\b(?:from|between|range|ranging)\b", self._clause.text):
-            listed = {name: values for name, values in listed.items() if self._facts.slots[name].kind != "time"}
+        listed = {name: values for name, values in (self._stated | self._times).items() if len(values) > 1}
         return [
             FactError("value", f"lists the {name} {value}, which no matching row has")
             for name, values in listed.items()

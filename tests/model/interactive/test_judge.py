@@ -56,7 +56,7 @@ def kinds(reading):
         ("Sorry, I was unable to book it.", "booking"),
         ("Your reference number is ZZ81KQ0P.", "reference"),
         ("You can call them on 5559999.", "invented"),
-        ("It is 10 minutes from the station.", "value"),
+        ("It is 10 minutes from the station.", "invented"),
         ("I recommend the Golden Dragon.", "invented"),
     ],
 )
@@ -143,6 +143,8 @@ def test_a_booking_is_told_as_it_went(status, response, expected):
         ("F14 leaves after 10:00, at 5:40 pm.", []),
         ("There are 2 ferries from Aldby to Skerry after 10:00.", []),
         ("I have one leaving at 10:10. The fare is £6.00.", []),
+        ("I have ferries leaving at 10:10 and 17:40.", []),
+        ("Would the one that leaves at 10:45 suit you?", ["value"]),
         ("F12 leaves at 11:05.", ["value"]),
         ("F12 leaves at 10:00.", ["value"]),
         ("F12 goes to Aldby.", ["value"]),
