@@ -1,0 +1,1 @@
+"""Measures the service beside its peers, in one run: python -m benchmarks.speed."""

@@ -1,0 +1,14 @@
+"""The `graphtalk` command, with each assistant's network run by eager PyTorch in place of ONNX Runtime."""
+
+import sys
+from unittest.mock import patch
+
+import torch
+from graphtalk_model.gcn_sea.eager import responder
+
+from graphtalk.cli import main
+
+if __name__ == "__main__":
+    torch.set_num_threads(1)
+    with patch("graphtalk_service.models.Responder", lambda bundle, *_, **__: responder(bundle)):
+        sys.exit(main())
