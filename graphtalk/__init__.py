@@ -1,1 +1,28 @@
-"""Assistants that answer from a table."""
+"""Assistants that answer from a table. docs/python.md lists the public API."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from graphtalk.assistant import Assistant, Conversation
+    from graphtalk.errors import GraphtalkError
+    from graphtalk.reply import Action, Entity, Lookup, Reply
+
+__all__ = ["Action", "Assistant", "Conversation", "Entity", "GraphtalkError", "Lookup", "Reply"]
+
+# Imported on first use, so that the command line starts without loading ONNX Runtime and spaCy.
+_HOMES = {
+    "Action": "reply",
+    "Assistant": "assistant",
+    "Conversation": "assistant",
+    "Entity": "reply",
+    "GraphtalkError": "errors",
+    "Lookup": "reply",
+    "Reply": "reply",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'graphtalk' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"graphtalk.{_HOMES[name]}"), name)

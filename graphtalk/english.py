@@ -1,5 +1,8 @@
 """The little English that linking, grounding and rendering need. In other languages it finds nothing."""
 
+import re
+from typing import Literal
+
 
 def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
@@ -98,3 +101,13 @@ def article(following: str) -> str:
     """`following` is folded."""
     vowel = following.startswith(("a", "e", "i", "o", "u", "8")) and not following.startswith(("eu", "uni", "uk"))
     return "an" if vowel else "a"
+
+
+def outcome_told(response: str) -> tuple[Literal["confirmed", "refused", "unknown"], str | None]:
+    """What a response says became of a booking, and its reference. Words of success outrank an apology."""
+    found = re.search(r"reference(?: number| code)?(?: is|:)+ #?(\S*[^\s.,!])", response, re.IGNORECASE)
+    words = set(re.findall(r"[a-z']+", response.lower()))
+    denied = words & {"not", "couldn't", "can't", "unable", "unavailable", "failed", "refused", "unsuccessful"}
+    if found or (words & SUCCESSES and not denied):
+        return "confirmed", found[1] if found else None
+    return "refused" if denied and "whether" not in words else "unknown", None

@@ -51,9 +51,8 @@ class TableIndex:
         self.source = source
         self.headers = dict(headers)
         self.originals = originals
-        pairs = list(headers.items())
-        same = all(name == header for name, header in pairs) and all(row.keys() <= headers.keys() for row in originals)
-        self.rows = originals if same else [{n: row[h] for n, h in pairs if h in row} for row in originals]
+        same = list(headers) == list(headers.values()) and all(row.keys() <= headers.keys() for row in originals)
+        self.rows = originals if same else [self.cells(row) for row in originals]
         self._columns = {
             column.name: _ColumnIndex(column, self.rows)
             for column in schema.columns
@@ -63,6 +62,9 @@ class TableIndex:
         for index in self._columns.values():
             index.post(self._order)
         self.find = lru_cache(maxsize=256)(self._find)
+
+    def cells(self, original: Row) -> Row:
+        return {name: original[header] for name, header in self.headers.items() if header in original}
 
     def _find(self, conditions: tuple[Condition, ...]) -> Positions:
         """The rows that meet every condition, best first: nearest to a limit that was given, or else by rank."""

@@ -31,6 +31,7 @@ _HALVES = {
 }
 _FRACTIONS = {("half", "past"): 30, ("quarter", "past"): 15, ("quarter", "to"): -15}
 _FLAGS = dict.fromkeys(("yes", "y", "true", "1", "free"), "yes") | dict.fromkeys(("no", "n", "false", "0"), "no")
+_SCANNED = {"number": Column("", "number"), "time": Column("", "time"), "weekday": Column("", "weekday")}
 _STARTS = {*NUMBERS, *_DAYS, *_MONTHS, *_NAMED_TIMES, *_NAMED_DAYS, "me", "my", "next", "day", "half", "quarter"}
 _STARTS |= {phrase[0] for phrase in NUMBER_PHRASES}
 
@@ -80,6 +81,14 @@ def resolve(column: Column, link_type: str, links: Links, today: date) -> str | 
 
 def day_links(day: date) -> Links:
     return {"weekday": WEEKDAYS[day.weekday()], "date": day.isoformat()}
+
+
+def links_of(link_type: str, value: str) -> Links:
+    """The links that a cell or a stored value would have if the user had said it."""
+    if link_type == "date":
+        return day_links(date.fromisoformat(value))
+    key = canonical(_SCANNED[link_type], value) if link_type in _SCANNED else value
+    return {link_type: key} if key else {}
 
 
 def _plain(value: float) -> str:

@@ -70,11 +70,13 @@ TRAIN = TableSchema(
     "trainID",
     (
         Column("trainID", labels=("train ID", "train number", "id")),
-        Column("departure", searched=True, needed="departure", shares="station", labels=("departure", "from", "origin")),
+        Column(
+            "departure", searched=True, needed="departure", shares="station", labels=("departure", "from", "origin")
+        ),
         Column("destination", searched=True, needed="destination", shares="station", labels=("destination", "to")),
         Column("day", "weekday", searched=True, needed="day", labels=("day", "weekday")),
-        Column("leaveAt", "time", searched=True, earliest_hour=5, labels=("departure time", "leaves", "departs")),
-        Column("arriveBy", "time", searched=True, earliest_hour=5, labels=("arrival time", "arrives", "arrival")),
+        Column("leaveAt", "time", searched=True, earliest_hour=6, labels=("departure time", "leaves", "departs")),
+        Column("arriveBy", "time", searched=True, earliest_hour=6, labels=("arrival time", "arrives", "arrival")),
         Column("price", labels=("price", "fare", "cost")),
         Column("duration", labels=("travel time", "journey time")),
     ),
@@ -88,8 +90,8 @@ TAXI = TableSchema(
     (
         Column("departure", "place", needed="departure"),
         Column("destination", "place", needed="destination"),
-        Column("leaveAt", "time", needed="time", earliest_hour=5, labels=("departure time",)),
-        Column("arriveBy", "time", needed="time", earliest_hour=5, labels=("arrival time",)),
+        Column("leaveAt", "time", needed="time", earliest_hour=6, labels=("departure time",)),
+        Column("arriveBy", "time", needed="time", earliest_hour=6, labels=("arrival time",)),
     ),
 )
 TABLES = (RESTAURANT, HOTEL, ATTRACTION, TRAIN, TAXI)

@@ -1,0 +1,57 @@
+"""What the model saw in a pass, and where it looked for each symbol that it wrote."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from graphtalk.parsing import Parse
+from graphtalk.scene import VALUE
+from graphtalk.search import Floats, Path
+from graphtalk.symbols import Symbol
+from graphtalk.view import Node, View
+
+
+def explain(
+    into: dict[str, Any], view: View, parse: Parse, path: Path | None, symbols: Sequence[Symbol], first_node: int
+) -> None:
+    """Add a pass to `into`. The graph is the union of the turn's passes."""
+    query, *history = view.utterances
+    into["parse"] = {"words": view.scene.typed, "heads": parse.heads, "labels": parse.labels}
+    into["history"] = [
+        next(iter(said.links[at].values())) if word == VALUE and at in said.links else word
+        for said in history
+        for at, word in enumerate(said.words)
+    ]
+    graph = into.setdefault("graph", {"nodes": [], "edges": []})
+    ids = [_id(node) for node in view.nodes]
+    known = {node["id"] for node in graph["nodes"]}
+    for name, node in zip(ids[1:], view.nodes[1:], strict=True):
+        if name not in known:
+            label, column = node.value or node.table, node.column or None
+            graph["nodes"].append({"id": name, "label": label, "table": node.table, "column": column})
+            if node.head:
+                graph["edges"].append({"source": ids[node.head], "target": name, "label": _relation(node)})
+    words = len(query.words)
+    attention = into.setdefault("attention", [])
+    for symbol, step in zip(path.symbols, path.steps, strict=True) if path else ():
+        assert step.attention is not None
+        attention.append(
+            {
+                "token": symbols[symbol].token(),
+                "query": _rounded(step.attention[0, :words]),
+                "history": _rounded(step.attention[1, words : words + len(into["history"])]),
+                "kb": dict(zip(ids[1:], _rounded(step.attention[2, first_node + 1 :]), strict=False)),
+            }
+        )
+
+
+def _id(node: Node) -> str:
+    owner = node.features[1] if node.row is None else f"row {node.row.position}"
+    return "/".join(filter(None, (node.table, owner, node.column, None if node.row else node.value)))
+
+
+def _relation(node: Node) -> str:
+    return node.column if node.row else f"wants {node.column}"
+
+
+def _rounded(weights: Floats) -> list[float]:
+    return [round(weight, 3) for weight in weights.tolist()]

@@ -1,0 +1,171 @@
+"""The turn loop: takes a batch of turns through the parser, the encoders and the decoder."""
+
+import math
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from time import perf_counter
+
+from msgspec import structs
+
+from graphtalk.bundle import Bundle
+from graphtalk.catalog import Catalog
+from graphtalk.draft import Draft
+from graphtalk.english import outcome_told
+from graphtalk.errors import InputError
+from graphtalk.explanation import explain
+from graphtalk.grammar import Grammar
+from graphtalk.kb import KnowledgeBase, Table
+from graphtalk.memory import Memory
+from graphtalk.network import GRAPHS, Network, Runnable
+from graphtalk.pointing import Pointer
+from graphtalk.runtime import Device, Graph
+from graphtalk.scene import Scene
+from graphtalk.schema import Schema
+from graphtalk.search import Drafter, Search
+from graphtalk.settings import Settings
+from graphtalk.syntax import Syntax
+from graphtalk.text import check_message, tokenize
+from graphtalk.view import View
+from graphtalk.vocabulary import Encoder, Vocabulary
+
+__all__ = ["FALLBACK", "Draft", "Responder", "bundled_kb"]
+
+FALLBACK = "Sorry, I can't help with that. Could you put it another way?"
+
+
+class Responder:
+    """Does no I/O, and keeps no session. Use it from one thread at a time."""
+
+    def __init__(
+        self,
+        bundle: Bundle,
+        device: Device,
+        *,
+        fallback: str | None = None,
+        threshold: float | None = None,
+        graphs: Mapping[str, Runnable] | None = None,
+    ) -> None:
+        if bundle.manifest.kind != "assistant":
+            raise InputError(f'"{bundle.manifest.name}" is a {bundle.manifest.kind}. Name an assistant, such as town.')
+        self.bundle = bundle
+        self.device = device
+        self.schema = bundle.read_json("schema.json", Schema)
+        self.settings = bundle.read_json("settings.json", Settings)
+        self.threshold = self.settings.threshold if threshold is None else threshold
+        vocabulary = bundle.read_json("vocabulary.json", Vocabulary)
+        self.lexicon = vocabulary.lexicon()
+        self._fallback = fallback or FALLBACK
+        self._encoder = Encoder(vocabulary, value_words=self.settings.value_words)
+        self._off_topic = self._encoder.output_ids.get("<fallback>")
+        self._syntax = Syntax(self.settings.parser)
+        graphs = graphs or {name: Graph(bundle.read(f"{name}.onnx"), device) for name in GRAPHS}
+        self._network = Network(graphs, self._encoder, device, stepwise=self.settings.stepwise)
+        self._drafter = None if self.settings.stepwise else Drafter()
+
+    def start(self, text: str, memory: Memory, catalog: Catalog, *, now: datetime, explain: bool = False) -> Draft:
+        """Begin a turn. `memory` is left as it is."""
+        check_message(text)
+        scene = Scene(memory.copy(), catalog, self.settings, now.date())
+        scene.hear(text, catalog.linker.link(text, self.lexicon, scene.today))
+        return Draft(scene, memory, self._fallback, explain=explain)
+
+    def advance(self, drafts: Sequence[Draft]) -> dict[str, float]:
+        """Go on until each draft has a reply or a pending action. Returns the seconds spent in each stage."""
+        spent: defaultdict[str, float] = defaultdict(float)
+        while waiting := [draft for draft in drafts if draft.is_waiting]:
+            scenes = [draft.scene for draft in waiting]
+            attending = [draft.explanation for draft in waiting]
+            for draft, search in zip(waiting, self.write(scenes, spent, explanations=attending), strict=True):
+                if not draft.scene.passes:
+                    draft.confidence = self._confidence(search)
+                understood = search.found is not None and draft.confidence >= self.threshold
+                draft.take(search.found.progress if search.found and understood else None)
+        return spent
+
+    def write(
+        self,
+        scenes: Sequence[Scene],
+        spent: defaultdict[str, float],
+        *,
+        grounded: bool = True,
+        explanations: Sequence[dict[str, object] | None] = (),
+    ) -> list[Search]:
+        """One pass of the model over each scene. It changes none of them."""
+        began = perf_counter()
+        views = [View(scene) for scene in scenes]
+        self._syntax.complete(utterance for view in views for utterance in view.utterances)
+        parsed = perf_counter()
+        encoded = self._network.encode(views)
+        read = perf_counter()
+        searches = [self._search(view, grounded) for view in views]
+        self._network.decode(encoded, searches, with_attention=any(wanted is not None for wanted in explanations))
+        spent["parse"] += parsed - began
+        spent["encode"] += read - parsed
+        spent["decode"] += perf_counter() - read
+        for into, view, search in zip(explanations, views, searches, strict=False):
+            if into is not None:
+                [parse] = self._syntax.parse(view.utterances[:1])
+                explain(into, view, parse, search.found, self._encoder.symbols, encoded.offsets[1])
+        return searches
+
+    def recall(self, messages: Sequence[tuple[str, str]], catalog: Catalog, *, now: datetime) -> Memory:
+        """The memory that a transcript would have left. Its lookups are run again; its actions are not."""
+        memory = Memory()
+        for position, (role, text) in enumerate(messages):
+            after_user = position > 0 and messages[position - 1][0] == "user"
+            if role == "user" and tokenize(text):
+                answers = [said for speaker, said in messages[position + 1 : position + 2] if speaker != "user"]
+                memory = self._replay(text, answers[0] if answers else None, memory, catalog, now)
+            elif role != "user" and not after_user:
+                memory = self.overhear(text, memory, catalog, now=now)
+        return memory
+
+    def overhear(self, response: str, memory: Memory, catalog: Catalog, *, now: datetime) -> Memory:
+        """`memory`, had the last response been this one."""
+        scene = Scene(memory.copy(), catalog, self.settings, now.date())
+        scene.overhear(catalog.linker.link(response, self.lexicon, scene.today))
+        return scene.memory
+
+    def warm_up(self) -> None:
+        """Run every graph once, and on a GPU each usual batch size, so that no user waits for that."""
+        table = next(table for table in self.schema.tables if table.key)
+        names = [column.name for column in table.columns]
+        catalog = Catalog(self.schema, KnowledgeBase({table.name: Table(names, [dict.fromkeys(names, "1")])}))
+        for size in sorted({self.device.bucket(size) for size in (1, 16, 32, 64)} if self.device.binds else {1}):
+            for words in (1, 4, 8, 16) if self.device.binds else (1,):
+                text = f"a {table.name} " * words
+                self.advance([self.start(text, Memory(), catalog, now=datetime.now()) for _ in range(size)])
+
+    def _search(self, view: View, grounded: bool) -> Search:
+        grammar = Grammar(view, Pointer(view, self.lexicon, self._encoder.vocabulary.known), grounded=grounded)
+        # After a request the status all but settles the response; before one, the types that were mentioned help.
+        mentioned = sorted(link_type for links in view.utterances[0].links.values() for link_type in links)
+        situation = view.status if view.scene.passes else [view.scene.memory.active, *mentioned]
+        return Search(grammar, self._encoder.symbols, self._drafter, hash(tuple(situation)))
+
+    def _confidence(self, search: Search) -> float:
+        """That the message is on topic; for a model that has met no other, that it has begun rightly."""
+        assert search.first is not None
+        if self._off_topic is None:
+            return math.exp(search.first.scores.max())
+        return 1 - math.exp(search.first.scores[self._off_topic])
+
+    def _replay(self, text: str, answer: str | None, memory: Memory, catalog: Catalog, now: datetime) -> Memory:
+        draft = self.start(text, memory, catalog, now=now)
+        self.advance([draft])
+        if draft.action:
+            status, reference = outcome_told(answer or "")
+            draft.settle(structs.replace(draft.action, status=status, reference=reference))
+            self.advance([draft])
+        assert draft.reply is not None
+        if answer is None or draft.reply.fallback or draft.reply.response == answer.strip():
+            return draft.memory
+        return self.overhear(answer, draft.memory, catalog, now=now)
+
+
+def bundled_kb(bundle: Bundle) -> KnowledgeBase | None:
+    """The tables that a bundle carries, if it does."""
+    if "kb.json" not in bundle.manifest.files:
+        return None
+    return KnowledgeBase(bundle.read_json("kb.json", dict[str, Table]))

@@ -1,0 +1,81 @@
+"""`graphtalk evaluate`"""
+
+import json
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+from typing import Any
+
+from graphtalk.bundle import Bundle
+from graphtalk.errors import InputError
+from graphtalk.responder import Responder
+from graphtalk.runtime import choose_device
+from graphtalk_model.corpora.named import DSTC2_LANGUAGES, NAMES, data_folder
+from graphtalk_model.interactive import command as interactive
+from graphtalk_model.simulation import evaluate as simulation
+
+
+def configure(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("model", metavar="M", help="a shipped model or a folder")
+    add("--corpus", metavar="C", help=", ".join(NAMES))
+    add("--data", type=Path, metavar="DIR", help="the folder that holds the corpora")
+    add("--kb", type=Path, metavar="PATH", help="the tables to draw goals from")
+    add("--split", default="test", choices=("dev", "test"))
+    add("--predictions", type=Path, metavar="FILE", help="write what the model said")
+    add("--masks", action="store_true", help="on DSTC2, keep the grounding masks on, as in serving")
+    add("--interactive", action="store_true", help="play a user against the assistant")
+    add("--seed", type=int, default=1, metavar="N")
+    add("--device", default="auto", choices=("auto", "cpu", "cuda"))
+    add("--json", action="store_true", help="print the figures as JSON")
+    interactive.add_arguments(parser)
+    simulation.add_arguments(parser)
+
+
+def run(args: Namespace) -> None:
+    bundle = Bundle.open(args.model)
+    if args.interactive:
+        figures = interactive.run(args)
+    elif bundle.manifest.kind == "simulator":
+        figures = simulation.run(bundle, args)
+    else:
+        figures = _on_corpus(bundle, args)
+    figures = _rounded(figures)
+    print(json.dumps(figures, ensure_ascii=False) if args.json else "\n".join(_lines(figures)))
+
+
+def _on_corpus(bundle: Bundle, args: Namespace) -> dict[str, Any]:
+    # Imported here because they need the `train` extra, and --interactive does not.
+    from graphtalk_model.scoring import dstc2, multiwoz
+
+    if args.corpus not in NAMES:
+        raise InputError(f"Give --corpus as one of {', '.join(NAMES)}, or pass --interactive.")
+    responder, data = Responder(bundle, choose_device(args.device)), data_folder(args.data)
+    if (args.corpus in DSTC2_LANGUAGES) != responder.settings.restates:
+        trained = bundle.manifest.training.get("corpus")
+        raise InputError(f'"{args.model}" was trained on {trained}, and does not write the lookups of {args.corpus}.')
+    figures: dict[str, Any]
+    if args.corpus in DSTC2_LANGUAGES:
+        figures, lines = dstc2.evaluate(responder, data, DSTC2_LANGUAGES[args.corpus], args.split, grounded=args.masks)
+    else:
+        figures, predictions = multiwoz.evaluate(responder, data, args.split)
+        lines = [json.dumps({name.lower().removesuffix(".json"): turns for name, turns in predictions.items()})]
+    if args.predictions:
+        args.predictions.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
+    return figures
+
+
+def _rounded(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {name: _rounded(inner) for name, inner in value.items()}
+    return round(value, 2) if isinstance(value, float) else value
+
+
+def _lines(figures: dict[str, Any], indent: str = "") -> list[str]:
+    lines = []
+    for name, value in figures.items():
+        lines += (
+            [f"{indent}{name}", *_lines(value, indent + "  ")]
+            if isinstance(value, dict)
+            else [f"{indent}{name}: {value}"]
+        )
+    return lines

@@ -1,0 +1,65 @@
+"""MultiWOZ as a corpus: its restaurant, hotel, attraction, train and taxi conversations."""
+
+import gzip
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from graphtalk.catalog import Catalog
+from graphtalk.spelling import Lexicon
+from graphtalk.text import words
+from graphtalk_model.corpora import multiwoz_cues as cues
+from graphtalk_model.corpora.dialogue import Corpus, Dialogue
+from graphtalk_model.corpora.multiwoz_files import read_databases, read_splits
+from graphtalk_model.corpora.multiwoz_labels import Labeller
+from graphtalk_model.corpora.multiwoz_schema import town_schema
+from graphtalk_model.corpora.multiwoz_wording import TABLES
+from graphtalk_model.training.parallel import in_chunks
+from graphtalk_model.wording import Wording
+
+CREDIT = (
+    "MultiWOZ: Budzianowski et al. (2018), with the corrected text of Zang et al. (2020), MIT. Off-topic sentences: "
+    "Universal Dependencies English EWT and Atis, CC BY-SA 4.0."
+)
+CONFIG = {
+    **{"rnn_dim": 96, "rnn_layers": 2, "dropout": 0.1, "link_noise": 0.003, "settings": {"threshold": 0.5}},
+    **{"epochs": 8, "batch_size": 512, "shuffles": 1, "synthetic": 40_000, "averaging": 0.995},
+}
+
+
+def corpus(data: Path, workers: int = 1) -> Corpus:
+    splits, databases = read_splits(data), read_databases(data)
+    schema = town_schema(databases, splits["train"].values())
+    typed = Counter(
+        word for d in splits["train"].values() for turn in d["log"][::2] for word in turn["text"].lower().split()
+    )
+    counts: Counter[str] = Counter()
+    for text, count in typed.items():
+        counts.update(dict.fromkeys(words(text), count))
+    frequent = [word for word, count in counts.most_common() if count >= 5]
+    labeller = Labeller(Catalog(schema, databases), Lexicon(frequent, counts))
+
+    def label(dialogues: Sequence[dict[str, Any]]) -> list[Dialogue]:
+        return [labeller.turns(dialogue) for dialogue in dialogues]
+
+    @cache
+    def read(split: str) -> list[Dialogue]:
+        chunks = in_chunks(label, list(splits[split].values()), size=200, workers=workers, label="Labelling")
+        return [dialogue for chunk in chunks for dialogue in chunk]
+
+    return Corpus(schema, databases, CREDIT, read, CONFIG, Wording(TABLES, list(_off_topic(data))))
+
+
+def _off_topic(data: Path) -> Iterator[str]:
+    """Short sentences from the treebanks beside the corpus, less those that a customer might really say."""
+    for file in sorted((data / "ud").glob("*-train.conllu*")):
+        raw = file.read_bytes()
+        lines = (gzip.decompress(raw) if file.suffix == ".gz" else raw).decode().splitlines()
+        texts = [line.removeprefix("# text = ") for line in lines if line.startswith("# text = ")]
+        for text in texts[:: 8 if "atis" in file.name else 1]:
+            near = (*cues.DOMAINS.values(), cues.THANK, cues.LEAVE, cues.BOOK, cues.SUGGEST, cues.NAMES["phone"])
+            if 4 <= len(text.split()) <= 18 and not any(cue.search(text.lower()) for cue in near):
+                if "atis" not in file.name or "fl" in text:
+                    yield text

@@ -1,0 +1,87 @@
+"""Wordings by which MultiWOZ's users show what they are doing. They serve only to label its training turns."""
+
+import re
+
+
+def _cue(pattern: str) -> re.Pattern[str]:
+    return re.compile(rf"\b(?:{pattern})\b")
+
+
+DOMAINS = {
+    "taxi": _cue("taxi|cab|commute"),
+    "train": _cue("trains?"),
+    "restaurant": _cue("restaurants?|food|eat|dine|dining|dinner|lunch|cuisine"),
+    "hotel": _cue("hotels?|guest ?houses?|lodging|(?:places?|somewhere) to stay|accommodations?"),
+    "attraction": _cue(
+        "attractions?|museums?|colleges?|(?:places?|somewhere|something|things?)(?: fun| interesting)? to (?:go|do|visit|see)|"
+        "entertainment|night ?clubs?|theat(?:re|er)s?|cinemas?|parks?|boats?|boating|pools?|architecture|concert"
+    ),
+}
+ELSEWHERE = _cue("hospital|police|robbed|accident|injured|department")
+
+NAMES = {
+    "name": _cue("(?:the|its|their) name|what(?: is|'s) it called"),
+    "phone": _cue("(?:tele)?phone|contact (?:number|info|information|details)|(?:their|its) number"),
+    "address": _cue("add?ress?(?:es)?|where (?:is it|it is|it's|are they|they are) located"),
+    "postcode": _cue("post ?codes?|postal|zip ?code|zip"),
+    "entrance fee": _cue("fees?|admission|entrance|costs?|how much|price"),
+    "price": _cue("prices?|costs?|how much|fare|fee"),
+    "duration": _cue("travel(?:l?ing)? times?|duration|how long|length|time of travel|time it takes"),
+    "trainID": _cue("id|ids|train number|trainid"),
+    "car": _cue("car type|type of (?:car|vehicle|taxi)|kind of (?:car|vehicle)|make|vehicle type|what car"),
+    "area": _cue("area|part of (?:the )?(?:town|city)|side of (?:the )?(?:town|city)|location|anywhere"),
+    "pricerange": _cue("price|prices|pricing|pricerange|cost|how much|budget|money"),
+    "food": _cue("(?:type|kind|sort|style)s? of (?:food|cuisine)|food type|cuisine|what food|any food"),
+    "type": _cue("type|kind of (?:attraction|place|hotel)|hotel or (?:a )?guest ?house"),
+    "stars": _cue("stars?|rating"),
+    "parking": _cue("parking"),
+    "internet": _cue("wi-? ?fi|internet"),
+    "leaveAt": _cue("departure times?|(?:when|time) (?:does |will )?(?:it|i|the train|that train|that) (?:leaves?|departs?)|time of departure|leave time|departure"),
+    "arriveBy": _cue("arrival|(?:when|time) (?:does |will )?(?:it|i|the train|that train|that) (?:will )?arrives?"),
+}  # fmt: skip
+REFERENCE = _cue("reference|ref|confirmation|booking (?:number|code)|reservation (?:number|code)")
+SAME = {
+    "area": _cue("same (?:general )?(?:area|part|side|location|vicinity|neighbou?rhood)|near|nearby|close (?:to|by)|that area|next to"),
+    "pricerange": _cue("same price|that price|same range|similar price|and price range"),
+    "date": _cue("same day|that day|same date|and day"),
+    "day": _cue("same day|that day|same date"),
+    "people": _cue("same (?:group|number|amount|people|party)|all of us|whole group"),
+    "arriveBy": _cue("reservation|booking|booked|in time|on time"),
+}  # fmt: skip
+PLACES = _cue("hotel|restaurant|attraction|between|two|both|guest ?house|museum|college|there|club|park|pool|theatre|church|gallery")  # fmt: skip
+ENDS = {"departure": "start", "leaveAt": "start", "destination": "end", "arriveBy": "end"}
+PLACE_END = re.compile(
+    r"\b(?:(?P<start>from|leav\w+|depart\w*|out of|up at)|(?P<end>to|into|destination(?: is| will be)?|(?:arriv\w+|be) (?:in|at)))(?: the)?$"
+)  # fmt: skip
+TIME_END = re.compile(
+    r"(?:\b(?P<start>leav\w+|depart\w*)\b(?!.*\b(?:arriv\w+|get|gets|be|by)\b)|\b(?P<end>arriv\w+)\b(?!.*\b(?:leav\w+|depart\w*|after)\b))[^.?]*$"
+)  # fmt: skip
+COUNTED = {
+    "people": _cue("people|persons?|guests?|tickets?|seats?|adults?|of us|passengers?"),
+    "nights": _cue("nights?|days?|nites?"),
+    "stars": _cue("stars?"),
+}
+
+INDIFFERENT = _cue(
+    "(?:does ?n[o']?t|does not|do ?n[o']?t|do not|wo ?n't) (?:really |particularly |much )?(?:matter|care|mind)|"
+    "no (?:particular |real |specific )?preferences?|(?:n't|not) (?:really )?have (?:an?|any) (?:\\w+ ){0,2}preferences?|"
+    "(?:not|n't) (?:too |that |really |very )?(?:picky|important|particular|concerned|an issue|a concern|a factor)|"
+    "isn't (?:important|an issue|a concern)|open to|no object|not really|anywhere|"
+    "any (?:\\w+ ){0,3}(?:is fine|will do|will be fine|would be fine|is ok|is okay|works|will work)"
+)
+NEEDLESS = _cue("(?:don'?t|do not|doesn'?t|does not|won'?t|will not) (?:really )?(?:need|require|have to|want)|no need|not (?:necessary|needed|required)")  # fmt: skip
+ABOUT_IT = re.compile(
+    r"(?:^|, |and |but |if |whether )(?:does|do|is|are|will|if|whether) (?:it|they|that|this|the (?:hotel|guest ?house|restaurant)|there (?:free )?(?:parking|wifi|internet))\b"
+)  # fmt: skip
+STRICTLY = _cue("type of hotel|hotel type|type hotel|not a guest ?house|rather than|instead of a guest|be a hotel|prefer a hotel|actual hotel|hotel instead|as opposed")  # fmt: skip
+ANOTHER = _cue("another|any others?|other (?:options?|restaurants?|hotels?|places?|ones?)|different (?:one|hotel|restaurant|place|guest ?house|train)|something else|somewhere else|alternative")  # fmt: skip
+SUGGEST = _cue("recommend\\w*|suggest\\w*|favou?rite|you (?:can )?(?:pick|choose)|(?:pick|choose) (?:one|any|for)|surprise me|whichever|whatever|any of (?:them|those)|either")  # fmt: skip
+BOOK = _cue("book|booking|reserve|reservations?|booked|tickets?|seats?")
+NOT_BOOK = _cue(
+    "(?:n't|not|no|dont) (?:\\w+ ){0,5}(?:book\\w*|reserv\\w+|tickets?)|before (?:\\w+ ){0,2}(?:book|reserv)\\w*|(?:thanks?|you) for (?:the |\\w+ing |my )*(?:book|reserv)\\w*|"
+    "(?:my|our|hotel|restaurant) (?:booking|reservation)|(?:book|reserv)\\w* (?:\\w+ ){0,2}(?:later|myself|number|reference|isn't|is not|won't)|ticket (?:price|cost)|(?:of|for|per|is) (?:a |the |each )?tickets?|hold off|booked time"
+)  # fmt: skip
+YES = re.compile(r"\W*(?:yes|yeah|yep|sure|please do|absolutely|ok(?:ay)?|that (?:would be|sounds|works|will work)|sounds (?:good|great))\b")  # fmt: skip
+NO = re.compile(r"\W*(?:no|nope|not)\b")
+THANK = _cue("thanks?|appreciate")
+LEAVE = _cue("bye|goodbye|(?:that'?s|that is|be|was) (?:all|it|everything)|all i need(?:ed)?|all set|everything i need(?:ed)?|(?:nice|good|great|wonderful) (?:day|night)|nothing else|you too")  # fmt: skip

@@ -1,0 +1,105 @@
+"""Encodes lessons, and deals them into padded batches."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from graphtalk.memory import Utterance
+from graphtalk.network import joined_heads
+from graphtalk.pointing import Place, Pointer
+from graphtalk.symbols import POINTED_EDITS, Symbol
+from graphtalk.syntax import Syntax
+from graphtalk.vocabulary import NODE_FIELDS, WORD_FIELDS, Context, Encoder, Vocabulary, pad, pad_graphs
+from graphtalk_model.gcn_sea.config import Config
+from graphtalk_model.gcn_sea.survey import runs, split_runs
+from graphtalk_model.teaching.lesson import Lesson
+
+Arrays = dict[str, NDArray[np.integer]]
+
+
+class Example(NamedTuple):
+    utterances: list[Utterance]
+    context: Context
+    symbols: list[int]
+    pointers: list[tuple[int, Place]]
+    """The step that reads a tag, and a place that holds its value."""
+
+
+class Batcher:
+    def __init__(self, config: Config, vocabulary: Vocabulary) -> None:
+        self._config = config
+        self._encoder = Encoder(vocabulary, value_words=config.settings.value_words)
+        self._lexicon = vocabulary.lexicon()
+        self._syntax = Syntax(config.settings.parser)
+
+    def batches(self, dialogues: Iterable[Iterable[Lesson]]) -> Iterator[Arrays]:
+        examples: list[Example] = []
+        for lessons in dialogues:
+            examples += filter(None, map(self._example, lessons))
+            if len(examples) >= self._config.batch_size:
+                yield self._collate(examples)
+                examples = []
+        if examples:
+            yield self._collate(examples)
+
+    def _example(self, lesson: Lesson) -> Example | None:
+        """None where the target has a symbol that training never had."""
+        ids = self._encoder.output_ids
+        tokens = list(split_runs(runs(lesson.target, with_values=not self._config.pointer), ids))
+        if not all(token in ids for token in tokens):
+            return None
+        steps = [step for step, token in enumerate(tokens, 1) if self._encoder.symbols[ids[token]].kind != "text"]
+        tags = [symbol for symbol in lesson.target if symbol.kind != "text"]
+        pointers = [
+            (step, place)
+            for step, symbol in zip(steps, tags, strict=True)
+            for place in (self._places(lesson, symbol) if self._config.pointer else ())
+        ]
+        context = self._encoder.context(lesson.view)
+        return Example(lesson.view.utterances, context, [0, *(ids[token] for token in tokens)], pointers)
+
+    def _places(self, lesson: Lesson, symbol: Symbol) -> Sequence[Place]:
+        scene, first = lesson.view.scene, lesson.target[0]
+        if not symbol.value or not (symbol.kind in POINTED_EDITS or symbol.kind in ("cell", "want")):
+            return ()
+        table = scene.catalog.schema.table(first.name) if first.kind == "find" else scene.table
+        table = table or scene.catalog.schema.tables[0]
+        column = table.slot(symbol.name)
+        pointer = Pointer(lesson.view, self._lexicon, self._encoder.vocabulary.known)
+        options = pointer.options(table, column) if column else ()
+        return next((option.places for option in options if option.value.lower() == symbol.value.lower()), ())
+
+    def _collate(self, examples: Sequence[Example]) -> Arrays:
+        """`positions` picks each pass's words out of `utterances`, flattened. `pointers` are (pass, step, place)."""
+        distinct = {id(utterance): utterance for example in examples for utterance in example.utterances}
+        self._syntax.complete(distinct.values())
+        encoded = {key: self._encoder.utterance(utterance) for key, utterance in distinct.items()}
+        rows = {words: row for row, words in enumerate(dict.fromkeys(encoded.values()))}
+        longest = max(map(len, rows))
+        said = [[encoded[id(utterance)] for utterance in example.utterances] for example in examples]
+        positions = [[rows[words] * longest + at for words in each for at in range(len(words))] for each in said]
+        contexts = [example.context for example in examples]
+        length, size = max(map(len, positions)), max(len(context.nodes) for context in contexts)
+        offsets = 0, length, length + size
+        pointers = [
+            (row, step, offsets[stretch] + at)
+            for row, example in enumerate(examples)
+            for step, (stretch, at) in example.pointers
+        ]
+        heads = [joined_heads(each) if self._config.history == "whole" else [(0,)] for each in said]
+        arrays = {
+            "utterances": pad_graphs(list(rows), longest, WORD_FIELDS),
+            "positions": pad(positions, length),
+            "ages": pad([context.ages for context in contexts], length),
+            "marks": pad([context.marks for context in contexts], length),
+            "heads": pad_graphs(heads, max(map(len, heads)), 1)[:, :, 0],
+            "nodes": pad_graphs([context.nodes for context in contexts], size, NODE_FIELDS),
+            "status": pad([context.status for context in contexts], max(len(c.status) for c in contexts)),
+            "symbols": pad([example.symbols for example in examples], max(len(e.symbols) for e in examples)),
+            "pointers": np.array(pointers, np.int64).reshape(-1, 3),
+        }
+        return {
+            name: array.astype(np.int16 if array.max(initial=0) < 2**15 else np.int32) for name, array in arrays.items()
+        }

@@ -1,0 +1,82 @@
+"""The two presets of the model, and their settings for each kind of corpus."""
+
+import json
+from collections.abc import Sequence
+from typing import Any, Literal
+
+import msgspec
+from msgspec import Struct
+
+from graphtalk.errors import InputError
+from graphtalk.settings import Settings
+
+
+class Config(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    settings: Settings = Settings()
+
+    dim: int = 128
+    rnn_dim: int = 64
+    """The size of each direction of a BiGRU."""
+    rnn_layers: int = 1
+    hops: int = 1
+    history: Literal["utterances", "whole"] = "utterances"
+    """Whether a BiGRU reads each utterance once, or the whole history on every turn."""
+    attention_heads: int = 4
+    pointer: bool = True
+    """Without a pointer, every value is a word of the output vocabulary."""
+    known_values: bool = False
+    """The pointer may also choose any value that it met in training."""
+    vector_dims: int = 128
+    """How many dimensions of `--vectors` to keep."""
+    phrase_count: int = 5
+    """A run of words that occurs this often is written as one symbol. 0 writes word by word."""
+
+    dropout: float = 0.2
+    word_dropout: float = 0.02
+    value_dropout: float = 0.3
+    """How often a value's word is hidden, leaving its column."""
+    link_noise: float = 0.0
+    """How often an ordinary word is marked as a value, as it may be in another table."""
+
+    epochs: int = 12
+    learning_rate: float = 3e-3
+    weight_decay: float = 0.05
+    averaging: float = 0.0
+    batch_size: int = 64
+    """In passes. A batch holds whole dialogues, so that each utterance is encoded once."""
+    shuffles: int = 4
+    """How many times the dialogues are dealt into batches."""
+    synthetic: int = 0
+    """How many dialogues to synthesise, where the corpus has labelled requests."""
+
+
+PRESETS: dict[str, dict[str, Any]] = {
+    "grounded": {},
+    "paper": {
+        "settings": {"window": 64, "ahead": 12, "behind": 4, "value_words": True, "stepwise": True},
+        **{"dim": 300, "rnn_dim": 300, "history": "whole", "attention_heads": 1, "pointer": False},
+        **{"known_values": False, "phrase_count": 0, "dropout": 0.1, "word_dropout": 0.0, "value_dropout": 0.0},
+        **{"link_noise": 0.0, "learning_rate": 8e-4, "weight_decay": 0.001, "averaging": 0.0, "batch_size": 32},
+    },
+}
+
+
+def make_config(preset: str, for_corpus: dict[str, Any], overrides: Sequence[str]) -> Config:
+    """A corpus's own settings, then the preset's, then `overrides` such as dim=96 or settings.window=8."""
+    fields: dict[str, Any] = {"settings": {}}
+    for layer in (for_corpus, PRESETS[preset]):
+        fields = {**fields, **layer, "settings": fields["settings"] | layer.get("settings", {})}
+    for override in overrides:
+        name, _, text = override.partition("=")
+        try:
+            value = json.loads(text)
+        except ValueError:
+            value = text
+        (fields["settings"] if name.startswith("settings.") else fields)[name.removeprefix("settings.")] = value
+    try:
+        config = msgspec.convert(fields, Config)
+    except msgspec.ValidationError as error:
+        raise InputError(f"--set is wrong: {error}. The fields are {', '.join(Config.__struct_fields__)}.") from error
+    if config.dim % config.attention_heads:
+        raise InputError(f"dim ({config.dim}) must be a multiple of attention_heads ({config.attention_heads}).")
+    return config

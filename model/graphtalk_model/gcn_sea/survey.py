@@ -1,0 +1,85 @@
+"""Builds the vocabulary from the training lessons alone."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from graphtalk.symbols import FULL_STOPS, POINTED_EDITS, START, Symbol
+from graphtalk.text import fold
+from graphtalk.vocabulary import Vocabulary, link_features
+from graphtalk_model.gcn_sea.config import Config
+from graphtalk_model.teaching.lesson import Lesson
+
+_FEWEST_USES = 2
+
+
+@dataclass
+class Survey:
+    words: Counter[str] = field(default_factory=Counter)
+    features: set[str] = field(default_factory=lambda: {"user", "assistant"})
+    targets: Counter[tuple[str, ...]] = field(default_factory=Counter)
+    values: set[tuple[str, str]] = field(default_factory=set)
+
+    def read(self, lessons: Iterable[Lesson], config: Config) -> "Survey":
+        for view, target in lessons:
+            if not view.scene.passes:
+                for utterance in (view.utterances[0], *view.utterances[1:][-1:]):
+                    self.words.update(utterance.words)
+                    self.features.update(name for at in utterance.links for name in link_features(utterance, at))
+            self.features.update(view.status, *(node.features for node in view.nodes))
+            if config.settings.value_words:
+                self.words.update(fold(node.value) for node in view.nodes if node.value)
+            self.targets[tuple(runs(target, with_values=not config.pointer))] += 1
+            table = view.scene.catalog.schema.table(target[0].name) if target[0].kind == "find" else view.scene.table
+            table = table or view.scene.catalog.schema.tables[0]
+            for symbol in target if config.known_values else ():
+                column = table.slot(symbol.name) if symbol.value else None
+                if column and (column.searched or column.name == table.key):
+                    self.values.add((table.link_type(column), symbol.value))
+        return self
+
+    def merge(self, other: "Survey") -> "Survey":
+        self.words += other.words
+        self.features |= other.features
+        self.targets += other.targets
+        self.values |= other.values
+        return self
+
+    def vocabulary(self, config: Config, common: list[str], pretrained: Iterable[str]) -> Vocabulary:
+        frequent = sorted((-count, word) for word, count in self.words.items() if count >= _FEWEST_USES)
+        trained = ["", "<unknown>", *(word for _, word in frequent)]
+        counts: Counter[str] = Counter()
+        for target, count in self.targets.items():
+            for run in target:
+                counts[run] += count
+        phrases = {run for run, count in counts.items() if 0 < config.phrase_count <= count}
+        outputs = {token for run in counts for token in split_runs([run], phrases)}
+        return Vocabulary(
+            words=list(dict.fromkeys([*trained, *pretrained])),
+            trained=len(trained),
+            common=common,
+            features=["", *sorted(self.features - {""})],
+            outputs=[START, *sorted(outputs)],
+            known=sorted(self.values),
+        )
+
+
+def runs(target: Sequence[Symbol], *, with_values: bool) -> Iterator[str]:
+    """The tags of `target`, and the runs of words between them. A run ends with its sentence."""
+    words: list[str] = []
+    for symbol in target:
+        if symbol.kind == "text":
+            words.append(symbol.name)
+        if words and (symbol.kind != "text" or symbol.name[-1] in FULL_STOPS):
+            yield " ".join(words)
+            words = []
+        if symbol.kind != "text":
+            yield symbol.token(with_value=with_values and (symbol.kind in POINTED_EDITS or symbol.kind in _QUOTES))
+
+
+def split_runs(found: Iterable[str], phrases: Collection[str]) -> Iterator[str]:
+    for run in found:
+        yield from [run] if run in phrases or Symbol.parse(run).kind != "text" else run.split()
+
+
+_QUOTES = ("cell", "want")

@@ -1,0 +1,1 @@
+"""Runs an exported assistant over a corpus, and scores what it says."""

@@ -1,0 +1,97 @@
+"""MultiWOZ end to end: the assistant keeps its own state and runs its own lookups, and hears the wizard's responses."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from msgspec import structs
+from sacrebleu import corpus_bleu
+
+from graphtalk.catalog import Catalog
+from graphtalk.draft import Draft
+from graphtalk.linking import Linker
+from graphtalk.memory import Memory
+from graphtalk.rendering import Quote
+from graphtalk.responder import Responder
+from graphtalk.scene import where
+from graphtalk.text import words
+from graphtalk_model.corpora.multiwoz_files import Exchange, exchanges, find_folder, read_databases, read_splits
+from graphtalk_model.metrics.multiwoz import Scorer
+
+Prediction = dict[str, Any]
+
+_NOW = datetime(2027, 1, 4, tzinfo=UTC)
+_SIDE_BY_SIDE = 32
+
+
+def evaluate(responder: Responder, data: Path, split: str) -> tuple[dict[str, Any], dict[str, list[Prediction]]]:
+    """The scores, and the predictions in the standard evaluator's format."""
+    dialogues = read_splits(data)[split]
+    catalog = Catalog(responder.schema, read_databases(data))
+    turns = {name: exchanges(dialogue) for name, dialogue in dialogues.items()}
+    names, predictions = list(turns), {}
+    for start in range(0, len(names), _SIDE_BY_SIDE):
+        predictions |= _converse(
+            responder, catalog, {name: turns[name] for name in names[start : start + _SIDE_BY_SIDE]}
+        )
+    folder = find_folder(data).parent if find_folder(data).is_file() else find_folder(data)
+    scores = Scorer(dialogues, folder / "db" if (folder / "db").is_dir() else folder).score(predictions)
+    linker = Linker(catalog.schema, catalog.tables, every_column=True)
+    said = [turn["text"] for name in names for turn in predictions[name]]
+    references = [exchange.wizard for name in names for exchange in turns[name]]
+    masked = [[_masked(text, linker, responder) for text in texts] for texts in (said, references)]
+    figures = {
+        "inform": scores.inform,
+        "success": scores.success,
+        "bleu": corpus_bleu(masked[0], [masked[1]], tokenize="none", force=True).score,
+        "length_ratio": sum(len(words(text)) for text in said) / sum(len(words(text)) for text in references),
+        "length_ratio_delexicalised": len(" ".join(masked[0]).split()) / len(" ".join(masked[1]).split()),
+    }
+    return figures, predictions
+
+
+def _converse(responder: Responder, catalog: Catalog, turns: dict[str, list[Exchange]]) -> dict[str, list[Prediction]]:
+    memories = {name: Memory() for name in turns}
+    predictions: dict[str, list[Prediction]] = {name: [] for name in turns}
+    for number in range(max(map(len, turns.values()))):
+        going = {name: each[number] for name, each in turns.items() if number < len(each)}
+        drafts = {name: responder.start(e.user or "…", memories[name], catalog, now=_NOW) for name, e in going.items()}
+        _finish(responder, list(drafts.values()))
+        for name, draft in drafts.items():
+            predictions[name].append(_prediction(draft, catalog))
+            memories[name] = responder.overhear(going[name].wizard, draft.memory, catalog, now=_NOW)
+    return predictions
+
+
+def _finish(responder: Responder, drafts: Sequence[Draft]) -> None:
+    """The operator confirms every booking, and gives the phone and car of a taxi."""
+    responder.advance(drafts)
+    for draft in drafts:
+        if draft.action:
+            facts = {} if draft.action.item else {"phone": "07700900123", "car": "red ford"}
+            draft.settle(structs.replace(draft.action, status="confirmed", reference="7GAWK763", facts=facts))
+    responder.advance(drafts)
+
+
+def _prediction(draft: Draft, catalog: Catalog) -> Prediction:
+    assert draft.reply is not None
+    state = {}
+    for name, topic in draft.memory.topics.items():
+        if name in catalog.tables:
+            found = where(catalog.tables[name].schema, topic.conditions)
+            state[name] = {c: next(iter(v.values())) if isinstance(v, dict) else v for c, v in found.items()}
+    tags = (
+        f"[{(p.column or p.link_type).lower()}]" if isinstance(p, Quote) and p.source != "user" else p
+        for p in draft.pieces
+    )
+    response = " ".join(tag if isinstance(tag, str) else "[value]" for tag in tags)
+    domains = [done.name for done in draft.scene.passes if done.name] if not draft.reply.fallback else []
+    return {"response": response, "text": draft.reply.response, "state": state, "active_domains": domains}
+
+
+def _masked(text: str, linker: Linker, responder: Responder) -> str:
+    """Each value as one and the same word, for both sides alike."""
+    units = linker.link(text, responder.lexicon)
+    is_value = [unit.links and unit.word != "one" or any(c.isdigit() for c in unit.word) for unit in units]
+    return " ".join("[value]" if flag else unit.word for flag, unit in zip(is_value, units, strict=True))

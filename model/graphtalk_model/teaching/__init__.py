@@ -1,0 +1,1 @@
+"""Turns dialogues into what the model is to write in each pass."""

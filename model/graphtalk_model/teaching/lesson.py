@@ -1,0 +1,19 @@
+"""A pass that the model is to learn."""
+
+from typing import NamedTuple
+
+from graphtalk.symbols import Request, Symbol
+from graphtalk.view import View
+
+
+class Lesson(NamedTuple):
+    """A view is of a scene that goes on changing, so use each lesson before asking for the next."""
+
+    view: View
+    target: list[Symbol]
+
+
+def request_symbols(request: Request) -> list[Symbol]:
+    """Edits go in one order however they were said: values, then questions, then the rest."""
+    edits = sorted(request.edits, key=lambda edit: (not edit.name, edit.kind == "ask", edit.name, edit.kind))
+    return [Symbol("find", request.table), *edits, Symbol("run")]
