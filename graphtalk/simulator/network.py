@@ -1,0 +1,119 @@
+"""Runs a simulator's graphs over a batch of dialogues. No row's result depends on another row."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from graphtalk.bundle import Bundle
+from graphtalk.runtime import Device, Graph
+from graphtalk.simulator.vocabulary import END, MAX_WORDS, PAD, ROLES, START, Tokens, Vocabulary
+
+Floats = NDArray[np.float32]
+# Utterances are encoded in groups of like length, since padding costs as much as words do.
+GROUP = 24
+COLDEST = 1e-4
+
+
+class Runnable(Protocol):
+    def run(self, feeds: Mapping[str, Any], /) -> dict[str, Floats]: ...
+
+
+class Turn(NamedTuple):
+    """Speakers that have heard the last message. Each array has a row for each dialogue."""
+
+    state: Floats
+    past: Floats
+    decoder: Floats
+    guide: Floats
+    end: Floats
+    """Positive where the dialogue is over."""
+
+    def take(self, rows: Sequence[int]) -> "Turn":
+        return Turn(*(array[list(rows)] for array in self))
+
+
+def open_graphs(bundle: Bundle, device: Device) -> dict[str, Graph]:
+    """By name. Where both roles share their weights, the bundle has only the user's graphs."""
+    files = [name for name in bundle.manifest.files if name.endswith(".onnx")]
+    return {name.removesuffix(".onnx"): Graph(bundle.read(name), device) for name in files}
+
+
+class Network:
+    def __init__(self, graphs: Mapping[str, Runnable], vocabulary: Vocabulary) -> None:
+        self.vocabulary = vocabulary
+        self._start = graphs["start"]
+        self._listen = [graphs.get(f"listen-{role}", graphs["listen-user"]) for role in ROLES]
+        self._speak = [graphs.get(f"speak-{role}", graphs["speak-user"]) for role in ROLES]
+        self._embedding = graphs["embed"].run({"words": np.arange(len(vocabulary), dtype=np.int64)})["embedded"]
+
+    def start(self, goals: Sequence[Floats]) -> Turn:
+        """The user, about to open. Each dialogue's goals are (goal, feature)."""
+        padded = np.zeros((len(goals), max(map(len, goals)), goals[0].shape[1]), np.float32)
+        for row, features in zip(padded, goals, strict=True):
+            row[: len(features)] = features
+        state = self._start.run({"goals": padded})["state"]
+        return self._hear(0, [()] * len(goals), state, state[:, :1])
+
+    def listen(self, role: int, turn: Turn, heard: Sequence[Tokens]) -> Turn:
+        """`role` hears what the speakers of `turn` said."""
+        return self._hear(role, heard, turn.state, turn.past)
+
+    def speak(
+        self,
+        role: int,
+        turn: Turn,
+        temperature: float,
+        generators: Sequence[np.random.Generator],
+        banned: NDArray[np.bool_] | None = None,
+    ) -> list[Tokens]:
+        """One utterance for each row, free of the tokens that its row of `banned` marks."""
+        chances = np.stack([generator.random(MAX_WORDS, np.float32) for generator in generators])
+        said = np.full((len(generators), MAX_WORDS + 1), END)
+        rows, decoder, guide = np.arange(len(generators)), turn.decoder, turn.guide
+        words = np.full(len(rows), START)
+        for step in range(MAX_WORDS):
+            outputs = self._speak[role].run({"word": self._embedding[words], "decoder": decoder, "guide": guide})
+            logits, decoder = outputs["logits"], outputs["next_decoder"]
+            logits[:, [PAD, START] if step else [PAD, START, END]] = -np.inf
+            if banned is not None:
+                logits[banned[rows]] = -np.inf
+            said[rows, step] = words = _choose(logits, temperature, chances[rows, step])
+            going = words != END
+            if not going.any():
+                break
+            if not going.all():
+                rows, words, decoder, guide = rows[going], words[going], decoder[going], guide[going]
+        return [self.vocabulary.decode(ids[: ids.index(END)]) for ids in said.tolist()]
+
+    def _hear(self, role: int, heard: Sequence[Tokens], state: Floats, past: Floats) -> Turn:
+        utterances = [self.vocabulary.encode(tokens) for tokens in heard]
+        lengths = np.array([len(ids) for ids in utterances], np.int64)
+        order = np.argsort(lengths, kind="stable")
+        parts = []
+        for rows in np.array_split(order, -(-len(order) // GROUP)):
+            words = np.full((len(rows), lengths[rows[-1]]), PAD)
+            for padded, row in zip(words, rows, strict=True):
+                padded[: lengths[row]] = utterances[row]
+            feeds = {
+                "words": self._embedding[words],
+                "lengths": lengths[rows],
+                "state": state[rows],
+                "past": past[rows],
+            }
+            parts.append(self._listen[role].run(feeds))
+        back = np.argsort(order)
+        joined = {name: np.concatenate([part[name] for part in parts])[back] for name in parts[0]}
+        past = np.concatenate([past, joined["context"][:, None]], 1)
+        return Turn(joined["next_state"], past, joined["decoder"], joined["guide"], joined["end"])
+
+
+def _choose(logits: Floats, temperature: float, chances: Floats) -> NDArray[np.int64]:
+    """The likeliest token, or the one at which each row's cumulative probability passes its chance."""
+    if temperature == 0:
+        return np.asarray(logits.argmax(1))
+    logits -= logits.max(1, keepdims=True)
+    logits *= np.float32(1 / max(temperature, COLDEST))
+    cumulative = np.exp(logits, out=logits).cumsum(1)
+    return np.asarray((cumulative > chances[:, None] * cumulative[:, -1:]).argmax(1))

@@ -1,0 +1,50 @@
+"""Finds a table's prices and durations in text, which the linker knows only as the table spells them."""
+
+import re
+from collections.abc import Sequence
+
+from graphtalk.catalog import Catalog
+from graphtalk.values import Links, number
+
+_QUANTITY = re.compile(r"[£$€]?(\d{1,4}(?:\.\d+)?) ?([a-z]*)", re.IGNORECASE)
+_MONEY = frozenset({"pounds", "pound", "gbp", "dollars", "usd", "euros"})
+_SIGNS = frozenset("£$€")
+
+
+class Quantities:
+    def __init__(self, catalog: Catalog) -> None:
+        self._amounts: dict[tuple[str, str], tuple[str, set[float]]] = {}
+        """By table and unit, the column and its amounts."""
+        self._free: dict[str, str] = {}
+        for name, index in catalog.tables.items():
+            for column in index.schema.columns:
+                if column.kind != "text" or column.searched or column.name == index.schema.key:
+                    continue
+                for cell in {row.get(column.name, "") for row in index.rows}:
+                    if cell.lower() == "free":
+                        self._free[name] = column.name
+                    elif (parts := _QUANTITY.fullmatch(cell)) and (unit := _unit(cell[0], parts[2].lower())):
+                        self._amounts.setdefault((name, unit), (column.name, set()))[1].add(float(parts[1]))
+
+    def find(self, table: str, words: Sequence[str], at: int, links: Links) -> tuple[int, str | None] | None:
+        """How many words a quantity at `at` takes, and its column: None for a sum that is no cell, such as a total."""
+        before, after = words[at - 1] if at else "", words[at + 1] if at + 1 < len(words) else ""
+        if words[at] == "free":
+            return (1, self._free[table]) if table in self._free and before != "feel" else None
+        digits, _, joined = words[at].partition(" ")
+        amount = number(digits)
+        if amount is None or "time" in links:
+            return None
+        unit = _unit(before, joined or after)
+        known = unit == "money" or (table, unit) in self._amounts
+        if not known and "." not in digits:
+            return None
+        column, amounts = self._amounts.get((table, unit if known else "money"), (None, set()))
+        length = 1 + (known and not joined and _unit("", after) == unit)
+        if amount in amounts and not (unit == "money" and "total" in words[:at]):
+            return length, column
+        return (length, None) if unit == "money" or not known else None
+
+
+def _unit(before: str, after: str) -> str:
+    return "money" if before in _SIGNS or after in _MONEY else after.removesuffix("s")

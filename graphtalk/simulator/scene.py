@@ -1,0 +1,182 @@
+"""Gives goals their values: for each, one row that meets it, and whatever the user left to be chosen."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+from typing import TypeVar
+
+import numpy as np
+
+from graphtalk.catalog import Catalog
+from graphtalk.errors import InputError
+from graphtalk.index import Condition, TableIndex
+from graphtalk.kb import Row
+from graphtalk.schema import Column, TableSchema
+from graphtalk.simulator.goals import Goal
+from graphtalk.simulator.spec import Spec
+from graphtalk.simulator.vocabulary import REFERENCE, placeholder
+from graphtalk.values import canonical, magnitude, resolve
+
+T = TypeVar("T")
+
+ROWS_TRIED = 200
+_LATEST = re.compile(r"arriv|\bend|until|clos|latest")
+_REFERENCE_LETTERS = "ABCDEFGHJKLMNPQRSTUVWXYZ23456789"
+
+
+@dataclass(frozen=True)
+class Part:
+    """One goal of a dialogue, with every value settled."""
+
+    goal: Goal
+    table: TableSchema
+    facts: Row
+    """What the assistant knows: the row's cells, and a booking's reference."""
+    index: TableIndex | None
+    conditions: Mapping[str, Condition]
+    """By column, what the goal asks of a row."""
+
+    @property
+    def answers(self) -> tuple[str, ...]:
+        """The slots that the assistant owes. A service tells all that it knows, asked or not."""
+        if self.table.key is None:
+            return tuple(column.name for column in self.table.columns)
+        return self.goal.request + (REFERENCE,) * self.goal.book
+
+
+def cast(goals: Sequence[Goal], catalog: Catalog, spec: Spec, generator: np.random.Generator) -> dict[str, Part]:
+    """By domain, in the goals' order. Raises InputError where the KB cannot meet a goal."""
+    tables = {table.name: table for table in spec.schema.tables}
+    casting = _Casting(catalog, spec, generator)
+    # A service comes last, since it may run between the places of the other goals.
+    for goal in sorted(goals, key=lambda goal: tables[goal.domain].key is None):
+        table = tables[goal.domain]
+        casting.parts[goal.domain] = (casting.row_part if table.key else casting.service_part)(goal, table)
+    return {goal.domain: casting.parts[goal.domain] for goal in goals}
+
+
+class _Casting:
+    def __init__(self, catalog: Catalog, spec: Spec, generator: np.random.Generator) -> None:
+        self.parts: dict[str, Part] = {}
+        self._catalog, self._spec, self._generator = catalog, spec, generator
+
+    def row_part(self, goal: Goal, table: TableSchema) -> Part:
+        index = self._catalog.tables.get(table.name)
+        if index is None:
+            known = ", ".join(self._catalog.tables)
+            raise InputError(
+                f"The knowledge base has no {table.name} table (it has {known}). Add one, or drop the goal."
+            )
+        by_name = table.key in goal.inform
+        inform = _with_needed(goal.inform, (() if by_name else table.columns) + (table.details if goal.book else ()))
+        columns = [column for column in table.columns if column.name in inform]
+        conditions = {c.name: self._condition(table, c, value) for c in columns if (value := inform[c.name])}
+        row = self._row(index, conditions, [*(column.name for column in columns), *goal.request])
+        for column in columns:
+            value = inform[column.name] or _wish(column, row[column.name])
+            conditions.setdefault(column.name, self._condition(table, column, value))
+            inform[column.name] = conditions[column.name][2] if column.kind == "flag" else value
+        inform |= {d.name: inform[d.name] or self._sample(table, d) for d in table.details if d.name in inform}
+        reference = "".join(self._pick(_REFERENCE_LETTERS) for _ in range(8))
+        facts = row | ({REFERENCE: reference} if goal.book else {})
+        return Part(Goal(goal.domain, inform, goal.request, goal.book), table, facts, index, conditions)
+
+    def service_part(self, goal: Goal, table: TableSchema) -> Part:
+        inform = _with_needed(goal.inform, table.details)
+        for detail in table.details:
+            if detail.name in inform and not inform[detail.name]:
+                taken = list(inform.values())
+                inform[detail.name] = (
+                    self._place(table, detail, taken) if detail.kind == "place" else self._sample(table, detail)
+                )
+        facts = {
+            column.name: self._lookalike(column) or self._sample(table, column, "unknown") for column in table.columns
+        }
+        return Part(Goal(goal.domain, inform, goal.request, goal.book), table, facts, None, {})
+
+    def _condition(self, table: TableSchema, column: Column, value: str) -> Condition:
+        """The linker reads the value, so "center" and "5 pm" find what the assistant would find."""
+        index = self._catalog.tables[table.name]
+        if column.kind == "flag":
+            return column.name, "is", canonical(column, value) or value
+        if column.kind != "time" and len(index.find(((column.name, "is", value),))):
+            return column.name, "is", value
+        units = self._catalog.linker.link(value)
+        read = resolve(column, table.link_type(column), units[0].links, date.today()) if len(units) == 1 else None
+        if column.kind == "time" and read:
+            return column.name, "max" if _is_latest(column) else "min", read
+        return column.name, "is", read or value
+
+    def _row(self, index: TableIndex, conditions: Mapping[str, Condition], wanted: Sequence[str]) -> Row:
+        name = index.schema.name
+        positions = index.find(tuple(conditions.values()))
+        if not len(positions):
+            wishes = ", ".join(f"{column} {value!r}" for column, _, value in conditions.values())
+            raise InputError(f"No {name} in the knowledge base has {wishes or 'a name'}. Change a value, or give null.")
+        if any(operator != "is" for _, operator, _ in conditions.values()):
+            positions = positions[: 1 + len(positions) // 20]  # those nearest to the time that was asked for
+        for position in self._generator.choice(positions, min(len(positions), ROWS_TRIED), replace=False):
+            row = {
+                slot: cell for slot, cell in index.rows[position].items() if _is_known(index.schema.slot(slot), cell)
+            }
+            if row.keys() >= set(wanted):
+                return row
+        missing = next(slot for slot in wanted if slot not in row)
+        raise InputError(f'No {name} that meets the goal has a "{missing}". Fill that column in, or drop the slot.')
+
+    def _sample(self, table: TableSchema, slot: Column, default: str = "") -> str:
+        samples = self._spec.samples.get(placeholder(table.name, slot.name))
+        if not (samples or default):
+            raise InputError(f'The model knows no values for the {slot.name} of a {table.name}. Give one in "inform".')
+        value = self._pick(samples or [default])
+        return value.capitalize() if slot.kind in ("date", "weekday") else value
+
+    def _place(self, table: TableSchema, slot: Column, taken: Sequence[str | None]) -> str:
+        """A row of another goal, or else any row. What keeps to a timetable is no place."""
+
+        def is_place(other: TableSchema) -> bool:
+            return other.key is not None and all(column.kind != "time" for column in other.columns)
+
+        names = [part.facts[part.table.key or ""] for part in self.parts.values() if is_place(part.table)]
+        indexes = [index for index in self._catalog.tables.values() if is_place(index.schema) and index.rows]
+        for index in [self._pick(indexes) for _ in range(8)] if indexes else ():
+            names.append(self._pick(index.rows).get(index.schema.key or "", ""))
+        return next((name for name in names if name and name not in taken), None) or self._sample(table, slot)
+
+    def _lookalike(self, column: Column) -> str | None:
+        """A number like those that other tables have in a column of this name, such as a local phone number."""
+        for index in self._catalog.tables.values():
+            cell = self._pick(index.rows).get(column.name, "") if index.rows else ""
+            if len(cell) > 6 and cell[-3:].isdigit():
+                return f"{cell[:-3]}{self._generator.integers(1000):03}"
+        return None
+
+    def _pick(self, options: Sequence[T]) -> T:
+        return options[int(self._generator.integers(len(options)))]
+
+
+def _with_needed(inform: Mapping[str, str | None], slots: Sequence[Column]) -> dict[str, str | None]:
+    """Add what the assistant cannot do without: one slot of each group of alternatives."""
+    complete = dict(inform)
+    for slot in slots:
+        if slot.needed and not any(other.needed == slot.needed and other.name in complete for other in slots):
+            complete[slot.name] = None
+    return complete
+
+
+def _is_latest(column: Column) -> bool:
+    return bool(_LATEST.search(" ".join((column.name, *column.labels)).lower()))
+
+
+def _is_known(column: Column | None, cell: str) -> bool:
+    return column is not None and canonical(column, cell) is not None
+
+
+def _wish(column: Column, cell: str) -> str:
+    """What a user would ask for to get this cell. Nobody asks for a train after 07:46."""
+    if column.kind != "time":
+        return cell
+    quarters = magnitude(canonical(column, cell) or "0") / 15
+    hours, minutes = divmod(15 * int(np.ceil(quarters) if _is_latest(column) else quarters), 60)
+    return f"{hours:02}:{minutes:02}"
