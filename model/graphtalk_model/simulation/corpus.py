@@ -1,0 +1,138 @@
+"""Delexicalised dialogues with their goals, from MultiWOZ or from a team's own transcripts."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from graphtalk.catalog import Catalog
+from graphtalk.english import EVERYDAY_WORDS
+from graphtalk.errors import InputError
+from graphtalk.kb import KnowledgeBase
+from graphtalk.linking import Linker
+from graphtalk.schema import Schema
+from graphtalk.simulator.delexicalizer import Context, Delexicalizer, Hints
+from graphtalk.simulator.goals import Goal, feature_names
+from graphtalk.simulator.mentions import Reader, Slot
+from graphtalk.simulator.progress import Progress
+from graphtalk.simulator.vocabulary import REFERENCE, USER, Tokens
+from graphtalk.spelling import Lexicon
+from graphtalk.text import tokenize
+from graphtalk_model.corpora.transcript_files import Transcript
+
+# A word that is typed this often is taken for a row's name only where it is capitalised.
+COMMON = 20
+DEV_EVERY = 10
+
+
+@dataclass(frozen=True)
+class Dialogue:
+    id: str
+    messages: list[Tokens]
+    labelled: list[Goal]
+    """The goals that the user was given. Empty where the corpus has none."""
+    observed: list[Goal]
+    """The goals that the text shows."""
+    setbacks: set[str]
+    """The tables in which a search or a booking failed, or the user changed a value."""
+    values: dict[Slot, str]
+
+    def features(self, *, observed: bool) -> list[list[str]]:
+        if observed or not self.labelled:
+            return [feature_names(goal, observed=True, setback=goal.domain in self.setbacks) for goal in self.observed]
+        return [feature_names(goal, observed=False) for goal in self.labelled]
+
+
+@dataclass(frozen=True)
+class Corpus:
+    schema: Schema
+    kb: KnowledgeBase
+    train: list[Dialogue]
+    dev: list[Dialogue]
+    proper_nouns: frozenset[str]
+    credit: str
+
+
+class Annotator:
+    """Delexicalises dialogues, and reads their goals from the links."""
+
+    def __init__(self, schema: Schema, kb: KnowledgeBase, lexicon: Lexicon) -> None:
+        catalog = Catalog(schema, kb)
+        self._schema = schema
+        self._reader = Reader(schema)
+        self._delexicalizer = Delexicalizer(catalog, Linker(schema, catalog.tables, every_column=True), lexicon)
+
+    def dialogue(
+        self,
+        name: str,
+        texts: Sequence[str],
+        goals: Sequence[Goal] = (),
+        hints: Hints | None = None,
+        news: Sequence[Hints] = (),
+    ) -> Dialogue:
+        """`texts` begin with the user. Labels are optional: `news` has what each exchange adds to the state."""
+        tables = [goal.domain for goal in goals] or [table.name for table in self._schema.tables]
+        context = Context(tables, hints or {}, tables[0] if len(tables) == 1 else None)
+        progress = Progress(self._reader)
+        messages, changed = [], set()
+        wishes: dict[Slot, str] = {}
+        values: dict[Slot, str] = {}
+        for at, text in enumerate(texts):
+            message = self._delexicalizer.read(at % 2, text, context, news[at // 2] if news else None)
+            messages.append(message.tokens)
+            progress = progress.after(at % 2, message.tokens)
+            values |= message.values
+            if at % 2 == USER:
+                changed |= {
+                    slot[0] for slot, value in message.values.items() if wishes.setdefault(slot, value) != value
+                }
+        observed = [self._observed(table, progress) for table in tables if table in progress.tables]
+        observed = observed or [Goal(tables[0])]
+        return Dialogue(name, messages, list(goals), observed, progress.setbacks | changed, values)
+
+    def _observed(self, name: str, progress: Progress) -> Goal:
+        table = self._schema.table(name)
+        assert table is not None
+        wished = [slot for slot in table.columns if slot.searched or slot.name == table.key] + list(table.details)
+        inform = {slot.name: progress.told[name, slot.name] for slot in wished if (name, slot.name) in progress.told}
+        answered = [column.name for column in table.columns if (name, column.name) in progress.given]
+        request = [
+            slot for slot in answered if not table.key or ((name, slot) in progress.asked and slot not in inform)
+        ]
+        confirmed = (name, REFERENCE) in progress.given or (
+            bool(table.details) and all((name, slot.name) in progress.given for slot in table.details)
+        )
+        return Goal(name, inform, tuple(request), bool(table.key) and confirmed)
+
+
+class Usage:
+    """How a corpus writes its words."""
+
+    def __init__(self, texts: Iterable[str]) -> None:
+        counts: Counter[str] = Counter()
+        capitalised: Counter[str] = Counter()
+        inside: Counter[str] = Counter()
+        for text in texts:
+            tokens = tokenize(text)
+            counts.update(token.word for token in tokens)
+            for before, token in pairwise(tokens):
+                inside[token.word] += before.word.isalpha()
+                capitalised[token.word] += before.word.isalpha() and text[token.start].isupper()
+        self.proper_nouns = frozenset(w for w in counts if capitalised[w] > inside[w] / 3) - EVERYDAY_WORDS
+        common = [word for word, count in counts.most_common() if count >= COMMON and word.isalpha()]
+        # Every word is known, since mending typos would take most of the linker's time.
+        self.lexicon = Lexicon([word for word in common if word not in self.proper_nouns], counts)
+
+
+def from_transcripts(transcripts: Sequence[Transcript], schema: Schema, kb: KnowledgeBase, credit: str) -> Corpus:
+    """Unlabelled dialogues, of which every tenth is held out."""
+    if len(transcripts) < DEV_EVERY:
+        raise InputError(
+            f"There are only {len(transcripts)} dialogues. Give at least {DEV_EVERY}, and better hundreds."
+        )
+    texts = {transcript.id: [text for _, text in transcript.messages] for transcript in transcripts}
+    usage = Usage(text for messages in texts.values() for text in messages)
+    annotator = Annotator(schema, kb, usage.lexicon)
+    dialogues = [annotator.dialogue(name, messages) for name, messages in texts.items()]
+    train = [dialogue for number, dialogue in enumerate(dialogues) if number % DEV_EVERY]
+    return Corpus(schema, kb, train, dialogues[::DEV_EVERY], usage.proper_nouns, credit)

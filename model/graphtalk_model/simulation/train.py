@@ -1,0 +1,130 @@
+"""`graphtalk train --preset g-duha`, and its baselines."""
+
+import random
+from argparse import Namespace
+from collections.abc import Sequence
+from pathlib import Path
+
+import msgspec
+import torch
+from torch import Tensor
+
+from graphtalk.errors import InputError
+from graphtalk.kb import load_kb
+from graphtalk.simulator.goals import encode
+from graphtalk.simulator.spec import Spec
+from graphtalk.simulator.vocabulary import Vocabulary
+from graphtalk_model.corpora.named import data_folder
+from graphtalk_model.simulation import objective
+from graphtalk_model.simulation.config import PRESETS, Config
+from graphtalk_model.simulation.corpus import Corpus, Dialogue
+from graphtalk_model.simulation.counts import describe
+from graphtalk_model.simulation.dialogue_model import DialogueModel
+from graphtalk_model.simulation.multiwoz import MultiWoz
+from graphtalk_model.simulation.run import Run, build_model
+from graphtalk_model.training.loop import Schedule, fit, torch_device
+from graphtalk_model.vectors import read_vectors
+
+__all__ = ["PRESETS", "train", "train_on"]
+
+# A small corpus gets smaller batches, so that an epoch still takes this many steps.
+FEWEST_STEPS = 24
+
+
+def train(args: Namespace) -> Path:
+    """Train as the command line says, and give the run folder."""
+    _configure(args)  # refuses a bad --set before the slow reading
+    return train_on(_read_corpus(args), args)
+
+
+def train_on(corpus: Corpus, args: Namespace) -> Path:
+    config, folder, device = _configure(args), Path(args.out) / "run", torch_device(args.device)
+    spec = describe(corpus)
+    _claim(folder, config, spec, args.seed)
+    kb = load_kb(args.kb) if args.kb else corpus.kb
+    torch.manual_seed(args.seed)
+    model = build_model(config, spec)
+    if args.vectors:
+        _load_vectors(model, spec, Path(args.vectors))
+    training, dev = _Examples(corpus.train, spec, device), _Examples(corpus.dev, spec, device)
+    size = max(1, min(config.batch, len(corpus.train) // FEWEST_STEPS))
+
+    def batches(epoch: int) -> list[list[tuple[int, bool]]]:
+        generator = random.Random(f"{args.seed} {epoch}")
+        groups = objective.like_lengths(training.encoded, size, generator)
+        return [[(at, generator.random() < config.observed_goals) for at in group] for group in groups]
+
+    groups = objective.like_lengths(dev.encoded, 4 * size, random.Random(0))
+    held_out = [dev.batch([(at, False) for at in group]) for group in groups]
+    counts = [sum(map(len, batch.scored)) for batch in held_out]
+
+    def score(model: DialogueModel) -> dict[str, float]:
+        total = sum(objective.loss(model, batch) * count for batch, count in zip(held_out, counts, strict=True))
+        return {"score": -float(total) / sum(counts)}
+
+    def loss(model: DialogueModel, chosen: list[tuple[int, bool]], _: float) -> Tensor:
+        return objective.loss(model, training.batch(chosen))
+
+    schedule = Schedule(config.epochs, config.learning_rate, weight_decay=0.1, averaging=0.995, minutes=args.minutes)
+    best = fit(
+        model.to(device), batches=batches, loss=loss, score=score, schedule=schedule, folder=folder, seed=args.seed
+    )
+    report = {
+        "preset": args.preset,
+        "seed": args.seed,
+        "dialogues": len(corpus.train),
+        "parameters": sum(weight.numel() for weight in model.parameters()),
+        "best_epoch": best["epoch"],
+        "dev_loss": round(-best["score"], 4),
+    }
+    Run(model, spec, kb, corpus.credit, report).save(folder)
+    return folder
+
+
+class _Examples:
+    def __init__(self, dialogues: Sequence[Dialogue], spec: Spec, device: torch.device) -> None:
+        vocabulary = Vocabulary(spec.tokens)
+        self.encoded = [objective.Encoded.of(dialogue.messages, vocabulary) for dialogue in dialogues]
+        self._goals = [[encode(d.features(observed=view), spec.features) for view in (False, True)] for d in dialogues]
+        self._device = device
+
+    def batch(self, chosen: Sequence[tuple[int, bool]]) -> objective.Batch:
+        """Of each dialogue's index, and whether it is shown with its observed goals."""
+        goals = [self._goals[at][observed] for at, observed in chosen]
+        return objective.collate([self.encoded[at] for at, _ in chosen], goals, self._device)
+
+
+def _read_corpus(args: Namespace) -> Corpus:
+    if args.corpus != "multiwoz":
+        raise InputError(f'A simulator cannot be trained on "{args.corpus}". Use --corpus multiwoz.')
+    return MultiWoz(data_folder(args.data)).corpus()
+
+
+def _configure(args: Namespace) -> Config:
+    fields = msgspec.structs.asdict(PRESETS[args.preset]) | ({"epochs": args.epochs} if args.epochs else {})
+    changes = dict(change.partition("=")[::2] for change in args.set or ())
+    try:
+        return msgspec.convert(fields | changes, Config, strict=False)
+    except msgspec.ValidationError as error:
+        raise InputError(f"--set cannot be applied: {error}. The keys are {', '.join(list(fields)[1:])}.") from error
+
+
+def _claim(folder: Path, config: Config, spec: Spec, seed: int) -> None:
+    """A checkpoint resumes only the run that wrote it."""
+    plan, file = msgspec.json.encode([config, spec.tokens, spec.features, seed]), folder / "plan.json"
+    if file.exists() and file.read_bytes() != plan:
+        raise InputError(f"{folder} holds a run with other settings or data. Delete it, or give another --out.")
+    folder.mkdir(parents=True, exist_ok=True)
+    file.write_bytes(plan)
+
+
+def _load_vectors(model: DialogueModel, spec: Spec, path: Path) -> None:
+    vectors = read_vectors(path, spec.tokens)
+    rows = [at for at, token in enumerate(spec.tokens) if token in vectors]
+    if not rows:
+        raise InputError(f"{path} has none of the corpus's words. Give vectors of its language.")
+    found = torch.stack([torch.from_numpy(vectors[spec.tokens[at]]) for at in rows])
+    if found.size(1) != model.config.embedding:
+        raise InputError(f"{path} has {found.size(1)} numbers a word. Add --set embedding={found.size(1)}.")
+    with torch.no_grad():
+        model.embedding.weight[rows] = found * (model.embedding.weight.std() / found.std())
