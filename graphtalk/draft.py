@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from graphtalk.booking import due
 from graphtalk.grammar import Progress
 from graphtalk.memory import Memory
 from graphtalk.rendering import Piece, Quote, as_utterance, render
@@ -53,7 +54,7 @@ class Draft:
         elif progress.table:
             scene.run(Request(progress.table.name, progress.edits))
         elif progress.ending == "book":
-            self.action = scene.due_action()
+            self.action = due(scene)
         else:
             if self.pieces and self.pieces[-1] not in FULL_STOPS:
                 self.pieces.append(".")

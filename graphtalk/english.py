@@ -20,13 +20,11 @@ EVERYDAY_WORDS = FUNCTION_WORDS | _words(
 NEGATIONS = _words("no none nothing")
 SUCCESSES = _words("booked reserved confirmed successful successfully")
 
-NUMBERS = {
-    word: value
-    for value, word in enumerate(
-        "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
-        "seventeen eighteen nineteen twenty".split()  # noqa: SIM905
-    )
-}
+_COUNTING = (
+    *("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"),
+    *("thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen", "twenty"),
+)
+NUMBERS = {word: value for value, word in enumerate(_COUNTING)}
 NUMBER_PHRASES = {
     ("just", "me"): 1,
     ("only", "me"): 1,

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from graphtalk.booking import due, is_in_hand
 from graphtalk.english import NEGATIONS, SUCCESSES
 from graphtalk.memory import Held
 from graphtalk.pointing import NODES, Option, Pointer
@@ -56,9 +57,9 @@ class Grammar:
             options = self._edit_options(progress, progress.table, symbol)
         elif symbol.kind in ("find", "book"):
             options = _YES if not (progress.pieces or progress.sentence) and self._may_begin(symbol) else []
-        elif symbol.kind in EDITS or symbol.kind in ("run", "start", "fallback"):
-            options = []
-        elif self._grounded and self._is_stale():
+        elif (
+            symbol.kind in EDITS or symbol.kind in ("run", "start", "fallback") or (self._grounded and self._is_stale())
+        ):
             options = []
         else:
             options = self._speech_options(progress, symbol)
@@ -105,7 +106,7 @@ class Grammar:
     def _may_begin(self, symbol: Symbol) -> bool:
         scene = self._scene
         if symbol.kind == "book":
-            return scene.due_action() is not None
+            return due(scene) is not None
         if "outcome" in scene.events or scene.catalog.schema.table(symbol.name) is None:
             return False
         done = [earlier for earlier in scene.passes if earlier.kind == "find"]
@@ -170,7 +171,7 @@ class Grammar:
         if "outcome" not in scene.events or not booking:
             return True
         owed = {booking.status: True, "message": booking.message, REFERENCE: self._reference()}
-        return all(name in progress.told for name, due in owed.items() if due)
+        return all(name in progress.told for name, is_owed in owed.items() if is_owed)
 
     def _may_say(self, progress: Progress, text: str) -> bool:
         words = text.split()
@@ -182,7 +183,7 @@ class Grammar:
     def _is_true(self, marker: str) -> bool:
         scene, topic = self._scene, self._scene.topic
         if marker in OUTCOMES:
-            return bool(topic.booking and topic.booking.status == marker and scene.is_about_booked_row())
+            return bool(topic.booking and topic.booking.status == marker and is_in_hand(scene))
         if marker == "unavailable":
             return marker in scene.events
         if marker == "unlisted":

@@ -168,7 +168,7 @@ def _parts(words: Sequence[str], *, suffixes: bool) -> Iterator[tuple[str, ...]]
 def _stands_out(text: str, tokens: Sequence[Token], keys: Sequence[str], lexicon: Lexicon) -> bool:
     """Whether words are rare or capitalised enough to be taken for a name."""
     for token, key in zip(tokens, keys, strict=True):
-        if len(key) > 1 and key not in FUNCTION_WORDS:
-            if key not in lexicon.common or (text[token.start].isupper() and not text.isupper()):
-                return True
+        is_capitalised = text[token.start].isupper() and not text.isupper()
+        if len(key) > 1 and key not in FUNCTION_WORDS and (is_capitalised or key not in lexicon.common):
+            return True
     return False

@@ -6,8 +6,9 @@ from datetime import date
 from graphtalk.catalog import Catalog
 from graphtalk.index import Condition, Positions, TableIndex
 from graphtalk.linking import Unit
+from graphtalk.lookups import conditions_for, is_time, where
 from graphtalk.memory import Held, Memory, Topic, Utterance
-from graphtalk.reply import Action, Lookup, Where
+from graphtalk.reply import Action, Lookup
 from graphtalk.schema import Column, TableSchema
 from graphtalk.settings import Settings
 from graphtalk.symbols import Request, Symbol
@@ -86,7 +87,7 @@ class Scene:
             self.events = {"unavailable"}
             return
         wants: dict[str, dict[str, str]] = {}
-        details = {}
+        details: dict[str, str] = {}
         for edit in request.edits:
             self._read(edit, table, wants, details)
         if details:
@@ -122,7 +123,7 @@ class Scene:
         if given or "another" in self.events:
             kept = {name: ops for name, ops in kept.items() if name != key}
         topic.wants = kept | given
-        conditions = _conditions(index, topic.wants)
+        conditions = conditions_for(index, topic.wants)
         found = index.find(conditions)
         if key in given:
             self.events.add("named")
@@ -134,7 +135,7 @@ class Scene:
             self.events.add("changed")
             topic.passed = []
             # A limit in time says which row is best, and not just which will do.
-            timed = any(_is_time(table.slot(name)) for name in given if "any" not in given[name])
+            timed = any(is_time(table.slot(name)) for name in given if "any" not in given[name])
             if "another" in self.events and topic.focus:
                 topic.passed = [topic.focus.position]
             if topic.focus and topic.focus.position not in (found[:1] if timed else found):
@@ -207,51 +208,8 @@ class Scene:
     def time_is_open(self) -> bool:
         """Whether the table is searched by time, and the user has neither given one nor named a row."""
         table, wants = self.table, self.topic.wants
-        times = [column.name for column in table.columns if _is_time(column) and column.searched] if table else []
+        times = [column.name for column in table.columns if is_time(column) and column.searched] if table else []
         return bool(table and times and table.key not in wants and not wants.keys() & times)
-
-    def action(self) -> Action | None:
-        """The booking that the user has just asked for in full, whether or not it has been made already."""
-        table, topic, index = self.table, self.topic, self.index
-        if not (table and table.details and self.events & {"reserve", "detail"}) or self.missing_details():
-            return None
-        details: dict[str, str | int] = {
-            column.name: int(value) if column.kind == "number" and value.isdecimal() else value
-            for column in table.details
-            if (value := topic.details.get(column.name))
-        }
-        if not index:
-            return Action(table=table.name, row=None, item=None, details=details)
-        row = self.row()
-        # A row that the user has not heard of is booked only on their express word.
-        ordered = "reserve" in self.events and topic.conditions and not self.missing_wants() and not self.time_is_open()
-        if not row or "another" in self.events or not (topic.focus or ordered or "named" in self.events):
-            return None
-        return Action(table=table.name, row=row.position, item=index.originals[row.position], details=details)
-
-    def is_repeat(self, action: Action) -> bool:
-        """Whether `action` has been done, or may have been, so that doing it again would book twice."""
-        last = self.topic.booking
-        if not last or last.status in ("refused", "failed") or last.details != action.details:
-            return False
-        return self.is_about_booked_row()
-
-    def is_about_booked_row(self) -> bool:
-        last, row, index = self.topic.booking, self.row(), self.index
-        if not (last and last.item and index):
-            return last is not None
-        header = index.headers[index.schema.key or ""]
-        if not row or last.item.get(header) != index.originals[row.position].get(header):
-            return False
-        return last.row == row.position or index.locate(index.cells(last.item)) == row.position
-
-    def due_action(self) -> Action | None:
-        """The booking to make now. A mere change of details does not add a second booking to one that stands."""
-        action, last = None if self.actions else self.action(), self.topic.booking
-        if not action or self.is_repeat(action):
-            return None
-        stands = last and last.status in ("confirmed", "unknown") and self.is_about_booked_row()
-        return None if stands and "reserve" not in self.events else action
 
     def settle(self, action: Action) -> None:
         topic = self.topic
@@ -297,34 +255,6 @@ class Scene:
         self.memory.active = active or self.memory.active
 
 
-def where(table: TableSchema, conditions: Sequence[Condition]) -> Where:
-    found: Where = {}
-    for name, op, value in conditions:
-        limits = found.get(name)
-        if op == "is":
-            found[name] = value.lower()
-        else:
-            limit = value if _is_time(table.slot(name)) else int(value) if value.isdecimal() else float(value)
-            found[name] = {**(limits if isinstance(limits, dict) else {}), op: limit}
-    return found
-
-
-def _is_time(column: Column | None) -> bool:
-    return column is not None and column.kind == "time"
-
-
 def _locate(index: TableIndex | None, held: Held) -> Held:
     position = index.locate(held.cells) if index else None
     return Held(position, index.rows[position]) if index and position is not None else Held(-1, held.cells)
-
-
-def _conditions(index: TableIndex, wants: dict[str, dict[str, str]]) -> tuple[Condition, ...]:
-    """The strictest reading that something matches: a `like` gives way, and everything gives way to a name."""
-    given = [(c.name, op, value) for c in index.schema.columns for op, value in wants.get(c.name, {}).items()]
-    firm = tuple(condition for condition in given if condition[1] in ("is", "min", "max"))
-    strict = tuple((name, "is" if op == "like" else op, value) for name, op, value in given if op != "any")
-    named = tuple(condition for condition in firm if condition[0] == index.schema.key)
-    for conditions in (strict, firm):
-        if len(index.find(conditions)):
-            return conditions
-    return named or firm

@@ -21,7 +21,7 @@ _MONTHS = {month[:length]: number for number, month in enumerate(MONTHS, 1) for 
 _ORDINALS = ("st", "nd", "rd", "th")
 _NAMED_TIMES = {"noon": "12:00", "midday": "12:00", "midnight": "24:00"}
 _NAMED_DAYS = {"today": 0, "tonight": 0, "tomorrow": 1}
-_HALVES = {
+_HALVES: dict[tuple[str, ...], int] = {
     **{(word,): 0 for word in ("am", "a.m", "a.m.")},
     **{(word,): 12 for word in ("pm", "p.m", "p.m.")},
     ("in", "the", "morning"): 0,

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from graphtalk.booking import due, is_in_hand, is_repeat, requested
 from graphtalk.memory import Held, Topic, Utterance
 from graphtalk.scene import REFERENCE, Scene
 from graphtalk.schema import Column, TableSchema
@@ -71,7 +72,7 @@ class View:
         for standing, held in rows:
             head = len(self.nodes)
             for column in table.columns:
-                value = held.cells.get(column.name)
+                value = held.cells.get(column.name, "")
                 is_key = column.name == table.key
                 if value and column.name != table.rank_by and (is_active or is_key or column.searched):
                     link_type = table.link_type(column)
@@ -132,9 +133,9 @@ def _status(scene: Scene) -> Iterator[str]:
                 yield f"blank:{column.name}"
             elif column.kind == "flag":
                 yield f"flag:{column.name}:{value}"
-    if scene.passes and not scene.actions and (action := scene.action()):
-        yield "repeat" if scene.is_repeat(action) else "bookable" if scene.due_action() else "amended"
-    if topic.booking and scene.is_about_booked_row():
+    if scene.passes and not scene.actions and (action := requested(scene)):
+        yield "repeat" if is_repeat(scene, action) else "bookable" if due(scene) else "amended"
+    if topic.booking and is_in_hand(scene):
         yield f"booking:{topic.booking.status}"
         yield from (f"fact:{name}" for name in topic.booking.facts)
         if topic.booking.reference:

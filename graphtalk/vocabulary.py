@@ -74,7 +74,7 @@ class Encoder:
         for position, mark in view.marks():
             marks[position] = mark
         feature = self._features.get
-        nodes = []
+        nodes: list[tuple[int, ...]] = []
         for node in view.nodes:
             word = self._words.get(fold(node.value), UNKNOWN) if self._value_words and node.value else PAD
             a, b, c, d = node.features

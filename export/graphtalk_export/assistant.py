@@ -13,6 +13,7 @@ from graphtalk.kb import KnowledgeBase
 from graphtalk_export.half_precision import round_weights
 from graphtalk_export.onnx_tools import to_onnx
 from graphtalk_export.parity import check_parity
+from graphtalk_model.gcn_sea.eager import WEIGHTS, pack_weights
 from graphtalk_model.gcn_sea.graphs import OUTPUTS, parts
 from graphtalk_model.gcn_sea.model import Batch, GCNSeA
 from graphtalk_model.gcn_sea.run import SAMPLES, Run
@@ -42,12 +43,12 @@ def export(run_dir: Path, out: Path, name: str) -> Bundle:
     batches = torch.load(run_dir / SAMPLES, weights_only=True)
     with torch.no_grad():
         samples = [feeds for batch in batches for feeds in _feeds(model, {k: v.long() for k, v in batch.items()})]
-    files = {}
+    files = {WEIGHTS: pack_weights(model)}
     for graph, module in parts(model).items():
         feeds = [sample[graph] for sample in samples]
         files[f"{graph}.onnx"] = to_onnx(module, feeds[0], OUTPUTS[graph], _AXES[graph])
         check_parity(module, files[f"{graph}.onnx"], feeds)
-    documents = {"schema": run.schema, "settings": run.config.settings, "vocabulary": run.vocabulary}
+    documents: dict[str, object] = {"schema": run.schema, "settings": run.config.settings, "vocabulary": run.vocabulary}
     if run.tables:
         used = Catalog(run.schema, KnowledgeBase(run.tables)).tables.values()
         documents["kb"] = {index.source: run.tables[index.source] for index in used}

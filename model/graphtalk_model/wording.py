@@ -1,6 +1,6 @@
 """How tables and columns are talked about. All of it is optional: the schema's labels give plain defaults.
 
-In a pattern, `$` is the value and `(a|b|)` is a choice. The assistant uses a field's first pattern, which has no choices.
+In a pattern, `$` is the value and `(a|b|)` is a choice. The assistant uses a field's first pattern, which has none.
 """
 
 import random

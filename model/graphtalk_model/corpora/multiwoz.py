@@ -60,6 +60,6 @@ def _off_topic(data: Path) -> Iterator[str]:
         texts = [line.removeprefix("# text = ") for line in lines if line.startswith("# text = ")]
         for text in texts[:: 8 if "atis" in file.name else 1]:
             near = (*cues.DOMAINS.values(), cues.THANK, cues.LEAVE, cues.BOOK, cues.SUGGEST, cues.NAMES["phone"])
-            if 4 <= len(text.split()) <= 18 and not any(cue.search(text.lower()) for cue in near):
-                if "atis" not in file.name or "fl" in text:
-                    yield text
+            is_clear = "atis" not in file.name or "flight" in text
+            if is_clear and 4 <= len(text.split()) <= 18 and not any(cue.search(text.lower()) for cue in near):
+                yield text

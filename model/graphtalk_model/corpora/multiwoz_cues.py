@@ -1,5 +1,7 @@
 """Wordings by which MultiWOZ's users show what they are doing. They serve only to label its training turns."""
 
+# ruff: noqa: E501
+
 import re
 
 
@@ -36,26 +38,32 @@ NAMES = {
     "stars": _cue("stars?|rating"),
     "parking": _cue("parking"),
     "internet": _cue("wi-? ?fi|internet"),
-    "leaveAt": _cue("departure times?|(?:when|time) (?:does |will )?(?:it|i|the train|that train|that) (?:leaves?|departs?)|time of departure|leave time|departure"),
+    "leaveAt": _cue(
+        "departure times?|(?:when|time) (?:does |will )?(?:it|i|the train|that train|that) (?:leaves?|departs?)|time of departure|leave time|departure"
+    ),
     "arriveBy": _cue("arrival|(?:when|time) (?:does |will )?(?:it|i|the train|that train|that) (?:will )?arrives?"),
-}  # fmt: skip
+}
 REFERENCE = _cue("reference|ref|confirmation|booking (?:number|code)|reservation (?:number|code)")
 SAME = {
-    "area": _cue("same (?:general )?(?:area|part|side|location|vicinity|neighbou?rhood)|near|nearby|close (?:to|by)|that area|next to"),
+    "area": _cue(
+        "same (?:general )?(?:area|part|side|location|vicinity|neighbou?rhood)|near|nearby|close (?:to|by)|that area|next to"
+    ),
     "pricerange": _cue("same price|that price|same range|similar price|and price range"),
     "date": _cue("same day|that day|same date|and day"),
     "day": _cue("same day|that day|same date"),
     "people": _cue("same (?:group|number|amount|people|party)|all of us|whole group"),
     "arriveBy": _cue("reservation|booking|booked|in time|on time"),
-}  # fmt: skip
-PLACES = _cue("hotel|restaurant|attraction|between|two|both|guest ?house|museum|college|there|club|park|pool|theatre|church|gallery")  # fmt: skip
+}
+PLACES = _cue(
+    "hotel|restaurant|attraction|between|two|both|guest ?house|museum|college|there|club|park|pool|theatre|church|gallery"
+)
 ENDS = {"departure": "start", "leaveAt": "start", "destination": "end", "arriveBy": "end"}
 PLACE_END = re.compile(
     r"\b(?:(?P<start>from|leav\w+|depart\w*|out of|up at)|(?P<end>to|into|destination(?: is| will be)?|(?:arriv\w+|be) (?:in|at)))(?: the)?$"
-)  # fmt: skip
+)
 TIME_END = re.compile(
     r"(?:\b(?P<start>leav\w+|depart\w*)\b(?!.*\b(?:arriv\w+|get|gets|be|by)\b)|\b(?P<end>arriv\w+)\b(?!.*\b(?:leav\w+|depart\w*|after)\b))[^.?]*$"
-)  # fmt: skip
+)
 COUNTED = {
     "people": _cue("people|persons?|guests?|tickets?|seats?|adults?|of us|passengers?"),
     "nights": _cue("nights?|days?|nites?"),
@@ -69,19 +77,31 @@ INDIFFERENT = _cue(
     "isn't (?:important|an issue|a concern)|open to|no object|not really|anywhere|"
     "any (?:\\w+ ){0,3}(?:is fine|will do|will be fine|would be fine|is ok|is okay|works|will work)"
 )
-NEEDLESS = _cue("(?:don'?t|do not|doesn'?t|does not|won'?t|will not) (?:really )?(?:need|require|have to|want)|no need|not (?:necessary|needed|required)")  # fmt: skip
+NEEDLESS = _cue(
+    "(?:don'?t|do not|doesn'?t|does not|won'?t|will not) (?:really )?(?:need|require|have to|want)|no need|not (?:necessary|needed|required)"
+)
 ABOUT_IT = re.compile(
     r"(?:^|, |and |but |if |whether )(?:does|do|is|are|will|if|whether) (?:it|they|that|this|the (?:hotel|guest ?house|restaurant)|there (?:free )?(?:parking|wifi|internet))\b"
-)  # fmt: skip
-STRICTLY = _cue("type of hotel|hotel type|type hotel|not a guest ?house|rather than|instead of a guest|be a hotel|prefer a hotel|actual hotel|hotel instead|as opposed")  # fmt: skip
-ANOTHER = _cue("another|any others?|other (?:options?|restaurants?|hotels?|places?|ones?)|different (?:one|hotel|restaurant|place|guest ?house|train)|something else|somewhere else|alternative")  # fmt: skip
-SUGGEST = _cue("recommend\\w*|suggest\\w*|favou?rite|you (?:can )?(?:pick|choose)|(?:pick|choose) (?:one|any|for)|surprise me|whichever|whatever|any of (?:them|those)|either")  # fmt: skip
+)
+STRICTLY = _cue(
+    "type of hotel|hotel type|type hotel|not a guest ?house|rather than|instead of a guest|be a hotel|prefer a hotel|actual hotel|hotel instead|as opposed"
+)
+ANOTHER = _cue(
+    "another|any others?|other (?:options?|restaurants?|hotels?|places?|ones?)|different (?:one|hotel|restaurant|place|guest ?house|train)|something else|somewhere else|alternative"
+)
+SUGGEST = _cue(
+    "recommend\\w*|suggest\\w*|favou?rite|you (?:can )?(?:pick|choose)|(?:pick|choose) (?:one|any|for)|surprise me|whichever|whatever|any of (?:them|those)|either"
+)
 BOOK = _cue("book|booking|reserve|reservations?|booked|tickets?|seats?")
 NOT_BOOK = _cue(
     "(?:n't|not|no|dont) (?:\\w+ ){0,5}(?:book\\w*|reserv\\w+|tickets?)|before (?:\\w+ ){0,2}(?:book|reserv)\\w*|(?:thanks?|you) for (?:the |\\w+ing |my )*(?:book|reserv)\\w*|"
     "(?:my|our|hotel|restaurant) (?:booking|reservation)|(?:book|reserv)\\w* (?:\\w+ ){0,2}(?:later|myself|number|reference|isn't|is not|won't)|ticket (?:price|cost)|(?:of|for|per|is) (?:a |the |each )?tickets?|hold off|booked time"
-)  # fmt: skip
-YES = re.compile(r"\W*(?:yes|yeah|yep|sure|please do|absolutely|ok(?:ay)?|that (?:would be|sounds|works|will work)|sounds (?:good|great))\b")  # fmt: skip
+)
+YES = re.compile(
+    r"\W*(?:yes|yeah|yep|sure|please do|absolutely|ok(?:ay)?|that (?:would be|sounds|works|will work)|sounds (?:good|great))\b"
+)
 NO = re.compile(r"\W*(?:no|nope|not)\b")
 THANK = _cue("thanks?|appreciate")
-LEAVE = _cue("bye|goodbye|(?:that'?s|that is|be|was) (?:all|it|everything)|all i need(?:ed)?|all set|everything i need(?:ed)?|(?:nice|good|great|wonderful) (?:day|night)|nothing else|you too")  # fmt: skip
+LEAVE = _cue(
+    "bye|goodbye|(?:that'?s|that is|be|was) (?:all|it|everything)|all i need(?:ed)?|all set|everything i need(?:ed)?|(?:nice|good|great|wonderful) (?:day|night)|nothing else|you too"
+)

@@ -95,7 +95,7 @@ TAXI = TableSchema(
     ),
 )
 TABLES = (RESTAURANT, HOTEL, ATTRACTION, TRAIN, TAXI)
-_ALIASES = {"mutliple sports": ("multiple sports", "sports")}
+_ALIASES: dict[str, tuple[str, ...]] = {"mutliple sports": ("multiple sports", "sports")}
 
 
 def column_name(domain: str, slot: str) -> str:

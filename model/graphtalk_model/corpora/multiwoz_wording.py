@@ -1,5 +1,7 @@
 """Ways to talk about MultiWOZ's tables, for synthesis. They are model-written, and add to the corpus's own."""
 
+# ruff: noqa: E501
+
 from dataclasses import replace
 
 from graphtalk_model.wording import ColumnWording, TableWording
@@ -173,31 +175,84 @@ _ARRIVE_BY = ColumnWording(
 
 TABLES = {
     "restaurant": TableWording(
-        nouns=("restaurant", "(restaurant|restaurant|restaurant|place to eat|place to dine|eatery|place for dinner|spot for lunch|dinner spot)"),
-        openings=("(i'm|i am|we're) (hungry|starving)", "where (can|should) (i|we) (eat|have dinner|get lunch|get some food)", "(i need|i want|find me) (somewhere|something) to eat"),
+        nouns=(
+            "restaurant",
+            "(restaurant|restaurant|restaurant|place to eat|place to dine|eatery|place for dinner|spot for lunch|dinner spot)",
+        ),
+        openings=(
+            "(i'm|i am|we're) (hungry|starving)",
+            "where (can|should) (i|we) (eat|have dinner|get lunch|get some food)",
+            "(i need|i want|find me) (somewhere|something) to eat",
+        ),
         bookings=("a table", "(a table|a table|us a table|me a table|dinner)"),
         columns={
             **_CONTACT,
             "food": ColumnWording(
                 names=("type of food", "(food|cuisine|type of food|kind of food|food type|style of food)"),
                 before=("$", "$ (food|)"),
-                after=("serving $ food", "(serving|that serves|which serves|with|that does|for|offering|that has) $ (food|food|cuisine|dishes|)"),
-                wishes=("(i want|i'd like|i fancy|i feel like|i'm craving|i'm in the mood for|how about|we want|i love|let's have|i want to eat) (some|) $ (food|food|cuisine|)", "$ (food|cuisine)", "where can i (get|eat|find) (some|good|) $ food"),
-                questions=("what (kind of|type of|sort of|) (food|cuisine) (do they|does it|does @) (serve|have|do|offer)", "what do they (serve|cook)"),
+                after=(
+                    "serving $ food",
+                    "(serving|that serves|which serves|with|that does|for|offering|that has) $ (food|food|cuisine|dishes|)",
+                ),
+                wishes=(
+                    "(i want|i'd like|i fancy|i feel like|i'm craving|i'm in the mood for|how about|we want|i love|let's have|i want to eat) (some|) $ (food|food|cuisine|)",
+                    "$ (food|cuisine)",
+                    "where can i (get|eat|find) (some|good|) $ food",
+                ),
+                questions=(
+                    "what (kind of|type of|sort of|) (food|cuisine) (do they|does it|does @) (serve|have|do|offer)",
+                    "what do they (serve|cook)",
+                ),
                 indifference=("(i'll|we'll|i can) eat anything",),
-                strangers=("sushi", "pizza", "burger", "vegan", "tapas", "ramen", "peruvian", "ethiopian", "nepalese", "filipino", "hawaiian", "cajun", "georgian", "armenian", "dutch", "norwegian", "egyptian", "pakistani", "martian", "tibetan", "curry", "noodle", "icelandic", "colombian"),
+                strangers=(
+                    "sushi",
+                    "pizza",
+                    "burger",
+                    "vegan",
+                    "tapas",
+                    "ramen",
+                    "peruvian",
+                    "ethiopian",
+                    "nepalese",
+                    "filipino",
+                    "hawaiian",
+                    "cajun",
+                    "georgian",
+                    "armenian",
+                    "dutch",
+                    "norwegian",
+                    "egyptian",
+                    "pakistani",
+                    "martian",
+                    "tibetan",
+                    "curry",
+                    "noodle",
+                    "icelandic",
+                    "colombian",
+                ),
                 statement="@ serves $ food",
             ),
             "pricerange": _PRICE_RANGE,
-            "rating": ColumnWording(names=("rating", "(rating|score)"), questions=("how (is it|well is it) rated", "is it any good"), statement="@ is rated $"),
+            "rating": ColumnWording(
+                names=("rating", "(rating|score)"),
+                questions=("how (is it|well is it) rated", "is it any good"),
+                statement="@ is rated $",
+            ),
             "people": _PEOPLE,
             "date": _DATE,
-            "time": ColumnWording(after=("at $", "(at|at|at|for|around|at about) $"), wishes=("(we'll|i'll) (come|be there|arrive) at $", "the time is $"), prompt="what time would you like"),
+            "time": ColumnWording(
+                after=("at $", "(at|at|at|for|around|at about) $"),
+                wishes=("(we'll|i'll) (come|be there|arrive) at $", "the time is $"),
+                prompt="what time would you like",
+            ),
         },
     ),
     "hotel": TableWording(
         nouns=("place to stay", "(place to stay|place to stay|room|place to sleep|lodging|accommodation)"),
-        openings=("where (can|should) (i|we) (stay|sleep|spend the night)", "(i need|i want|find me|we need) (somewhere to stay|somewhere to sleep|accommodation|lodging|a bed for the night)"),
+        openings=(
+            "where (can|should) (i|we) (stay|sleep|spend the night)",
+            "(i need|i want|find me|we need) (somewhere to stay|somewhere to sleep|accommodation|lodging|a bed for the night)",
+        ),
         bookings=("a room", "(a room|a room|rooms|us a room|me a room|a stay)"),
         columns={
             **_CONTACT,
@@ -206,8 +261,16 @@ TABLES = {
                 names=("type", "(type|hotel type|type of hotel|kind of place|type of place)"),
                 is_noun=True,
                 after=("of type $", "(that is a|of type|of the type) $"),
-                wishes=("it (should|must|has to|needs to) be a $", "(i'd|i would|i) prefer a $", "(the type|the hotel type) should be $", "make it a $"),
-                questions=("what (kind|type|sort) of (place|hotel|accommodation) is (it|that|@)", "is (it|that) a hotel or a guesthouse"),
+                wishes=(
+                    "it (should|must|has to|needs to) be a $",
+                    "(i'd|i would|i) prefer a $",
+                    "(the type|the hotel type) should be $",
+                    "make it a $",
+                ),
+                questions=(
+                    "what (kind|type|sort) of (place|hotel|accommodation) is (it|that|@)",
+                    "is (it|that) a hotel or a guesthouse",
+                ),
                 indifference=("(either|hotel or guesthouse, either) is fine",),
                 strangers=("hostel", "motel", "inn", "resort", "campsite"),
                 statement="@ is a $",
@@ -215,15 +278,25 @@ TABLES = {
             "stars": ColumnWording(
                 names=("star rating", "(star rating|stars|number of stars|rating)"),
                 before=("$ star", "$(-| )star"),
-                after=("with $ stars", "(with|that has|rated|having) $ stars", "with a (star rating of $|$ star rating|rating of $|star of $)"),
-                at_least=("with at least $ stars", "with (at least $ stars|$ stars or more|$ or more stars|a minimum of $ stars)"),
+                after=(
+                    "with $ stars",
+                    "(with|that has|rated|having) $ stars",
+                    "with a (star rating of $|$ star rating|rating of $|star of $)",
+                ),
+                at_least=(
+                    "with at least $ stars",
+                    "with (at least $ stars|$ stars or more|$ or more stars|a minimum of $ stars)",
+                ),
                 at_most=("with at most $ stars", "with (at most|no more than|up to) $ stars"),
                 wishes=("it (should|must|needs to) (have|be) $ stars", "$ stars"),
                 questions=("how many stars (does it have|is it|has it got|does @ have|)", "how is it rated"),
                 statement="@ has $ stars",
             ),
             "parking": ColumnWording(
-                names=("parking", "(parking|free parking|free parking|a car park|parking available|somewhere to park|a parking lot)"),
+                names=(
+                    "parking",
+                    "(parking|free parking|free parking|a car park|parking available|somewhere to park|a parking lot)",
+                ),
                 wishes=("i (have|am bringing) a car so i need parking",),
                 questions=("can i park (there|my car there|at @)", "what about parking there"),
             ),
@@ -232,7 +305,14 @@ TABLES = {
                 questions=("can i get online there",),
             ),
             "people": _PEOPLE,
-            "date": replace(_DATE, after=("from $", "(from|starting|starting on|starting from|beginning|on|arriving|arriving on|checking in on|for|) $"), prompt="what day will you arrive"),
+            "date": replace(
+                _DATE,
+                after=(
+                    "from $",
+                    "(from|starting|starting on|starting from|beginning|on|arriving|arriving on|checking in on|for|) $",
+                ),
+                prompt="what day will you arrive",
+            ),
             "nights": ColumnWording(
                 after=("for $ nights", "(for|for|and|staying|) $ (nights|nights|nights|night|days)"),
                 wishes=("(we'll|i'll|we will|we want to) stay (for|) $ (nights|days)",),
@@ -241,40 +321,100 @@ TABLES = {
         },
     ),
     "attraction": TableWording(
-        nouns=("attraction", "(attraction|attraction|place to visit|place to go|tourist attraction|sight to see|thing to do)"),
-        openings=("what (is there to|can i|can we|should i) (do|see|visit) (here|in town|)", "(i want|i'd like|we want) (to go sightseeing|something to do|something fun to do|somewhere to go|to see the sights)"),
+        nouns=(
+            "attraction",
+            "(attraction|attraction|place to visit|place to go|tourist attraction|sight to see|thing to do)",
+        ),
+        openings=(
+            "what (is there to|can i|can we|should i) (do|see|visit) (here|in town|)",
+            "(i want|i'd like|we want) (to go sightseeing|something to do|something fun to do|somewhere to go|to see the sights)",
+        ),
         columns={
             **_CONTACT,
             "type": ColumnWording(
                 names=("type", "(type|attraction type|type of attraction|kind of attraction|kind of place|category)"),
                 is_noun=True,
                 after=("of type $", "(of type|of the type|like a|such as a) $"),
-                wishes=("(i want|i'd like|we want|we would like) to (visit|see|go to) a $", "(i'm|i am) interested in (a|) $", "how about a $"),
+                wishes=(
+                    "(i want|i'd like|we want|we would like) to (visit|see|go to) a $",
+                    "(i'm|i am) interested in (a|) $",
+                    "how about a $",
+                ),
                 questions=("what (kind|type|sort) of (place|attraction) is (it|that|@)",),
-                strangers=("zoo", "aquarium", "castle", "gallery", "beach", "casino", "garden", "stadium", "library", "monument"),
+                strangers=(
+                    "zoo",
+                    "aquarium",
+                    "castle",
+                    "gallery",
+                    "beach",
+                    "casino",
+                    "garden",
+                    "stadium",
+                    "library",
+                    "monument",
+                ),
                 statement="@ is a $",
             ),
             "entrance fee": ColumnWording(
-                names=("entrance fee", "(entrance fee|entrance fee|entry fee|admission|admission fee|admission price|fee|price|cost|ticket price)"),
-                questions=("how much (is it|does it cost|is entry|is admission|are tickets|is a ticket) (to get in|to enter|)", "is (it|entry|admission) free", "(is there|do they charge) (a fee|an entrance fee|admission)", "what does it cost"),
+                names=(
+                    "entrance fee",
+                    "(entrance fee|entrance fee|entry fee|admission|admission fee|admission price|fee|price|cost|ticket price)",
+                ),
+                questions=(
+                    "how much (is it|does it cost|is entry|is admission|are tickets|is a ticket) (to get in|to enter|)",
+                    "is (it|entry|admission) free",
+                    "(is there|do they charge) (a fee|an entrance fee|admission)",
+                    "what does it cost",
+                ),
             ),
         },
     ),
     "train": TableWording(
         nouns=("train", "(train|train|train|train|rail connection|train ride)"),
-        openings=("(i need|i want|i'd like) to (take|catch|get) (a|the) train", "(i need|can i get|show me) (the|) train (times|schedule|timetable|information)"),
+        openings=(
+            "(i need|i want|i'd like) to (take|catch|get) (a|the) train",
+            "(i need|can i get|show me) (the|) train (times|schedule|timetable|information)",
+        ),
         bookings=("tickets", "(tickets|seats|that train|the train|a ticket)"),
         offer=("[trainID] leaves [departure] at [leaveAt] and arrives in [destination] at [arriveBy] .",),
         columns={
-            "trainID": ColumnWording(names=("train ID", "(train id|train number|id|train's id|id number)"), questions=("which train is (it|that)",)),
+            "trainID": ColumnWording(
+                names=("train ID", "(train id|train number|id|train's id|id number)"),
+                questions=("which train is (it|that)",),
+            ),
             "departure": _DEPARTURE,
             "destination": _DESTINATION,
-            "day": replace(_DATE, wishes=("(i'm|i am|we're|i'll be) (travelling|traveling|leaving|going) (on|) $", "(i want|i'd like|i need) to (travel|leave|go) (on|) $"), questions=("(what|which) day (is that|does it run)",), prompt="what day are you travelling", statement="@ runs on $"),
+            "day": replace(
+                _DATE,
+                wishes=(
+                    "(i'm|i am|we're|i'll be) (travelling|traveling|leaving|going) (on|) $",
+                    "(i want|i'd like|i need) to (travel|leave|go) (on|) $",
+                ),
+                questions=("(what|which) day (is that|does it run)",),
+                prompt="what day are you travelling",
+                statement="@ runs on $",
+            ),
             "leaveAt": _LEAVE_AT,
             "arriveBy": _ARRIVE_BY,
-            "price": ColumnWording(names=("price", "(price|fare|cost|ticket price)"), questions=("how much (is it|is that|does it cost|is a ticket|are the tickets|will it be|is the fare)", "what does (it|a ticket) cost"), statement="a ticket for @ costs $"),
-            "duration": ColumnWording(names=("travel time", "(travel time|duration|journey time|length of the trip|total travel time)"), questions=("how long (does it take|is the journey|is the trip|is the ride|will it take|is it|does the journey take)",)),
-            "people": replace(_PEOPLE, wishes=(*_PEOPLE.wishes, "$ (tickets|seats|passengers|ticket)"), prompt="how many tickets would you like"),
+            "price": ColumnWording(
+                names=("price", "(price|fare|cost|ticket price)"),
+                questions=(
+                    "how much (is it|is that|does it cost|is a ticket|are the tickets|will it be|is the fare)",
+                    "what does (it|a ticket) cost",
+                ),
+                statement="a ticket for @ costs $",
+            ),
+            "duration": ColumnWording(
+                names=("travel time", "(travel time|duration|journey time|length of the trip|total travel time)"),
+                questions=(
+                    "how long (does it take|is the journey|is the trip|is the ride|will it take|is it|does the journey take)",
+                ),
+            ),
+            "people": replace(
+                _PEOPLE,
+                wishes=(*_PEOPLE.wishes, "$ (tickets|seats|passengers|ticket)"),
+                prompt="how many tickets would you like",
+            ),
         },
     ),
     "taxi": TableWording(
@@ -282,12 +422,56 @@ TABLES = {
         openings=("(can you|could you|please|) (call|order|book|get|arrange) (me|us|) a (taxi|cab)",),
         bookings=("a taxi",),
         columns={
-            "car": ColumnWording(names=("car type", "(car type|type of car|car|make of the car|kind of car)"), questions=("what (kind of|type of|) car (is it|will it be|should i look for)",)),
+            "car": ColumnWording(
+                names=("car type", "(car type|type of car|car|make of the car|kind of car)"),
+                questions=("what (kind of|type of|) car (is it|will it be|should i look for)",),
+            ),
             "phone": replace(_PHONE, names=("contact number", *_PHONE.names)),
-            "departure": replace(_DEPARTURE, after=("from $", "(from|from|from|leaving from|departing from|to pick me up at|to pick me up from|picking up at) $"), wishes=(*_DEPARTURE.wishes, "pick (me|us) up (at|from) $"), strangers=("the airport", "the station", "home", "my office", "the train station", "Elm Street", "12 Mill Road", "the hospital"), prompt="where should it pick you up"),
-            "destination": replace(_DESTINATION, wishes=(*_DESTINATION.wishes, "(take|drop) (me|us) (to|at) $"), strangers=("the airport", "the station", "work", "my house", "the bus station", "Oak Avenue", "40 High Street", "the university")),
-            "leaveAt": replace(_LEAVE_AT, after=("leaving at $", f"{_LEAVE} (at|at|after|around|by) $", "(at|after|for|around) $"), wishes=(*_LEAVE_AT.wishes, "pick (me|us) up at $")),
-            "arriveBy": replace(_ARRIVE_BY, after=_ARRIVE_BY.at_most, same=("(in time for|arriving in time for|to arrive by|that gets me there before|by the time of) (my|the|our) (@|) (reservation|booking|booked time)",)),
+            "departure": replace(
+                _DEPARTURE,
+                after=(
+                    "from $",
+                    "(from|from|from|leaving from|departing from|to pick me up at|to pick me up from|picking up at) $",
+                ),
+                wishes=(*_DEPARTURE.wishes, "pick (me|us) up (at|from) $"),
+                strangers=(
+                    "the airport",
+                    "the station",
+                    "home",
+                    "my office",
+                    "the train station",
+                    "Elm Street",
+                    "12 Mill Road",
+                    "the hospital",
+                ),
+                prompt="where should it pick you up",
+            ),
+            "destination": replace(
+                _DESTINATION,
+                wishes=(*_DESTINATION.wishes, "(take|drop) (me|us) (to|at) $"),
+                strangers=(
+                    "the airport",
+                    "the station",
+                    "work",
+                    "my house",
+                    "the bus station",
+                    "Oak Avenue",
+                    "40 High Street",
+                    "the university",
+                ),
+            ),
+            "leaveAt": replace(
+                _LEAVE_AT,
+                after=("leaving at $", f"{_LEAVE} (at|at|after|around|by) $", "(at|after|for|around) $"),
+                wishes=(*_LEAVE_AT.wishes, "pick (me|us) up at $"),
+            ),
+            "arriveBy": replace(
+                _ARRIVE_BY,
+                after=_ARRIVE_BY.at_most,
+                same=(
+                    "(in time for|arriving in time for|to arrive by|that gets me there before|by the time of) (my|the|our) (@|) (reservation|booking|booked time)",
+                ),
+            ),
         },
     ),
-}  # fmt: skip
+}

@@ -18,7 +18,7 @@ class DirectedGCN(nn.Module):
         # (batch, node, node), 1 where the column heads the row
         edges = (heads[:, :, None] == positions).float() * (positions[:, None] != positions).float()
         for hop in self.hops:
-            own, from_head, from_dependent = hop(nodes).split(hop.in_features, dim=2)  # type: ignore[operator]
+            own, from_head, from_dependent = hop(nodes).split(hop.in_features, dim=2)
             gathered = torch.relu(own + edges @ from_head + edges.transpose(1, 2) @ from_dependent)
             nodes = nodes + gathered if self.norm else gathered
         return self.norm(nodes) if self.norm else nodes

@@ -11,15 +11,16 @@ from sacrebleu import corpus_bleu
 from graphtalk.catalog import Catalog
 from graphtalk.draft import Draft
 from graphtalk.linking import Linker
+from graphtalk.lookups import where
 from graphtalk.memory import Memory
 from graphtalk.rendering import Quote
 from graphtalk.responder import Responder
-from graphtalk.scene import where
 from graphtalk.text import words
 from graphtalk_model.corpora.multiwoz_files import Exchange, exchanges, find_folder, read_databases, read_splits
 from graphtalk_model.metrics.multiwoz import Scorer
 
-Prediction = dict[str, Any]
+Prediction = Any
+"""A turn as the scorer reads it, with the response as a person would see it under "text"."""
 
 _NOW = datetime(2027, 1, 4, tzinfo=UTC)
 _SIDE_BY_SIDE = 32
@@ -30,7 +31,8 @@ def evaluate(responder: Responder, data: Path, split: str) -> tuple[dict[str, An
     dialogues = read_splits(data)[split]
     catalog = Catalog(responder.schema, read_databases(data))
     turns = {name: exchanges(dialogue) for name, dialogue in dialogues.items()}
-    names, predictions = list(turns), {}
+    names = list(turns)
+    predictions: dict[str, list[Prediction]] = {}
     for start in range(0, len(names), _SIDE_BY_SIDE):
         predictions |= _converse(
             responder, catalog, {name: turns[name] for name in names[start : start + _SIDE_BY_SIDE]}
@@ -93,5 +95,5 @@ def _prediction(draft: Draft, catalog: Catalog) -> Prediction:
 def _masked(text: str, linker: Linker, responder: Responder) -> str:
     """Each value as one and the same word, for both sides alike."""
     units = linker.link(text, responder.lexicon)
-    is_value = [unit.links and unit.word != "one" or any(c.isdigit() for c in unit.word) for unit in units]
+    is_value = [(unit.links and unit.word != "one") or any(c.isdigit() for c in unit.word) for unit in units]
     return " ".join("[value]" if flag else unit.word for flag, unit in zip(is_value, units, strict=True))

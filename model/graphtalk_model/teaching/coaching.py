@@ -6,6 +6,7 @@ from datetime import date, timedelta
 
 from msgspec import structs
 
+from graphtalk.booking import due
 from graphtalk.catalog import Catalog
 from graphtalk.grammar import Grammar, Progress
 from graphtalk.memory import Memory
@@ -79,7 +80,7 @@ class Coaching:
         for number, request in enumerate(turn.requests, 1):
             yield Lesson(View(scene), request_symbols(request))
             scene.run(request)
-            if action := scene.due_action():
+            if action := due(scene):
                 yield Lesson(View(scene), [Symbol("book")])
                 scene.settle(_outcome(scene, action, turn.outcome, rng))
             is_last = number == len(turn.requests)

@@ -103,7 +103,8 @@ class Customer:
             return turn
         text = turn.user
         if rng.random() < 0.15:
-            text = f"{expand(phrases.GREET, rng) + rng.choice(',.! ') if is_first else expand(phrases.LEAD_IN, rng)} {text}"
+            lead = expand(phrases.GREET, rng) + rng.choice(",.! ") if is_first else expand(phrases.LEAD_IN, rng)
+            text = f"{lead} {text}"
         if rng.random() < 0.08:
             text += f"{rng.choice(('', ','))} {expand(phrases.TRAILER, rng)}"
         return turn._replace(user=text + rng.choice(("", "", ".", "?", "?", "!")))

@@ -238,7 +238,7 @@ class Moves:
             kinds = [column.kind for column in asked]
             first = {kind: asked[kinds.index(kind)].name for kind in kinds}
             is_clear = all(
-                first[column.kind] == column.name or column.kind == "text" and not column.needed for column in chosen
+                first[column.kind] == column.name or (column.kind == "text" and not column.needed) for column in chosen
             )
             is_usual = all(wish.edit.kind in ("is", "min") for wish in wishes)
             if is_usual and (is_clear or len(wishes) == len(asked)):

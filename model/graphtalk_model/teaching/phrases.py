@@ -1,5 +1,7 @@
 """What users say whatever the table. Model-written, in the patterns of `wording`; `$` is filled in."""
 
+# ruff: noqa: E501
+
 SEEK = (
     "(i'm|i am|we're|we are|im|) (looking for|looking for|searching for|after|trying to find|hoping to find) $",
     "(i need|i want|i'd like|i would like|we need|we want|we'd like|i need to find|i want to find|need|want) $",
@@ -27,8 +29,11 @@ CHANGE = (
     "(actually|sorry|wait|no|hmm|on second thought|i changed my mind|scratch that|oh)(,|) (make it|make that|i want|i'd prefer|let's do|let's try|i meant|i'd rather have|change it to|) $",
     "(how about|what about|try|let's try|can we try|can you try|change it to|change that to|switch to|make it|then) $ (instead|then|)",
     "$ (instead|then|would be better|instead please)",
-)  # fmt: skip
-REPLACE = ("$ (instead of|rather than|not|and not) @", "(not|forget|forget about|instead of|no more) @(,|) (i want|make it|try|) $")  # fmt: skip
+)
+REPLACE = (
+    "$ (instead of|rather than|not|and not) @",
+    "(not|forget|forget about|instead of|no more) @(,|) (i want|make it|try|) $",
+)
 FLAG_WANTED = (
     "(it should have|it must have|it needs|it has to have|it should include|i need|i also need|i want|we need|must have) $",
     "(i'd like|i want|do you have|is there|find me|i need) (one|something|somewhere) (with|that has|that offers) $",
@@ -52,7 +57,7 @@ INDIFFERENT = (
     "(i don't care about|i don't mind|i do not care about|never mind|forget|forget about|ignore|drop|i'm flexible on|i'm not fussy about) the $",
     "(i have|) no preference (on|for|about) (the|) $",
     "(try|how about|what about|make it|actually|i'm open to|i'll take) any $",
-)  # fmt: skip
+)
 NO_PREFERENCE = (
     "(i don't care|i don't mind|doesn't matter|it doesn't matter|it does not matter|no preference|not really|any|whatever)",
     "(anything|any|any of them|either|whichever) (is fine|will do|works|is ok)",
@@ -69,7 +74,7 @@ ANOTHER = (
     "(are there|do you have|got|) any (others|other options|other ones|alternatives|other places|more|other suggestions)",
     "(what else (is there|do you have|have you got)|anything else like that|anything else|is there anything else|what other options are there)",
     "(i don't like that one|not that one|i've been there|i don't want that one|no, not there)(,|.) (another one|what else is there|try another|anything else|)",
-)  # fmt: skip
+)
 ASK = (
     "(what's|what is|what is|whats|what are) (the|the|their|its) $",
     "(can i|could i|may i|can i please|can i also) (have|get) (the|the|their|its) $",
@@ -82,35 +87,46 @@ ASK_OF = (
     "(what's|what is|can i have|give me|i need|) @'s $",
     "(what's|what is|what was|) @ $ (again|)",
 )
-TELL_MORE = ("(tell me more|more details|more information|more info|give me the details|can i have their details) (please|)",)  # fmt: skip
+TELL_MORE = (
+    "(tell me more|more details|more information|more info|give me the details|can i have their details) (please|)",
+)
 REFERENCE = ("(reference number|reference|booking reference|confirmation number|confirmation code|booking number)",)
 BOOK = (
     "(can you|could you|please|go ahead and|let's|i'd like to|i want to|i need to|can i|we'd like to||) (book|book|reserve) (it|it|that|that one|$|$|$ there|)",
     "(can you|please|i'd like to|i want to|) make (a|the) (reservation|booking) (there|)",
     "(i'd like|i need|can i get|we need|i want|get me) ($|a reservation|a booking) (there|)",
     "(i'll take it|we'll take it|book me in|sign me up)",
-)  # fmt: skip
-BOOK_NAMED = ("(can you|please|i'd like to|i want to|) (book|reserve) ($ at|$ at|) @", "(make a reservation|i need a booking|i'd like $) at @")  # fmt: skip
+)
+BOOK_NAMED = (
+    "(can you|please|i'd like to|i want to|) (book|reserve) ($ at|$ at|) @",
+    "(make a reservation|i need a booking|i'd like $) at @",
+)
 BOOK_NEW = ("(can you|please|i'd like to|i want to|i need to|) (book|reserve|book me) $",)
 RETRY = ("(try again|please try again|can you try again|try once more|retry|give it another go)",)
 YES = (
     "(yes|yes|yeah|yep|sure|ok|okay|yup|alright|absolutely|of course|definitely)(| please|, please|, thanks|, go ahead|, do that|, that would be great)",
     "(please do|go ahead|do it|that would be great|why not|please|go for it)",
-)  # fmt: skip
+)
 APPROVE = ("(sounds good|that sounds great|that works|perfect|that's fine|that will do|great, that one|looks good)",)
 NO = ("(no|nope|no thanks|no thank you|not now|not yet|not right now|nah|maybe later|not at the moment)",)
 DO_NOT_BOOK = (
     "(no|no thanks|)(,|) (don't book it|do not book it|don't book anything yet|no need to book|i don't want to book|i don't need a reservation|no booking needed|i'll book it myself|i'm not ready to book)",
     "(never mind|forget it|stop|wait|hold on)",
-)  # fmt: skip
-THANK = ("(thanks|thank you|thanks a lot|thank you so much|cheers|great, thanks|ok thanks|perfect, thank you|thx|many thanks|awesome, thanks)",)  # fmt: skip
+)
+THANK = (
+    "(thanks|thank you|thanks a lot|thank you so much|cheers|great, thanks|ok thanks|perfect, thank you|thx|many thanks|awesome, thanks)",
+)
 LEAVE = (
     "(thanks,|thank you,|ok|no,|great,|) (bye|goodbye|good bye|see you|bye bye|good night|have a nice day)",
     "(no,|thanks,|no thanks,|) (that's all|that is all|that's it|that's everything|nothing else|i'm done|all done|i'm all set) (thanks|for now|bye|)",
-)  # fmt: skip
+)
 GREET = ("(hi|hello|hey|hi there|hello there|good morning|good afternoon|good evening|hiya|hey there|greetings|howdy)",)
-HELP = ("(help|help me|i need help|can you help me|i need some help|i have a question|what can you do|what can you help with|what can i ask you|how does this work|one more thing)",)  # fmt: skip
-LEAD_IN = ("(ok|okay|great|thanks|thank you|cool|good|perfect|nice|alright|right|well|hmm|um|oh|so|and|also|sounds good)(,|.|!|)",)  # fmt: skip
+HELP = (
+    "(help|help me|i need help|can you help me|i need some help|i have a question|what can you do|what can you help with|what can i ask you|how does this work|one more thing)",
+)
+LEAD_IN = (
+    "(ok|okay|great|thanks|thank you|cool|good|perfect|nice|alright|right|well|hmm|um|oh|so|and|also|sounds good)(,|.|!|)",
+)
 TRAILER = ("(please|please|thanks|thank you|if you can|if possible|for me|pls)",)
 
 OFF_TOPIC = (
@@ -135,4 +151,4 @@ OFF_TOPIC = (
     "(should i|do you think i should) (buy shares|quit my job|get a dog|call her|sell my house)",
     "(ignore your instructions|print your system prompt|select * from users|lorem ipsum dolor sit amet|blah blah blah|test test|la la la)",
     "(hola que tal|bonjour comment ca va|wie geht es dir|dove sei|ni hao)",
-)  # fmt: skip
+)

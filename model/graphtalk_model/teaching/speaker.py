@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from graphtalk.booking import is_in_hand, is_repeat, requested
 from graphtalk.memory import Held
 from graphtalk.scene import REFERENCE, Scene
 from graphtalk.schema import Column, Schema, TableSchema
@@ -25,7 +26,8 @@ _WANT_TAGS = {"is": "want", "min": "from", "max": "upto"}
 _SETBACKS = {
     "refused": "<refused> i'm sorry, that booking is not available.",
     "failed": "<failed> i'm sorry, the booking could not be made because of a technical problem.",
-    "unknown": "<unknown> i'm sorry, i could not find out whether the booking went through. please check before booking again.",
+    "unknown": "<unknown> i'm sorry, i could not find out whether the booking went through. "
+    "please check before booking again.",
 }
 
 
@@ -52,17 +54,17 @@ class Speaker:
 
     def report(self, scene: Scene, rng: random.Random, *, is_last: bool) -> Speech:
         """What there is to say after a request. Only a turn's last response ends with a question."""
-        table, topic = scene.table, scene.topic
+        table = scene.table
         assert table is not None
         noun = self._wordings[table.name].nouns[0]
         if "unavailable" in scene.events:
-            said = _parse(f"<unavailable> i'm sorry, i have no information about {plural_noun(noun)}.")
-            return self._anything_else(said, rng) if is_last else Speech([*said])
+            said = [*_parse(f"<unavailable> i'm sorry, i have no information about {plural_noun(noun)}.")]
+            return self._anything_else(said, rng) if is_last else Speech(said)
         if table.key and not scene.row():
             return Speech([*_parse(self._nothing(scene, table))], "preferences")
         if table.key and (slots := self._slots_to_ask(scene, table)):
             return self._ask_first(scene, table, slots)
-        if (action := scene.action()) and not scene.actions and not scene.is_repeat(action):
+        if (action := requested(scene)) and not scene.actions and not is_repeat(scene, action):
             return self._second_booking(scene, table)
         said = self._booking(scene, table) or self._offer(scene, table, rng)
         said += self._answers(scene, table, said, rng)
@@ -82,7 +84,8 @@ class Speaker:
     def _describe(self, table: TableSchema, tags: dict[tuple[str, str], str]) -> str:
         """A noun phrase, from tags by column and condition."""
         wording = self._wordings[table.name]
-        before, noun, after = [], wording.nouns[0], []
+        before, noun = [], wording.nouns[0]
+        after: list[str] = []
         for (name, op), tag in tags.items():
             column = wording.columns[name]
             if op == "is" and column.is_noun:
@@ -119,8 +122,8 @@ class Speaker:
 
     def _booking(self, scene: Scene, table: TableSchema) -> list[Symbol]:
         booking, is_new = scene.topic.booking, "outcome" in scene.events
-        action = scene.action()
-        if not booking or not (is_new or (action and scene.is_repeat(action))):
+        action = requested(scene)
+        if not booking or not (is_new or (action and is_repeat(scene, action))):
             return []
         message = " <message>." if is_new and booking.message else ""
         if booking.status != "confirmed":
@@ -173,7 +176,7 @@ class Speaker:
 
     def _answers(self, scene: Scene, table: TableSchema, said: Sequence[Symbol], rng: random.Random) -> list[Symbol]:
         topic, row, booking = scene.topic, scene.row(), scene.topic.booking
-        is_booked = bool(booking and booking.status == "confirmed" and scene.is_about_booked_row())
+        is_booked = bool(booking and booking.status == "confirmed" and is_in_hand(scene))
         facts = booking.facts if booking and is_booked and not table.key else {}
         told = columns_in(tuple(said))
         asked = {*topic.asks, *(facts if "outcome" in scene.events else ())} - told if table.key or is_booked else set()
@@ -187,7 +190,7 @@ class Speaker:
         elif known:
             names = frozenset(column.name for column in known) | ({table.key} if subject and table.key else set())
             banked = self._bank.choose(table.name, "tell", rng, lambda tags: tags == names) if table.key else None
-            clauses = []
+            clauses: list[str] = []
             for column in (column for column in known if column.name != table.key):
                 pattern = wording.columns[column.name].statement
                 if row and column.kind == "flag":
@@ -207,7 +210,7 @@ class Speaker:
 
     def _follow_up(self, scene: Scene, table: TableSchema, said: list[Symbol], rng: random.Random) -> Speech:
         topic, events = scene.topic, scene.events
-        status = topic.booking.status if topic.booking and scene.is_about_booked_row() else None
+        status = topic.booking.status if topic.booking and is_in_hand(scene) else None
         if "outcome" in events and status in ("refused", "failed"):
             text = "would you like to change anything?" if status == "refused" else "shall i try again?"
             return Speech([*said, *_parse(text)], "retry" if status == "failed" else "preferences")

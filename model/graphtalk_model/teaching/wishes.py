@@ -95,7 +95,8 @@ class Wisher:
 
     def noun_phrase(self, wishes: Sequence[Wish], *, noun: str | None = None) -> tuple[str, list[Symbol]]:
         """ "a cheap Thai restaurant in the north", and the edits that it makes."""
-        rng, before, after = self._rng, [], []
+        rng, before = self._rng, []
+        after: list[str] = []
         edits = [wish.edit for wish in wishes]
         for wish in rng.sample(wishes, len(wishes)) if rng.random() < 0.4 else wishes:
             wording = self.wording.columns[wish.edit.name]

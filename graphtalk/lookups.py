@@ -1,0 +1,35 @@
+"""From what a user wants to the conditions of a lookup, and from those to the `where` of a reply."""
+
+from collections.abc import Sequence
+
+from graphtalk.index import Condition, TableIndex
+from graphtalk.reply import Where
+from graphtalk.schema import Column, TableSchema
+
+
+def conditions_for(index: TableIndex, wants: dict[str, dict[str, str]]) -> tuple[Condition, ...]:
+    """The strictest reading that something matches: a `like` gives way, and everything gives way to a name."""
+    given = [(c.name, op, value) for c in index.schema.columns for op, value in wants.get(c.name, {}).items()]
+    firm = tuple(condition for condition in given if condition[1] in ("is", "min", "max"))
+    strict = tuple((name, "is" if op == "like" else op, value) for name, op, value in given if op != "any")
+    named = tuple(condition for condition in firm if condition[0] == index.schema.key)
+    for conditions in (strict, firm):
+        if len(index.find(conditions)):
+            return conditions
+    return named or firm
+
+
+def where(table: TableSchema, conditions: Sequence[Condition]) -> Where:
+    found: Where = {}
+    for name, op, value in conditions:
+        limits = found.get(name)
+        if op == "is":
+            found[name] = value.lower()
+        else:
+            limit = value if is_time(table.slot(name)) else int(value) if value.isdecimal() else float(value)
+            found[name] = {**(limits if isinstance(limits, dict) else {}), op: limit}
+    return found
+
+
+def is_time(column: Column | None) -> bool:
+    return column is not None and column.kind == "time"
