@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 from string import ascii_lowercase
 
-from graphtalk.english import EVERYDAY_WORDS
+from graphtalk.english import EVERYDAY_WORDS, MONTHS, NUMBERS, WEEKDAYS
 
 _MOST_REPAIRS = 8  # a message with more is not a message with typos
 
@@ -13,7 +13,7 @@ class Lexicon:
 
     def __init__(self, common: Sequence[str] = (), known: Iterable[str] = ()) -> None:
         self.common = {word: rank for rank, word in enumerate(dict.fromkeys([*common, *sorted(EVERYDAY_WORDS)]))}
-        self.known = frozenset(known).union(self.common) if common else None
+        self.known = frozenset(known).union(self.common, NUMBERS, WEEKDAYS, MONTHS) if common else None
 
     def mend(self, text: Sequence[str], values: Collection[str], names: Collection[str]) -> list[str]:
         """Prefer a word of a table's `values`, then a common word, then a word of a row's name."""

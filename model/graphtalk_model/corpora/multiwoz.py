@@ -24,7 +24,13 @@ CREDIT = (
     "Universal Dependencies English EWT and Atis, CC BY-SA 4.0."
 )
 CONFIG = {
-    **{"rnn_dim": 96, "rnn_layers": 2, "dropout": 0.1, "link_noise": 0.003, "settings": {"threshold": 0.5}},
+    **{
+        "rnn_dim": 96,
+        "rnn_layers": 2,
+        "dropout": 0.1,
+        "link_noise": 0.003,
+        "settings": {"window": 2, "threshold": 0.5},
+    },
     **{"epochs": 8, "batch_size": 512, "shuffles": 1, "synthetic": 40_000, "averaging": 0.995},
 }
 

@@ -126,7 +126,7 @@ class ContextEncoder(nn.Module):
         root = torch.where(torch.arange(nodes.shape[1], device=nodes.device) == 0, kb_bias, no_nodes)
         stages = ((query_bias, no_nodes), (history_bias, root), (no_words, kb_bias))
         bias = torch.stack([torch.cat(stage, dim=1) for stage in stages], dim=1)
-        memory = self.dropout(torch.cat([words, kb], dim=1))
+        memory = torch.cat([words, kb], dim=1)
         width = int(memory.shape[2]) // self.attention_heads
-        memory = memory.reshape(memory.shape[0], -1, self.attention_heads, width).transpose(1, 2)
+        memory = memory.reshape(memory.shape[0], -1, self.attention_heads, width).transpose(1, 2).contiguous()
         return memory, bias, summary, torch.tanh(state)

@@ -27,7 +27,7 @@ from graphtalk_model.teaching.speaker import Speaker, Speech
 
 FIRST_DAY = date(2027, 1, 4)
 _MOST_BANKED = 4000  # dialogues; more would not change which sentences are the most frequent
-_PLAIN_SPEECH_KEPT = 0.6  # responses are far easier to learn than requests
+_PLAIN_SPEECH_KEPT = 0.5  # responses are far easier to learn than requests
 
 
 class Coaching:

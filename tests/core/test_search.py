@@ -1,0 +1,37 @@
+import numpy as np
+
+from graphtalk.grammar import Grammar
+from graphtalk.pointing import Pointer
+from graphtalk.rendering import render
+from graphtalk.search import Drafter, Search, Step
+from graphtalk.symbols import Symbol
+from graphtalk.view import View
+from tests.core.world import LEXICON, hear, request
+
+TOKENS = ["<start>", "try", "<cell:name>", "<none>", "there is none", "<end>"]
+# By the last symbol, a model that always wants to offer something.
+CHANCES = {0: {1: 0.9, 3: 0.1}, 1: {2: 1.0}, 2: {5: 1.0}, 3: {4: 1.0}, 4: {5: 1.0}}
+
+
+def decode(food, drafter=None):
+    view = View(request(hear("…"), "restaurant", f"<is:food={food}>"))
+    search = Search(Grammar(view, Pointer(view, LEXICON, [])), [Symbol.parse(t) for t in TOKENS], drafter, "any")
+    running, calls, steps = search.run(np.zeros(1), (0, 0, 0)), 0, None
+    try:
+        while True:
+            question = running.send(steps)
+            scores = [np.log([CHANCES.get(s, {}).get(n, 1e-9) for n in range(len(TOKENS))]) for s in question.symbols]
+            calls, steps = calls + 1, [Step(row, np.zeros(50), np.zeros(1), None) for row in scores]
+    except StopIteration:
+        return render(search.found.progress.pieces)[0], calls
+
+
+def test_the_search_goes_back_from_a_dead_end():
+    assert decode("greek")[0] == "There is none."
+
+
+def test_a_draft_saves_calls_and_changes_nothing():
+    drafter = Drafter()
+    assert decode("sri lankan", drafter) == ("Try The Junction.", 3)
+    assert decode("sri lankan", drafter) == ("Try The Junction.", 1)
+    assert decode("greek", drafter)[0] == "There is none."
