@@ -279,6 +279,8 @@ class Grammar:
             return ()
         if column is None:
             return (Quote(value, "count" if kind == "count" else "action", table.name, None, None, kind),)
+        if column.kind == "flag" and column.says:
+            return tuple(column.says[value != "yes"].split())
         if column.kind == "flag":
             lead = {"has": ("has",), "lacks": ("does", "not", "have")}.get(kind, () if value == "yes" else ("no",))
             return (*lead, *column.label.split())

@@ -24,6 +24,8 @@ class Column(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
     """Columns that share this label take each other's values, as a departure and a destination do."""
     earliest_hour: int = 0
     """A bare hour before this one ("at 7") means the afternoon or evening."""
+    says: tuple[str, str] | None = None
+    """What a flag says of a row for yes and for no, where "has" will not do: "is furnished", "is not furnished"."""
 
     @property
     def label(self) -> str:

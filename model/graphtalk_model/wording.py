@@ -28,6 +28,9 @@ class ColumnWording:
     at_most: Patterns = ()
     is_noun: bool = False
     """A value can stand for the noun: "a museum"."""
+    affirmed: Patterns = ()
+    """A flag behind the noun, where "with" will not do: "that allows pets"."""
+    denied: Patterns = ()
     wishes: Patterns = ()
     """Whole sentences that give a value."""
     questions: Patterns = ()
@@ -52,6 +55,8 @@ class TableWording:
     """Whole sentences that bring the table up."""
     bookings: Patterns = ()
     """What is booked: "a table"."""
+    appointment: str = ""
+    """What the assistant says that it books at a row, where that is not the row itself: "a visit"."""
     offer: Patterns = ()
     """Ways to offer a row, with columns in brackets, for where a noun phrase would not do."""
     columns: dict[str, ColumnWording] = field(default_factory=dict)
@@ -61,6 +66,8 @@ class TableWording:
 class Wording:
     tables: dict[str, TableWording] = field(default_factory=dict)
     off_topic: Sequence[str] = ()
+    on_topic: Sequence[str] = ()
+    """Words of the domain. A written digression with no other word, such as "I need a haircut", is none here."""
 
     def table(self, table: TableSchema) -> TableWording:
         given = self.tables.get(table.name, TableWording())

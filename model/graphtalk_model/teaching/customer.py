@@ -25,7 +25,7 @@ _SMALL_TALK: dict[Move, Sequence[str]] = {
     "leave": phrases.LEAVE,
     "decline": phrases.DO_NOT_BOOK,
 }
-_ANSWERS = re.compile(r"\W*(yes|yeah|no|sure|either|neither)\b", re.IGNORECASE)
+_AGREES = re.compile(r"\W*(yes|yeah|sure|ok|okay)\b", re.IGNORECASE)
 _GIBBERISH = "abcdefghijklmnopqrstuvwxyzsdfgjk   🙂#"
 
 
@@ -34,6 +34,7 @@ class Customer:
         self._schema = schema
         self._wordings = {table.name: wording.table(table) for table in schema.tables}
         self._off_topic = wording.off_topic
+        self._on_topic = {*wording.on_topic, *self.words()} if wording.on_topic else set()
         self._real: defaultdict[tuple[str, bool], list[Turn]] = defaultdict(list)  # by table, and whether it opens it
         for dialogue in dialogues:
             seen: list[str] = []
@@ -62,7 +63,9 @@ class Customer:
     def _try(self, scene: Scene, last: Speech, rng: random.Random) -> Turn | None:
         table, draw = scene.table, rng.random()
         if draw < 0.07:
-            return Turn(self._digression(rng), move="off-topic")
+            digression = self._digression(rng)
+            is_on_topic = self._on_topic and self._on_topic.issuperset(re.findall("[a-z]+", digression) or [""])
+            return None if is_on_topic else Turn(digression, move="off-topic")
         if draw < (0.11 if table else 0.16):
             return self._small_talk(
                 rng.choice(list(_SMALL_TALK) if table else ["greet", "greet", "help", "leave"]), rng
@@ -78,10 +81,17 @@ class Customer:
         real = self._real[table.name, False]
         if real and rng.random() < 0.22:
             turn = rng.choice(real)
-            return turn if not _ANSWERS.match(turn.user) or last.question != "book" else None
+            return turn if not _AGREES.match(turn.user) or last.question != "book" else None
         move: Callable[[], Said | None] = moves.pick(last)
         said = move()
-        if said and rng.random() < 0.04 and {edit.kind for edit in said.edits} == {"ask"}:
+        if (
+            said
+            and last.question in ("book", "more")
+            and rng.random() < 0.1
+            and all(e.kind == "ask" for e in said.edits)
+        ):
+            said = said._replace(text=f"{expand(phrases.NO, rng)}{rng.choice(',. ')} {said.text}")
+        if said and rng.random() < 0.06 and {edit.kind for edit in said.edits} == {"ask"}:
             then = self._opening(scene, rng)
             if then and then.requests[0].table != said.table:
                 requests = [Request(said.table, tuple(said.edits)), *then.requests]

@@ -63,6 +63,10 @@ class Moves:
         wishes = self._wisher.wishes(
             [c for c in columns if rng.random() < share + 0.2 * bool(c.needed)], self._wisher.row()
         )
+        telling = [wish for wish in wishes if self._wisher.tells_the_table(wish)]
+        if telling and rng.random() < 0.15:
+            rest = (wish.phrase for wish in wishes if wish is not telling[0])
+            return Said(table.name, " ".join([self._wisher.sentence(telling[0]), *rest]), [w.edit for w in wishes])
         later = [wishes.pop(rng.randrange(len(wishes)))] if wishes and rng.random() < 0.2 else []
         phrase, edits = self._wisher.noun_phrase(wishes)
         edits = [edit for edit in edits if not any(edit.name == wish.edit.name for wish in later)]
@@ -93,7 +97,7 @@ class Moves:
         name = self._wisher.unheard_name() if is_unheard else name
         edit, draw = Symbol("is", table.key, name), rng.random()
         if is_unheard or draw < 0.15:
-            noun = rng.choice((table.name, expand(self._wording.nouns, rng)))
+            noun = rng.choice((table.label, expand(self._wording.nouns, rng)))
             said = self._fill(phrases.SEEK, f"{rng.choice(('a', 'the'))} {noun} {self._fill(phrases.CALLED, name)}")
             return self._maybe_asking(Said(table.name, said, [edit]), 0.2)
         if draw < 0.55:
@@ -159,7 +163,7 @@ class Moves:
         return Said(self._table.name, self._fill(phrases.INDIFFERENT, name), edits)
 
     def another(self) -> Said | None:
-        text = expand(phrases.ANOTHER, self._rng).replace("@", self._table.name)
+        text = expand(phrases.ANOTHER, self._rng).replace("@", self._table.label)
         said = Said(self._table.name, text, [Symbol("another")])
         wishes = self._wisher.wishes([self._rng.choice(self._searched)], self._wisher.row())
         if wishes and self._rng.random() < 0.12:
@@ -182,6 +186,8 @@ class Moves:
         it = subject or f"the {self._wisher.mention(table, focus)}"
         flags = [column for column in asked if column.kind == "flag"]
         alone = [c for c in asked if c not in flags and self._wording.columns[c.name].questions and rng.random() < 0.4]
+        alone += [c for c in flags if self._wording.columns[c.name].affirmed and rng.random() < 0.75]
+        flags = [column for column in flags if column not in alone]
         listed = [self._name(column) for column in asked if column not in flags + alone]
         parts = [self._question(column, focus) for column in alone]
         if listed:

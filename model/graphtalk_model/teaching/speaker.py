@@ -130,16 +130,21 @@ class Speaker:
             return [*_parse(_SETBACKS[booking.status] + message)]
         columns = self._wordings[table.name].columns
         details = " ".join(columns[name].after[0].replace("$", f"<detail:{name}>") for name in booking.details)
-        what = f"<cell:{table.key}>" if table.key else f"a {self._wordings[table.name].nouns[0]}"
-        text = f"<confirmed> i have {'' if is_new else 'already '}booked {what} {details}."
+        text = f"<confirmed> i have {'' if is_new else 'already '}booked {self._booked(table)} {details}."
         text += " your reference is <reference>." if booking.reference else ""
         text += " your earlier booking still stands." if "second" in scene.events else ""
         return [*_parse(text + message)]
 
+    def _booked(self, table: TableSchema) -> str:
+        wording = self._wordings[table.name]
+        if not table.key:
+            return f"a {wording.nouns[0]}"
+        return f"{wording.appointment} at <cell:{table.key}>" if wording.appointment else f"<cell:{table.key}>"
+
     def _second_booking(self, scene: Scene, table: TableSchema) -> Speech:
         booking = scene.topic.booking
         assert booking is not None
-        what = f"<cell:{table.key}>" if table.key else f"a {self._wordings[table.name].nouns[0]}"
+        what = self._booked(table)
         text = f"<confirmed> {what} is already booked" + (", with reference <reference>." if booking.reference else ".")
         text = text if booking.status == "confirmed" else _SETBACKS[booking.status]
         return Speech([*_parse(f"{text} shall i book again with the new details?")], "book")
@@ -225,9 +230,10 @@ class Speaker:
             return self._prompt(said, table, [c for c in table.columns if c.kind == "time" and c.searched])
         if table.details and status not in ("confirmed", "unknown") and (wants_booking or is_offer or not said):
             if table.key and not said:
-                return Speech([*_parse(f"would you like me to book <cell:{table.key}>?")], "book")
+                return Speech([*_parse(f"would you like me to book {self._booked(table)}?")], "book")
             question = self._bank.choose(table.name, "propose", rng) if table.key else None
-            return Speech([*said, *(question or _parse("would you like me to book it?"))], "book")
+            what = self._wordings[table.name].appointment or "it"
+            return Speech([*said, *(question or _parse(f"would you like me to book {what}?"))], "book")
         if is_offer and not table.details and not topic.asks:
             return Speech([*said, *_parse("would you like more information?")], "more")
         return self._anything_else(said, rng)

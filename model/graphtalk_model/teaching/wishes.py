@@ -68,6 +68,10 @@ class Wisher:
         if column.kind == "flag":
             op = rng.choices(("yes", "no"), (12, 1))[0]
             name = expand(wording.names, rng).removeprefix("a " if op == "no" else "")
+            if wording.affirmed and rng.random() < 0.85:
+                return Wish(
+                    Symbol(op, column.name), name, expand(wording.affirmed if op == "yes" else wording.denied, rng)
+                )
             pattern = expand(phrases.FLAG_WITH if op == "yes" else phrases.FLAG_WITHOUT, rng)
             return Wish(Symbol(op, column.name), name, pattern.replace("$", name))
         found = self._value(column, row)
@@ -100,12 +104,12 @@ class Wisher:
         edits = [wish.edit for wish in wishes]
         for wish in rng.sample(wishes, len(wishes)) if rng.random() < 0.4 else wishes:
             wording = self.wording.columns[wish.edit.name]
-            is_plain = wish.edit.kind == "is" and wish.said
+            is_plain = wish.edit.kind in ("is", "yes") and wish.said
             if is_plain and wording.is_noun and noun is None:
                 noun = wish.said
                 if squash(noun) == squash(self.table.name):
                     edits[edits.index(wish.edit)] = wish.edit._replace(kind="like")
-            elif is_plain and wording.before and rng.random() < (0.7 if wording.before[0] else 0.1):
+            elif is_plain and wording.before and rng.random() < (0.7 if wording.before[0] or wording.affirmed else 0.1):
                 before.append(expand([pattern for pattern in wording.before if pattern], rng).replace("$", wish.said))
             else:
                 joiner = rng.choice(("", "", "", "and ", ", ")) if after else ""
@@ -127,6 +131,9 @@ class Wisher:
     def sentence(self, wish: Wish, frames: Sequence[str] = phrases.ADD) -> str:
         """A whole sentence that gives one wish."""
         rng, wording = self._rng, self.wording.columns[wish.edit.name]
+        if wish.edit.kind == "yes" and wording.affirmed and rng.random() < 0.8:
+            is_whole = wording.wishes and rng.random() < 0.4
+            return expand(wording.wishes, rng) if is_whole else expand(frames, rng).replace("$", wish.phrase)
         if wish.edit.kind == "yes":
             return expand(phrases.FLAG_WANTED, rng).replace("$", wish.said)
         usual = "is" if not (wording.at_least and self._kind(wish) == "time") else self._usual_limit(wish)
@@ -138,6 +145,14 @@ class Wisher:
         )
         article = f"{english.article(wish.said.lower())} " if wording.is_noun and rng.random() < 0.7 else ""
         return expand(frames, rng).replace("$", article + wish.said if is_bare else wish.phrase)
+
+    def tells_the_table(self, wish: Wish) -> bool:
+        """Whether the value alone shows which table is meant, as a cuisine does and an area does not."""
+        column, schema = self._column(wish), self.scene.catalog.schema
+        link_type = self.table.link_type(column)
+        rivals = (t for t in schema.tables for c in t.columns if t is not self.table and t.link_type(c) == link_type)
+        is_known = wish.edit.value in schema.known_values.get(link_type, ()) and wish.edit.value != self.table.name
+        return column.kind == "text" and is_known and not any(rivals)
 
     def unheard_name(self) -> str:
         rng = self._rng
@@ -237,7 +252,7 @@ class Wisher:
         """What a row that is in hand is called without its name: "hotel", "museum"."""
         columns = self._wordings[table.name].columns
         nouns = [row[name] for name, wording in columns.items() if wording.is_noun and name in row]
-        return self._rng.choice([table.name, *nouns])
+        return self._rng.choice([table.label, *nouns])
 
     def _carried(self, column: Column) -> Wish | None:
         """The value that another table has in hand."""
