@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from datetime import date, timedelta
 
-from graphtalk.english import COMPANIONS, MONTHS, NUMBER_PHRASES, NUMBERS, WEEKDAYS
+from graphtalk.english import COMPANIONS, FUNCTION_WORDS, MONTHS, NUMBER_PHRASES, NUMBERS, WEEKDAYS
 from graphtalk.schema import Column
 from graphtalk.text import squash, words
 
@@ -27,13 +27,14 @@ _HALVES: dict[tuple[str, ...], int] = {
     ("in", "the", "morning"): 0,
     ("in", "the", "afternoon"): 12,
     ("in", "the", "evening"): 12,
+    ("in", "the", "night"): 12,
     ("at", "night"): 12,
 }
 _FRACTIONS = {("half", "past"): 30, ("quarter", "past"): 15, ("quarter", "to"): -15}
 _FLAGS = dict.fromkeys(("yes", "y", "true", "1", "free"), "yes") | dict.fromkeys(("no", "n", "false", "0"), "no")
 _SCANNED = {"number": Column("", "number"), "time": Column("", "time"), "weekday": Column("", "weekday")}
 _STARTS = {*NUMBERS, *_DAYS, *_MONTHS, *_NAMED_TIMES, *_NAMED_DAYS, "me", "my", "next", "day", "half", "quarter"}
-_STARTS |= {phrase[0] for phrase in NUMBER_PHRASES}
+_STARTS |= {phrase[0] for phrase in NUMBER_PHRASES} | {"morning", "afternoon", "evening"}
 
 
 def scan(text: Sequence[str], start: int, today: date) -> Found | None:
@@ -115,6 +116,9 @@ def _clock_time(links: Links, earliest_hour: int) -> str | None:
 def _time(ahead: tuple[str, ...]) -> Found | None:
     if ahead[0] in _NAMED_TIMES:
         return 1, {"time": _NAMED_TIMES[ahead[0]]}
+    if ("in", "the", ahead[0]) in _HALVES and ahead[1][:1].isdigit() and _counts_nothing(ahead[2]):
+        turned = _time((ahead[1], "in", "the", ahead[0], "", "", ""))
+        return (2, turned[1]) if turned else None
     shift = _FRACTIONS.get((ahead[0], ahead[1]), 0)
     length = 3 if shift else 1
     if clock := _CLOCK.fullmatch(ahead[length - 1]):
@@ -124,7 +128,7 @@ def _time(ahead: tuple[str, ...]) -> Found | None:
         certain = bool(shift)
     else:
         return None
-    for oclock in (("o", "'", "clock"), ("o", "’", "clock"), ("oclock",), ("o", "clock")):
+    for oclock in (("o", "'", "clock"), ("o", "’", "clock"), ("o", '"', "clock"), ("oclock",), ("o", "clock")):
         if ahead[length : length + len(oclock)] == oclock:
             length, certain = length + len(oclock), True
     padded = ahead[0].startswith("0")
@@ -162,10 +166,29 @@ def _day(ahead: tuple[str, ...], today: date) -> Found | None:
     if ahead[0] == "next" and ahead[1] in _DAYS:
         return 2, day_links(_coming(_DAYS[ahead[1]], today + timedelta(1)))
     if ahead[0] not in _DAYS:
-        return _date(ahead, today)
+        return _date(ahead, today) or _day_of_month(ahead, today)
+    if ahead[1:3] == ("next", "week"):
+        return 3, day_links(_coming(_DAYS[ahead[0]], today + timedelta(7 - today.weekday())))
     skipped = 1 + (ahead[1] in (",", "the"))
     dated = _date(ahead[skipped:], today)
     return (skipped + dated[0], dated[1]) if dated else (1, {"weekday": _DAYS[ahead[0]]})
+
+
+def _day_of_month(ahead: tuple[str, ...], today: date) -> Found | None:
+    """ "The 9th" is the next one to come."""
+    if not (ahead[0].isdecimal() and ahead[1] in _ORDINALS and _counts_nothing(ahead[2])):
+        return None
+    which = ahead[3] if ahead[2] == "of" and ahead[4] == "month" else ""
+    if ahead[2] == "of" and not which:
+        return None
+    first = (today.replace(day=28) + timedelta(4)).replace(day=1) if which == "next" else today
+    days = (first + timedelta(offset) for offset in range(62))
+    return next(((5 if which else 2, day_links(day)) for day in days if day.day == int(ahead[0])), None)
+
+
+def _counts_nothing(following: str) -> bool:
+    """Whether a number before this word stands alone, unlike those of "2nd floor" and "good evening 2 rooms"."""
+    return not following.isalpha() or (following != "one" and following in FUNCTION_WORDS | {"instead", "works"})
 
 
 def _date(ahead: tuple[str, ...], today: date) -> Found | None:
