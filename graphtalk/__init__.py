@@ -5,15 +5,28 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from graphtalk.assistant import Assistant, Conversation
+    from graphtalk.client import AsyncClient, Client
     from graphtalk.errors import GraphtalkError
     from graphtalk.reply import Action, Entity, Lookup, Reply
 
-__all__ = ["Action", "Assistant", "Conversation", "Entity", "GraphtalkError", "Lookup", "Reply"]
+__all__ = [
+    "Action",
+    "Assistant",
+    "AsyncClient",
+    "Client",
+    "Conversation",
+    "Entity",
+    "GraphtalkError",
+    "Lookup",
+    "Reply",
+]
 
 # Imported on first use, so that the command line starts without loading ONNX Runtime and spaCy.
 _HOMES = {
     "Action": "reply",
     "Assistant": "assistant",
+    "AsyncClient": "client",
+    "Client": "client",
     "Conversation": "assistant",
     "Entity": "reply",
     "GraphtalkError": "errors",

@@ -1,25 +1,43 @@
 """`graphtalk chat`"""
 
+import os
 import sys
+import uuid
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from graphtalk.assistant import DEFAULT_MODEL, Assistant
-from graphtalk.errors import InputError
+import graphtalk
+from graphtalk.errors import InputError, TooLargeError
+from graphtalk.reply import Reply
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("--model", default=DEFAULT_MODEL, metavar="M", help="a shipped model or a folder")
-    parser.add_argument("--kb", type=Path, metavar="PATH", help="tables to use instead of the model's own")
+    add = parser.add_argument
+    add("--model", metavar="M", help="a shipped model or a folder; with --url, one of the server's (default: town)")
+    add("--kb", type=Path, metavar="PATH", help="tables to use instead of the model's own")
+    add("--url", metavar="URL", help="talk to a running server, as in http://localhost:8000")
+    add("--api-key", metavar="KEY", help="that server's key (default: $GRAPHTALK_API_KEY)")
 
 
 def run(args: Namespace) -> None:
-    conversation = Assistant(args.model, args.kb).conversation()
+    if args.url is None:
+        if args.api_key:
+            raise InputError("--api-key is for a server. Name one with --url, or leave the key out.")
+        model = {"model": args.model} if args.model else {}
+        return _converse(graphtalk.Assistant(kb=args.kb, **model).conversation().say)
+    with graphtalk.Client(args.url, api_key=args.api_key or os.environ.get("GRAPHTALK_API_KEY")) as client:
+        session_id = uuid.uuid4().hex
+        if args.kb:
+            client.put_session_kb(session_id, args.kb)
+        _converse(lambda text: client.say(session_id, text, model=args.model))
+
+
+def _converse(say: Callable[[str], Reply]) -> None:
     for line in _lines():
         try:
-            print(conversation.say(line).response, flush=True)
-        except InputError as error:
+            print(say(line).response, flush=True)
+        except (InputError, TooLargeError) as error:
             print(error, file=sys.stderr)
 
 

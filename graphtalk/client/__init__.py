@@ -1,0 +1,5 @@
+"""Clients for a running `graphtalk serve`."""
+
+from graphtalk.client.clients import AsyncClient, Client
+
+__all__ = ["AsyncClient", "Client"]
