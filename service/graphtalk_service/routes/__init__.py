@@ -3,7 +3,7 @@
 from fastapi import APIRouter
 
 from graphtalk_service.protocols import Protocol
-from graphtalk_service.routes import actions, kbs, sessions, status
+from graphtalk_service.routes import actions, console, kbs, openai, rasa, sessions, status
 
 # Requests are matched in this order, so the turn's route comes first.
 ROUTERS: list[APIRouter] = [
@@ -11,9 +11,12 @@ ROUTERS: list[APIRouter] = [
     kbs.router,
     actions.router,
     status.router,
+    rasa.router,
+    openai.router,
+    console.router,
 ]
 
-PROTOCOLS: list[Protocol] = []
+PROTOCOLS: list[Protocol] = [rasa.PROTOCOL, openai.PROTOCOL]
 
-OPEN_PATHS: list[str] = ["/healthz", "/readyz"]
+OPEN_PATHS: list[str] = ["/healthz", "/readyz", rasa.HEALTH_PATHS, console.FILE_PATHS]
 """Regular expressions for the whole paths that may be read without the API key."""

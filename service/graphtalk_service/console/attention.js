@@ -1,0 +1,69 @@
+// The three stages of sequential attention, laid over what each one reads.
+
+import { chip, fill, html, shortened } from "./dom.js";
+import { drawGraph } from "./graph.js";
+import { drawParse } from "./parse.js";
+
+export function attention({ parse, history, graph, attention: steps }) {
+  const ids = graph.nodes.map((node) => node.id);
+  const stages = [
+    stage("Query", "with its dependency parse", parse.words, drawParse(parse), (step) => step.query),
+    stage("History", "oldest first", history, drawWords(history), (step) => step.history),
+    stage(
+      "KB graph",
+      "",
+      graph.nodes.map((node) => node.label),
+      drawGraph(graph),
+      (step) => ids.map((id) => step.kb[id]),
+    ),
+  ];
+  const choice = (label, chosen, checked) =>
+    chip(label, { type: "radio", name: "token", checked, onchange: () => stages.forEach((s) => s.shade(chosen)) });
+  const tokens = html(
+    "div",
+    { class: "chips tokens", role: "radiogroup", "aria-label": "Attention while writing" },
+    choice("Whole turn", steps, true),
+    steps.map((step) => choice(step.token, [step], false)),
+  );
+  for (const { shade } of stages) shade(steps);
+  const hint = html("p", { class: "muted" }, "Choose a token that the model wrote, to see where it looked.");
+  const list = html(
+    "ol",
+    { class: "stages" },
+    stages.map(({ element }) => element),
+  );
+  return html("section", {}, html("h3", {}, "Sequential attention"), steps.length > 0 && [hint, tokens], list);
+}
+
+/** `drawing.marks` has an element for each label, and `weightsOf` a step's weight for each. */
+function stage(title, remark, labels, drawing, weightsOf) {
+  const peak = html("span", { class: "peak" });
+  const heading = html("h4", {}, html("span", {}, title, " ", html("span", { class: "muted" }, remark)), peak);
+  const figure = html("div", { class: "figure", tabindex: 0, role: "group", "aria-label": title }, drawing.element);
+  const shade = (steps) => {
+    const all = steps.map(weightsOf);
+    const weights = labels.map((_, at) => all.reduce((sum, each) => sum + (each[at] ?? 0), 0) / (all.length || 1));
+    const most = Math.max(0, ...weights);
+    drawing.marks.forEach((mark, at) => {
+      mark.style.setProperty("--heat", most ? (weights[at] / most).toFixed(3) : 0);
+      const text = `${labels[at]}: ${weights[at].toFixed(3)}`;
+      if (mark instanceof SVGElement) fill(mark.querySelector("title"), text);
+      else mark.title = text;
+    });
+    fill(peak, most > 0 && `most on “${shortened(labels[weights.indexOf(most)], 20)}”, ${most.toFixed(2)}`);
+  };
+  const body = labels.length ? figure : html("p", { class: "muted" }, "Nothing yet.");
+  return { element: html("li", {}, heading, body), shade };
+}
+
+function drawWords(words) {
+  const marks = words.map((word) => html("span", { class: "heat" }, word));
+  return {
+    element: html(
+      "p",
+      { class: "words" },
+      marks.map((mark) => [mark, " "]),
+    ),
+    marks,
+  };
+}

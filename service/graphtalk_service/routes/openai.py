@@ -1,0 +1,153 @@
+"""OpenAI's chat protocol. The caller keeps the transcript, and sends all of it with each message."""
+
+import re
+import time
+from collections.abc import Iterator
+from typing import Annotated, Any, Literal
+
+import msgspec
+from fastapi import APIRouter, Header, Response
+from pydantic import BaseModel, ConfigDict, Field
+
+from graphtalk.errors import InputError
+from graphtalk.text import MAX_CHARACTERS
+from graphtalk_service import schemas
+from graphtalk_service.dialogues import Turn
+from graphtalk_service.protocols import Protocol
+from graphtalk_service.records import Answer
+from graphtalk_service.routes.exchange import Json, ServiceOf
+
+router = APIRouter(prefix="/v1", tags=["OpenAI's chat protocol"])
+
+MOST_MESSAGES = 200
+"""Each earlier turn is run again, and the worker's other turns wait for that."""
+
+_LOADED = int(time.time())
+_LONGEST_RESPONSE = 4 * MAX_CHARACTERS
+_GROUNDING = ("entities", "lookups", "actions", "confidence", "fallback", "kb_version")
+_ERROR_TYPES = {429: "rate_limit_error", 500: "server_error", 503: "server_error"}
+_ERROR_CODES = {401: "invalid_api_key", 429: "rate_limit_exceeded"}
+_EXAMPLE: dict[str, Any] = {"model": "town", "messages": [{"role": "user", "content": "any thai food?"}]}
+
+
+class ContentPart(BaseModel):
+    type: str
+    text: str = ""
+
+
+class ChatMessage(BaseModel):
+    role: Literal["user", "assistant", "system", "developer", "tool", "function"]
+    content: str | list[ContentPart] | None = None
+
+    @property
+    def text(self) -> str:
+        if isinstance(self.content, list):
+            return "\n".join(part.text for part in self.content if part.text)
+        return self.content or ""
+
+
+class StreamOptions(BaseModel):
+    include_usage: bool | None = None
+
+
+class ResponseFormat(BaseModel):
+    type: Literal["text"]
+
+
+class ChatRequest(BaseModel):
+    """Other fields, such as `temperature` and `tools`, are accepted and have no effect."""
+
+    model_config = ConfigDict(json_schema_extra={"examples": [_EXAMPLE]})
+
+    messages: list[ChatMessage]
+    model: str | None = Field(None, min_length=1, max_length=255, description="One of GET /v1/models.")
+    stream: bool | None = None
+    stream_options: StreamOptions | None = None
+    n: Literal[1] | None = None
+    response_format: ResponseFormat | None = None
+    metadata: dict[str, Any] | None = Field(None, description="Kept with this turn's booking, and sent with it.")
+    kb: schemas.Name | None = Field(None, description="One of GET /kbs. Not part of OpenAI's protocol.")
+
+
+def _error_body(status: int, detail: str) -> dict[str, object]:
+    kind = _ERROR_TYPES.get(status, "invalid_request_error")
+    return {"error": {"message": detail, "type": kind, "param": None, "code": _ERROR_CODES.get(status)}}
+
+
+PROTOCOL = Protocol("/v1/", _error_body)
+
+
+@router.get("/models")
+async def list_chat_models(service: ServiceOf) -> Json:
+    """The assistants, the default first."""
+    return Json({"object": "list", "data": [_model(name) for name in service.models.assistants]})
+
+
+@router.get("/models/{model}")
+async def get_chat_model(model: str, service: ServiceOf) -> Json:
+    return Json(_model(service.models.assistant(model).bundle.manifest.name))
+
+
+@router.post("/chat/completions", responses={200: {"content": {"text/event-stream": {}}}})
+async def complete_chat(
+    body: ChatRequest, service: ServiceOf, idempotency_key: Annotated[str | None, Header()] = None
+) -> Response:
+    """Answer the last message. The lookups of earlier turns are run again, and their bookings are not."""
+    model = service.models.assistant(body.model).bundle.manifest.name
+    answer = await service.dialogues.take_stateless_turn(_turn_of(body), idempotency_key)
+    head = {"id": f"chatcmpl-{answer.session_id.rpartition(':')[2]}", "created": int(time.time()), "model": model}
+    usage = _usage(body, answer)
+    if body.stream:
+        wanted = usage if body.stream_options and body.stream_options.include_usage else None
+        chunks = [head | {"object": "chat.completion.chunk"} | chunk for chunk in _chunks(answer, wanted)]
+        events = b"".join(b"data: %s\n\n" % data for data in [*map(msgspec.json.encode, chunks), b"[DONE]"])
+        return Response(events, media_type="text/event-stream", headers={"Cache-Control": "no-cache"})
+    choices = _choices("stop", message={"role": "assistant", "content": answer.response, "refusal": None})
+    return Json(head | {"object": "chat.completion", "choices": choices, "usage": usage} | _grounding(answer))
+
+
+def _model(name: str) -> dict[str, object]:
+    return {"id": name, "object": "model", "created": _LOADED, "owned_by": "graphtalk"}
+
+
+def _turn_of(body: ChatRequest) -> Turn:
+    spoken = [message for message in body.messages if message.role in ("user", "assistant")]
+    if not spoken or spoken[-1].role != "user":
+        raise InputError('There is no message to answer. End `messages` with one whose role is "user".')
+    if len(spoken) > MOST_MESSAGES:
+        raise InputError(
+            f"There are {len(spoken):,} messages. Send the last {MOST_MESSAGES}, or use POST /sessions/{{id}}/turn."
+        )
+    *earlier, last = spoken
+    if isinstance(last.content, list) and any(part.type != "text" for part in last.content):
+        raise InputError("The last message has a part that is not text. Send text alone.")
+    # A chat window keeps a message that was refused for its length. It changed nothing then, and must not now.
+    history: list[tuple[str, str]] = [
+        (message.role, message.text[:_LONGEST_RESPONSE])
+        for message in earlier
+        if message.text.strip() and (message.role == "assistant" or len(message.text) <= MAX_CHARACTERS)
+    ]
+    return Turn(last.text, body.model, body.kb, metadata=body.metadata, history=history)
+
+
+def _usage(body: ChatRequest, answer: Answer) -> dict[str, int]:
+    """In words."""
+    read, written = sum(len(message.text.split()) for message in body.messages), len(answer.response.split())
+    return {"prompt_tokens": read, "completion_tokens": written, "total_tokens": read + written}
+
+
+def _chunks(answer: Answer, usage: dict[str, int] | None) -> Iterator[dict[str, object]]:
+    yield {"choices": _choices(None, delta={"role": "assistant", "content": ""})}
+    for word in re.findall(r"\S+\s*|\s+", answer.response):
+        yield {"choices": _choices(None, delta={"content": word})}
+    yield {"choices": _choices("stop", delta={})} | _grounding(answer)
+    if usage:
+        yield {"choices": [], "usage": usage}
+
+
+def _choices(finish_reason: str | None, **content: object) -> list[dict[str, object]]:
+    return [{"index": 0, **content, "logprobs": None, "finish_reason": finish_reason}]
+
+
+def _grounding(answer: Answer) -> dict[str, object]:
+    return {"graphtalk": {field: getattr(answer, field) for field in _GROUNDING}}
