@@ -138,6 +138,8 @@ class _Errand:
         if wrong := [name for name in self._constraints if name in reading.mismatched]:
             self._offer = self._offer if self._key in wrong else frozenset()
             return self.again("misunderstood", [self._restate(wrong)])
+        if self._key in self._constraints and reading.asked.intersection(searched) and not reading.offers:
+            return self.again("misunderstood", [self._restate([self._key])])
         if reading.offers:
             self._offer = reading.offers[-1]
         if self._unsaid:

@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from graphtalk.english import WEEKDAYS
+from graphtalk.english import FUNCTION_WORDS, WEEKDAYS
 from graphtalk.schema import Column, Schema, TableSchema
 from graphtalk_model.interactive.acts import CARRIED, Intent
 from graphtalk_model.interactive.phrasebook import ANY_TABLE, Template
@@ -65,21 +65,27 @@ _ASKS = _pattern(r"what|whats|need|give|get|have|tell|provide|know|like|send|how
 _WHETHER = _pattern(r"whether|(?:does|do|is) (?:it|they|there|that|the)")
 _INDIFFERENT = _pattern(
     r"(?:does ?n.?t|does not) (?:really )?matter|(?:do ?n.?t|do not) (?:really )?(?:care|mind)|not picky"
-    r"|(?:no|(?:do ?n.?t|do not) (?:really )?have an?y?) (?:particular )?preference|^any(?! other)|not important"
+    r"|(?:no|(?:do ?n.?t|do not) (?:really )?have an?y?) (?:particular )?preference|^any(?! other|.*\?)|not important"
 )
 _UNACCOUNTED = _pattern(
     r"\w*\d\w*|no|not|\w+n.t|dont|doesnt|without|never|nothing|if|or|but|either|any(?:thing|where)|whatever|whichever"
     r"|same|near\w*|close|between|both|all|other|another|else|different|again|first|last|earl\w+|late\w*|more|less"
-    r"|least|most|best|\w+(?:est|day)|those|these|them|they.re|each|list|few|couple|(?:some|one) of|favou?rite|numbers"
-    r"|options|choices|sorry"
+    r"|least|most|best|\w+(?:est|day)|those|these|them|they.re|each|list|few|couple|(?:some|one) of"
+    r"|favou?rite|that way|numbers|options|choices|sorry"
     r"|today|tonight|tomorrow|morning|afternoon|evening|noon|weekend|week|[ap]\.?m|myself|alone|just me|husband|wife"
     r"|free|around \{\w+|bye|goodbye|mean|meant|said|wait|cancel|yet|such|specific|particular|certain|pairs?"
+    r"|thanks?(?: you)? for|mon|tues?|wed|thurs?|fri|sat|sun"
     r"|" + "|".join(NUMBERS[2:] + WEEKDAYS)
 )
 _ONE = _pattern(r"(?:for|just|only) one|one (?:person|night|ticket|seat|room|star)")
+_OTHER_PLACE = _pattern(
+    r"(?:from|to|at|leave) (?:the|my|there)|(?:from|leaving|departing) (?!from|at|after|on|by|and|for|out|to)\w+"
+)
 _UNFINISHED = re.compile(r"\b(?:a|an|the|in|and|serves?|serving|of|with|for|to|about|i|im|is|should|uh|um)\W*$", re.I)
 _BARE: dict[Intent, re.Pattern[str]] = {
-    "another": _pattern(r"(?:is there|do you have|how about|what about|can you \w+(?: me)?) (?:another|a different)"),
+    "another": _pattern(
+        r"(?:is there|do you have|how about|what about|can you \w+(?: me)?) (?:another|a different)|anything else"
+    ),
     "recommend": _pattern(r"(?:can|could|would|what do|what would) you (?:\w+ )?(?:recommend|suggest|pick|choose)"),
 }
 _BYE = re.compile(
@@ -138,14 +144,23 @@ class _Miner:
                 text, name = taken
                 slots.add(name)
         given = {slot.removesuffix(CARRIED) for slot in slots}
+        # A name that is typed otherwise than in its label leaves some of its words behind.
+        missed = {word for slot, value in turn.values.items() if slot not in given for word in value.split()}
+        if (missed - FUNCTION_WORDS - set(names_of(table))).intersection(re.findall(r"\w+", text.lower())):
+            return None
         # A carried slot's own words ("same area as") are part of it.
         rest = re.sub(r"(?:same [\w ]+ as|near|close to) (?=\{[^}]*@\})", "", text, flags=re.IGNORECASE)
         rest, wants_reference = _REFERENCE.subn(" ", rest)
         named, rest = self._columns_named(rest, table)
-        if flags := {name for name in named if turn.values.get(name) == "yes"}:
+        flags = {name for name in named if turn.values.get(name) == "yes"}
+        if not _WHETHER.search(rest):
             slots, given = slots | flags, given | flags
         intent, extra, rest = self._intent(rest, turn, table, given, named - given)
-        if intent is None or not self._accounted_for(rest, table) or (wants_reference and intent != "book"):
+        if (
+            intent is None
+            or not self._accounted_for(rest, table)
+            or (wants_reference and not (intent == "book" and slots))
+        ):
             return None
         if intent in ("inform", "change") and _ALSO.search(rest) and self._tables[table.name].search(rest):
             return None
@@ -206,7 +221,8 @@ class _Miner:
         """The sentence's intent, the columns that it only names, and the words still to be accounted for."""
         details = given & {column.name for column in table.details} if table.key else set()
         books = bool(table.key and _BOOK.search(text))
-        names_table = bool(self._tables[table.name].search(text) or given & {table.key, *self._source.telling})
+        shows_table = given & {table.key, *self._source.telling} and not re.search(r"\bit\b", text, re.IGNORECASE)
+        names_table = bool(self._tables[table.name].search(text) or shows_table)
         intent: Intent | None = None
         if not given and not books and _INDIFFERENT.search(text):
             free = {column.name for column in table.columns if column.searched and not turn.values.get(column.name)}
@@ -238,7 +254,7 @@ class _Miner:
         patterns: Iterable[re.Pattern[str]] = (_UNACCOUNTED, _ONE, self._values, *self._tables.values())
         return (
             not any(pattern.search(text) for pattern in (*patterns, *self._columns.values()))
-            and not (table.key is None and re.search(r"\b(?:from|to|at|leave) (?:the|my|there)\b", text, re.IGNORECASE))
+            and not (table.key is None and _OTHER_PLACE.search(text))
             and self._rare.isdisjoint(re.findall(r"[a-z]+", text.lower()))
             and not re.search(r"(?<=\w )(?!I\b)[A-Z]", text)
         )

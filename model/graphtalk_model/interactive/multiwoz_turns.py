@@ -55,7 +55,7 @@ _SYNONYMS = {
 }
 _LOCAL_WORDS = (
     r"\w*bridge|hospital|police|(?:north|south|east|west)(?:ern|side)|central|downtown|middle|london|airport|station"
-    r"|budget|upscale|fancy|pricey|affordable|high.end|mid|money|sports?|art|music|swim\w*|clubs?|pool|theaters?"
+    r"|budget|luxur\w+|upscale|fancy|pricey|affordable|high.end|mid|money|sports?|art|music|swim\w*|clubs?|pool|theaters?"
     r"|lunch|dinner|breakfast|located(?! in)|location|number|long|much|where|when|details|car"
     r"|family|friends?|group|party(?! of)"
 )

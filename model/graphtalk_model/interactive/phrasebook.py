@@ -57,7 +57,8 @@ class Phrasebook:
         return " ".join([*map(_closed, first), last])
 
     def _choose(self, act: Act, random: Random) -> Template | None:
-        opens = act.intent in ("find", "also_find", "book")
+        by_name = self._world.tables[act.table].schema.key in act.slots
+        opens = act.intent in ("find", "also_find", "book") and not by_name
         groups = [
             (slots, templates)
             for table in (act.table, ANY_TABLE)
@@ -94,7 +95,7 @@ def _closed(sentence: str) -> str:
 
 
 def _agree(text: str) -> str:
-    """Mend the articles around a value that was put in."""
-    text = re.sub(r"\b(the) the\b", r"\1", text, flags=re.IGNORECASE)
+    """Mend the articles around a value that was put in, and a word that it doubles: "soul food food"."""
+    text = re.sub(r"\b([a-z]{3,}) \1\b", r"\1", text, flags=re.IGNORECASE)
     text = re.sub(r"\b([Aa]) (?=[aioAIO]|[eE](?!u))(?!one\b)", r"\1n ", text)
-    return re.sub(r"\b([Aa])n (?=[^aeiouhAEIOUH8]|[eE]u)", r"\1 ", text)
+    return re.sub(r"\b([Aa])n (?=[^aeiouAEIOU8]|[eE]u)", r"\1 ", text)
