@@ -20,10 +20,10 @@ from graphtalk_service.routes.exchange import Json, ServiceOf
 router = APIRouter(prefix="/v1", tags=["OpenAI's chat protocol"])
 
 MOST_MESSAGES = 200
+MOST_HISTORY_CHARACTERS = 32_000
 """Each earlier turn is run again, and the worker's other turns wait for that."""
 
 _LOADED = int(time.time())
-_LONGEST_RESPONSE = 4 * MAX_CHARACTERS
 _GROUNDING = ("entities", "lookups", "actions", "confidence", "fallback", "kb_version")
 _ERROR_TYPES = {429: "rate_limit_error", 500: "server_error", 503: "server_error"}
 _ERROR_CODES = {401: "invalid_api_key", 429: "rate_limit_exceeded"}
@@ -114,19 +114,20 @@ def _turn_of(body: ChatRequest) -> Turn:
     spoken = [message for message in body.messages if message.role in ("user", "assistant")]
     if not spoken or spoken[-1].role != "user":
         raise InputError('There is no message to answer. End `messages` with one whose role is "user".')
-    if len(spoken) > MOST_MESSAGES:
-        raise InputError(
-            f"There are {len(spoken):,} messages. Send the last {MOST_MESSAGES}, or use POST /sessions/{{id}}/turn."
-        )
     *earlier, last = spoken
     if isinstance(last.content, list) and any(part.type != "text" for part in last.content):
         raise InputError("The last message has a part that is not text. Send text alone.")
     # A chat window keeps a message that was refused for its length. It changed nothing then, and must not now.
     history: list[tuple[str, str]] = [
-        (message.role, message.text[:_LONGEST_RESPONSE])
+        (message.role, message.text)
         for message in earlier
         if message.text.strip() and (message.role == "assistant" or len(message.text) <= MAX_CHARACTERS)
     ]
+    if len(spoken) > MOST_MESSAGES or sum(len(text) for _, text in history) > MOST_HISTORY_CHARACTERS:
+        raise InputError(
+            f"The conversation is too long. Send at most the last {MOST_MESSAGES} messages and "
+            f"{MOST_HISTORY_CHARACTERS:,} characters, or use POST /sessions/{{id}}/turn."
+        )
     return Turn(last.text, body.model, body.kb, metadata=body.metadata, history=history)
 
 
