@@ -41,7 +41,8 @@ function stage(title, remark, labels, drawing, weightsOf) {
   const heading = html("h4", {}, html("span", {}, title, " ", html("span", { class: "muted" }, remark)), peak);
   const figure = html("div", { class: "figure", tabindex: 0, role: "group", "aria-label": title }, drawing.element);
   const shade = (steps) => {
-    const all = steps.map(weightsOf);
+    // A pass may read no words, and does not count towards their mean.
+    const all = steps.map(weightsOf).filter((weights) => weights.some(Boolean));
     const weights = labels.map((_, at) => all.reduce((sum, each) => sum + (each[at] ?? 0), 0) / (all.length || 1));
     const most = Math.max(0, ...weights);
     drawing.marks.forEach((mark, at) => {

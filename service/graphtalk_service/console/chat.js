@@ -151,7 +151,7 @@ function actionCard({ status, table, item, details, facts, reference }) {
   const name = item && (item.name ?? Object.values(item)[0]);
   return html(
     "div",
-    { class: `action ${status}` },
+    { class: `booking ${status}` },
     html("p", {}, html("b", {}, BOOKING_WORDS[status]), ` ${table}`, name && `, ${name}`),
     html(
       "dl",
