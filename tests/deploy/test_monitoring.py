@@ -25,7 +25,9 @@ class Prometheus(Process):
         (folder / "prometheus.yml").write_text(text.replace("graphtalk:8000", target).replace("15s", "1s"))
         address = f"127.0.0.1:{free_port()}"
         self._http = httpx.Client(base_url=f"http://{address}", trust_env=False, timeout=30)
-        self.launch([tool("prometheus"), f"--web.listen-address={address}"], folder / "log")
+        # Debian's build defaults to the machine's own configuration and data.
+        flags = ["--config.file=prometheus.yml", "--storage.tsdb.path=data", f"--web.listen-address={address}"]
+        self.launch([tool("prometheus"), *flags], folder / "log")
 
     def values(self, query):
         with contextlib.suppress(httpx.ConnectError):
