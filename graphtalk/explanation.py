@@ -13,14 +13,14 @@ from graphtalk.view import Node, View
 def explain(
     into: dict[str, Any], view: View, parse: Parse, path: Path | None, symbols: Sequence[Symbol], first_node: int
 ) -> None:
-    """Add a pass to `into`. The graph is the union of the turn's passes."""
-    query, *history = view.utterances
-    into["parse"] = {"words": view.scene.typed, "heads": parse.heads, "labels": parse.labels}
-    into["history"] = [
-        next(iter(said.links[at].values())) if word == VALUE and at in said.links else word
-        for said in history
-        for at, word in enumerate(said.words)
-    ]
+    """Add a pass to `into`. The graph is the union of the passes'; one that read no words gives them no weight."""
+    if view.has_words:
+        into["parse"] = {"words": view.scene.typed, "heads": parse.heads, "labels": parse.labels}
+        into["history"] = [
+            next(iter(said.links[at].values())) if word == VALUE and at in said.links else word
+            for said in view.utterances[1:]
+            for at, word in enumerate(said.words)
+        ]
     graph = into.setdefault("graph", {"nodes": [], "edges": []})
     ids = [_id(node) for node in view.nodes]
     known = {node["id"] for node in graph["nodes"]}
@@ -30,15 +30,15 @@ def explain(
             graph["nodes"].append({"id": name, "label": label, "table": node.table, "column": column})
             if node.head:
                 graph["edges"].append({"source": ids[node.head], "target": name, "label": _relation(node)})
-    words = len(query.words)
+    words, earlier = len(view.scene.typed), len(into["history"])
     attention = into.setdefault("attention", [])
     for symbol, step in zip(path.symbols, path.steps, strict=True) if path else ():
         assert step.attention is not None
         attention.append(
             {
                 "token": symbols[symbol].token(),
-                "query": _rounded(step.attention[0, :words]),
-                "history": _rounded(step.attention[1, words : words + len(into["history"])]),
+                "query": _rounded(step.attention[0, :words]) if view.has_words else [0.0] * words,
+                "history": _rounded(step.attention[1, words:][:earlier]) if view.has_words else [0.0] * earlier,
                 "kb": dict(zip(ids[1:], _rounded(step.attention[2, first_node + 1 :]), strict=False)),
             }
         )

@@ -164,9 +164,13 @@ class Grammar:
         return self._cell_options(progress, table, column, kind)
 
     def _is_complete(self, progress: Progress, ending: str) -> bool:
-        """A booking's outcome is never left untold."""
+        """A booking's outcome is never left untold, nor a question that the row in hand can answer."""
         scene, booking = self._scene, self._scene.topic.booking
         if ending == "more" and (len(scene.passes) > 2 * _MOST_REQUESTS or not scene.passes):
+            return False
+        if progress.row and any(
+            name not in progress.told and self._fact(progress.row, name) for name in scene.topic.asks
+        ):
             return False
         if "outcome" not in scene.events or not booking:
             return True

@@ -6,8 +6,10 @@ from graphtalk.index import Condition, TableIndex
 from graphtalk.reply import Where
 from graphtalk.schema import Column, TableSchema
 
+Wants = dict[str, dict[str, str]]
 
-def conditions_for(index: TableIndex, wants: dict[str, dict[str, str]]) -> tuple[Condition, ...]:
+
+def conditions_for(index: TableIndex, wants: Wants) -> tuple[Condition, ...]:
     """The strictest reading that something matches: a `like` gives way, and everything gives way to a name."""
     given = [(c.name, op, value) for c in index.schema.columns for op, value in wants.get(c.name, {}).items()]
     firm = tuple(condition for condition in given if condition[1] in ("is", "min", "max"))
@@ -17,6 +19,20 @@ def conditions_for(index: TableIndex, wants: dict[str, dict[str, str]]) -> tuple
         if len(index.find(conditions)):
             return conditions
     return named or firm
+
+
+def without_clashes(table: TableSchema, kept: Wants, given: Wants) -> Wants:
+    """ "Arrive by 8" replaces an earlier "leave after 9", since both cannot hold."""
+    limits = [ops for name, ops in given.items() if is_time(table.slot(name))]
+    return {
+        name: old
+        for name, old in kept.items()
+        if not (is_time(table.slot(name)) and any(_is_after(old, new) or _is_after(new, old) for new in limits))
+    }
+
+
+def _is_after(first: dict[str, str], second: dict[str, str]) -> bool:
+    return "min" in first and "max" in second and first["min"] >= second["max"]
 
 
 def where(table: TableSchema, conditions: Sequence[Condition]) -> Where:

@@ -47,7 +47,7 @@ class Pointer:
         types = [table.link_type(column)]
         if column.kind == "place":
             tables = scene.catalog.schema.tables
-            types = [f"{other.name}.{other.key}" for other in tables]
+            types = [f"{other.name}.{other.key}" for other in tables if not any(c.needed for c in other.columns)]
             types += [c.shares for other in tables for c in other.columns if c.shares and other.slot(column.name) is c]
 
         def read(links: Links) -> str | None:
@@ -71,9 +71,11 @@ class Pointer:
     def _own_words(self, types: list[str], *, whole_run: bool) -> Iterator[tuple[str, Place, None]]:
         """Words that the table does not have, so that "sushi" finds nothing and is not just ignored."""
         query, typed = self._view.utterances[0], self._view.scene.typed
+        tables = {table.name for table in self._view.scene.catalog.schema.tables}
         free = [
             word.replace(" ", "").isalnum()
             and word not in FUNCTION_WORDS
+            and word not in tables
             and not query.links.get(at, {}).keys() & types
             for at, word in enumerate(query.words)
         ]

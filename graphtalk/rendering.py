@@ -16,6 +16,7 @@ from graphtalk.values import links_of
 _CLITICS = frozenset({"'s", "'m", "'d", "'ll", "'re", "'ve", "n't"})
 _CLOSERS = FULL_STOPS | _CLITICS | {",", ";", ":", ")", "-", "/"}
 _OPENERS = frozenset({"(", "-", "/", "#"})
+_SIDES = frozenset({"north", "south", "east", "west", "centre", "center"})
 _CAPITALS = {"i": "I", "id": "ID"}
 
 
@@ -49,6 +50,7 @@ def list_of(quotes: Sequence[Quote]) -> tuple[Piece, ...]:
 
 def render(pieces: Sequence[Piece], left_out: Collection[str] = ()) -> tuple[str, list[Entity]]:
     pieces = [piece for piece in pieces if isinstance(piece, Quote) or piece not in left_out]
+    pieces = _without_of_town(pieces)
     text, entities, glued = "", [], True
     for position, piece in enumerate(pieces):
         before = pieces[position - 1] if position else "."
@@ -63,6 +65,14 @@ def render(pieces: Sequence[Piece], left_out: Collection[str] = ()) -> tuple[str
             word = word[0].upper() + word[1:] if is_first else word
             text, glued = text + ("" if glued or piece in _CLOSERS else " ") + word, piece in _OPENERS
     return text + ("" if text[-1:] in FULL_STOPS else "."), entities
+
+
+def _without_of_town(pieces: list[Piece]) -> list[Piece]:
+    """ "The north of town" is English, and "the Old Quay of town" is not."""
+    for at, piece in enumerate(pieces):
+        if isinstance(piece, Quote) and pieces[at + 1 : at + 3] == ["of", "town"] and fold(piece.text) not in _SIDES:
+            return pieces[: at + 1] + _without_of_town(pieces[at + 3 :])
+    return pieces
 
 
 def _agree(word: str, before: Piece, after: Piece, text: str) -> str:

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from datetime import datetime
 from time import perf_counter
 
@@ -33,6 +33,8 @@ __all__ = ["FALLBACK", "Draft", "Responder", "bundled_kb"]
 
 FALLBACK = "Sorry, I can't help with that. Could you put it another way?"
 
+_MOST_REMEMBERED = 4000
+
 
 class Responder:
     """Does no I/O, and keeps no session. Use it from one thread at a time."""
@@ -58,10 +60,11 @@ class Responder:
         self._fallback = fallback or FALLBACK
         self._encoder = Encoder(vocabulary, value_words=self.settings.value_words)
         self._off_topic = self._encoder.output_ids.get("<fallback>")
-        self._syntax = Syntax(self.settings.parser)
+        self._syntax = Syntax(self.settings.parser, vocabulary.associations)
         graphs = graphs or {name: Graph(bundle.read(f"{name}.onnx"), device) for name in GRAPHS}
         self._network = Network(graphs, self._encoder, device, stepwise=self.settings.stepwise)
         self._drafter = None if self.settings.stepwise else Drafter()
+        self._written: dict[Hashable, tuple[int, ...]] = {}
 
     def start(self, text: str, memory: Memory, catalog: Catalog, *, now: datetime, explain: bool = False) -> Draft:
         """Begin a turn. `memory` is left as it is."""
@@ -94,19 +97,33 @@ class Responder:
         """One pass of the model over each scene. It changes none of them."""
         began = perf_counter()
         views = [View(scene) for scene in scenes]
-        self._syntax.complete(utterance for view in views for utterance in view.utterances)
-        parsed = perf_counter()
-        encoded = self._network.encode(views)
-        read = perf_counter()
         searches = [self._search(view, grounded) for view in views]
-        self._network.decode(encoded, searches, with_attention=any(wanted is not None for wanted in explanations))
-        spent["parse"] += parsed - began
+        wanted = [*explanations, *[None] * (len(views) - len(explanations))]
+        keys = [self._key(view) if into is None else None for view, into in zip(views, wanted, strict=True)]
+        due = [
+            at for at, key in enumerate(keys) if not (key in self._written and searches[at].replay(self._written[key]))
+        ]
+        recalled = perf_counter()
+        spent["decode"] += recalled - began
+        if not due:
+            return searches
+        self._syntax.complete(utterance for at in due for utterance in views[at].utterances)
+        parsed = perf_counter()
+        encoded = self._network.encode([views[at] for at in due])
+        read = perf_counter()
+        self._network.decode(encoded, [searches[at] for at in due], with_attention=any(w is not None for w in wanted))
+        spent["parse"] += parsed - recalled
         spent["encode"] += read - parsed
         spent["decode"] += perf_counter() - read
-        for into, view, search in zip(explanations, views, searches, strict=False):
+        if len(self._written) > _MOST_REMEMBERED:
+            self._written.clear()
+        for at in due:
+            path, into = searches[at].found, wanted[at]
+            if keys[at] and path and path.is_greedy:
+                self._written[keys[at]] = path.symbols
             if into is not None:
-                [parse] = self._syntax.parse(view.utterances[:1])
-                explain(into, view, parse, search.found, self._encoder.symbols, encoded.offsets[1])
+                [parse] = self._syntax.parse(views[at].utterances[:1])
+                explain(into, views[at], parse, path, self._encoder.symbols, encoded.offsets[1])
         return searches
 
     def recall(self, messages: Sequence[tuple[str, str]], catalog: Catalog, *, now: datetime) -> Memory:
@@ -136,6 +153,12 @@ class Responder:
             for words in (1, 4, 8, 16) if self.device.binds else (1,):
                 text = f"a {table.name} " * words
                 self.advance([self.start(text, Memory(), catalog, now=datetime.now()) for _ in range(size)])
+
+    def _key(self, view: View) -> Hashable:
+        """The whole input of a pass that reads no words and no values. Such inputs recur, and so do their outputs."""
+        if view.has_words or self.settings.value_words:
+            return None
+        return (*view.status, *(node[:2] for node in view.nodes))
 
     def _search(self, view: View, grounded: bool) -> Search:
         grammar = Grammar(view, Pointer(view, self.lexicon, self._encoder.vocabulary.known), grounded=grounded)

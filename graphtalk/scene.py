@@ -6,12 +6,12 @@ from datetime import date
 from graphtalk.catalog import Catalog
 from graphtalk.index import Condition, Positions, TableIndex
 from graphtalk.linking import Unit
-from graphtalk.lookups import conditions_for, is_time, where
+from graphtalk.lookups import conditions_for, is_time, where, without_clashes
 from graphtalk.memory import Held, Memory, Topic, Utterance
 from graphtalk.reply import Action, Lookup
 from graphtalk.schema import Column, TableSchema
 from graphtalk.settings import Settings
-from graphtalk.symbols import Request, Symbol
+from graphtalk.symbols import COLUMN_EDITS, EDITS, Request, Symbol
 from graphtalk.text import squash
 
 REFERENCE = "reference"
@@ -82,9 +82,9 @@ class Scene:
         self.passes.append(Symbol("find", table.name))
         self.memory.active = table.name
         topic = self.memory.topics.setdefault(table.name, Topic(table.key))
-        self.events = {edit.kind for edit in request.edits} & {"another", "suggest", "reserve"}
+        self.events = {edit.kind for edit in request.edits} & (EDITS - COLUMN_EDITS)
         if table.key and not self.index:
-            self.events = {"unavailable"}
+            self.events = self.events & {"also"} | {"unavailable"}
             return
         wants: dict[str, dict[str, str]] = {}
         details: dict[str, str] = {}
@@ -122,7 +122,7 @@ class Scene:
         kept = {} if self.settings.restates else topic.wants
         if given or "another" in self.events:
             kept = {name: ops for name, ops in kept.items() if name != key}
-        topic.wants = kept | given
+        topic.wants = without_clashes(table, kept, given) | given
         conditions = conditions_for(index, topic.wants)
         found = index.find(conditions)
         if key in given:

@@ -42,6 +42,8 @@ class Path(NamedTuple):
     steps: tuple[Step, ...]
     """The step from which each symbol was chosen."""
     cost: float
+    is_greedy: bool = True
+    """Each symbol was the model's first choice."""
 
 
 class Drafter:
@@ -108,12 +110,24 @@ class Search:
                 if turning is None:
                     return
                 (path, step, symbol, options), checked = turning, []
-            path = Path(path.progress, (*path.symbols, symbol), (*path.steps, step), path.cost - step.scores[symbol])
+            cost = path.cost - float(step.scores[symbol])
+            path = Path(path.progress, (*path.symbols, symbol), (*path.steps, step), cost, path.is_greedy)
             if self._symbols[symbol].kind in ENDINGS:
                 self.found = self._extend(path, symbol, options[0])
                 if self._drafter:
                     self._drafter.learn(self._situation, path.symbols)
                 return
+
+    def replay(self, symbols: tuple[int, ...]) -> bool:
+        """Take the model's first choices on the same input, if the grammar allows each in just one way."""
+        progress = Progress()
+        for symbol in map(self._symbols.__getitem__, symbols):
+            options = self._grammar.options(progress, symbol)
+            if len(options) != 1:
+                return False
+            progress = self._grammar.extend(progress, symbol, options[0])
+        self.found = Path(progress, symbols, (), 0.0)
+        return True
 
     def _options(self, path: Path, symbol: int) -> list[Option]:
         return self._grammar.options(path.progress, self._symbols[symbol]) if len(path.symbols) < _MOST_SYMBOLS else []
@@ -132,7 +146,7 @@ class Search:
             path, step, tried = forks[number]
             tried.add(symbol)
             if options := self._options(path, symbol):
-                return path, step, symbol, options
+                return path._replace(is_greedy=False), step, symbol, options
         return None
 
 

@@ -14,10 +14,12 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """A lookup gives all its constraints, as DSTC2's do, and not just the changes."""
     value_words: bool = False
     """Cells and the assistant's own values are embedded by their word as well as their column."""
+    rereads: bool = True
+    """The words are read again after a request. If not, the rest is written from the KB graph and the status."""
     stepwise: bool = False
     """The decoder's attention feeds its next state, so it reads one symbol a call."""
     parser: str | None = "en"
-    """A spaCy pipeline. None joins each word to the one before it."""
+    """A spaCy pipeline, or "ppmi" for graphs of co-occurrence. None joins each word to the one before it."""
     threshold: float = 0.0
     """A confidence below this gets the fallback."""
     local_words: tuple[str, ...] = ()

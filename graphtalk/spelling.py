@@ -6,6 +6,8 @@ from string import ascii_lowercase
 from graphtalk.english import EVERYDAY_WORDS, MONTHS, NUMBERS, WEEKDAYS
 
 _MOST_REPAIRS = 8  # a message with more is not a message with typos
+_LONG = 8  # a word this long that is one slip from a common one is a typo, even if the model has met it
+_SCANNED = frozenset({*NUMBERS, *WEEKDAYS, *MONTHS})
 
 
 class Lexicon:
@@ -13,7 +15,7 @@ class Lexicon:
 
     def __init__(self, common: Sequence[str] = (), known: Iterable[str] = ()) -> None:
         self.common = {word: rank for rank, word in enumerate(dict.fromkeys([*common, *sorted(EVERYDAY_WORDS)]))}
-        self.known = frozenset(known).union(self.common, NUMBERS, WEEKDAYS, MONTHS) if common else None
+        self.known = frozenset(known).union(self.common) if common else None
 
     def mend(self, text: Sequence[str], values: Collection[str], names: Collection[str]) -> list[str]:
         """Prefer a word of a table's `values`, then a common word, then a word of a row's name."""
@@ -23,8 +25,9 @@ class Lexicon:
         strange = [
             position
             for position, word in enumerate(text)
-            if word not in self.known and 3 <= len(word) <= 20 and word.isalpha() and word.isascii()
-            if word not in values and word not in names
+            if word not in (self.common if len(word) >= _LONG else self.known)
+            if 3 <= len(word) <= 20 and word.isalpha() and word.isascii()
+            if word not in values and word not in names and word not in _SCANNED
         ]
         for position in strange[:_MOST_REPAIRS]:
             near = _slips(text[position])

@@ -16,7 +16,8 @@ START = "<start>"
 POINTED_EDITS = frozenset({"is", "min", "max", "like"})
 """Followed by a pointer to their value. `like` holds only while something matches it."""
 COLUMN_EDITS = POINTED_EDITS | {"any", "yes", "no", "ask"}
-EDITS = COLUMN_EDITS | {"another", "suggest", "reserve"}
+EDITS = COLUMN_EDITS | {"another", "suggest", "reserve", "also"}
+"""`also` says that a request to another table will follow."""
 
 WANTS = {"want": "is", "from": "min", "upto": "max"}
 """Tags that repeat what the user asked for, and the condition that each stands for."""

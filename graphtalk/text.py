@@ -60,5 +60,5 @@ def check_message(text: str) -> None:
         raise InputError(f"The text has {len(text):,} characters. Send at most {MAX_CHARACTERS:,}.")
     if re.search(r"[\ud800-\udfff]", text):
         raise InputError("The text holds half of a surrogate pair. Send valid Unicode.")
-    if not tokenize(text):
+    if not any(fold(found[0]).strip() for found in _TOKEN.finditer(text)):
         raise InputError("The text is blank. Send at least one word.")

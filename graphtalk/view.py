@@ -9,6 +9,8 @@ from graphtalk.scene import REFERENCE, Scene
 from graphtalk.schema import Column, TableSchema
 from graphtalk.values import Links, canonical
 
+_SILENCE = Utterance(True, ["…"], {}, [0])
+
 
 class Node(NamedTuple):
     """A table, a value that is wanted of it, a row (by its name), or a cell. `head` is the node that it hangs from."""
@@ -25,16 +27,17 @@ class Node(NamedTuple):
 class View:
     def __init__(self, scene: Scene) -> None:
         self.scene = scene
-        *history, query = scene.memory.utterances
+        self.has_words = scene.settings.rereads or not scene.passes or scene.passes[-1].kind == "more"
+        *history, query = scene.memory.utterances if self.has_words else [_SILENCE]
         history = history[-scene.settings.window :]
         self.utterances: list[Utterance] = [query, *history]
         """The query, then the history from its oldest utterance on."""
         self.ages = [1, *range(len(history) + 1, 1, -1)]
         self.nodes = [Node(0, ("root", "", "", ""))]
         for table in scene.catalog.schema.tables:
-            if table.name in scene.memory.topics:
+            if table.name in scene.memory.topics and (self.has_words or table.name == scene.memory.active):
                 self._add_topic(table, scene.memory.topics[table.name])
-        self.status = list(_status(scene))
+        self.status = [*(_background(scene) if self.has_words else ()), *_status(scene)]
 
     def mentions(self) -> Iterator[tuple[int, bool, Links]]:
         """Each mention's position among all the words, whether the user made it, and its links."""
@@ -105,12 +108,15 @@ def cell(table: TableSchema, row: Held, name: str) -> str | None:
     return canonical(column, value) if column and value and column.kind == "flag" else value
 
 
-def _status(scene: Scene) -> Iterator[str]:
-    table, topic = scene.table, scene.topic
-    yield f"after:{scene.passes[-1].kind if scene.passes else 'user'}"
+def _background(scene: Scene) -> Iterator[str]:
     yield from (f"done:{done.name}" for done in scene.passes if done.name)
     yield from (f"topic:{name}" for name in scene.memory.topics)
     yield from (f"heard:{link_type}" for link_type in scene.memory.heard)
+
+
+def _status(scene: Scene) -> Iterator[str]:
+    table, topic = scene.table, scene.topic
+    yield f"after:{scene.passes[-1].kind if scene.passes else 'user'}"
     if not table:
         return
     yield f"active:{table.name}"
@@ -118,8 +124,8 @@ def _status(scene: Scene) -> Iterator[str]:
     yield f"matches:{topic.matches if topic.matches is None else min(topic.matches, 2)}"
     yield from (f"want:{name}:{op}" for name, op, _ in topic.conditions)
     yield from (f"any:{name}" for name, ops in topic.wants.items() if "any" in ops)
-    yield from (f"ask:{name}" for name in topic.asks)
-    yield from (f"given:{name}" for name in topic.details)
+    yield from (f"ask:{name}" for name in sorted(topic.asks))
+    yield from (f"given:{name}" for name in sorted(topic.details))
     yield from (f"missing:{column.name}" for column in scene.missing_wants() + scene.missing_details())
     yield from (f"unheeded:{name}" for name, _, _ in scene.unheeded())
     yield "focus" if topic.focus else "unfocused"

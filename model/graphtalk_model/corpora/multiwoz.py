@@ -29,7 +29,7 @@ CONFIG = {
         "rnn_layers": 2,
         "dropout": 0.1,
         "link_noise": 0.003,
-        "settings": {"window": 2, "threshold": 0.5},
+        "settings": {"window": 2, "rereads": False, "threshold": 0.5},
     },
     **{"epochs": 8, "batch_size": 512, "shuffles": 1, "synthetic": 40_000, "averaging": 0.995},
 }
@@ -45,7 +45,7 @@ def corpus(data: Path, workers: int = 1) -> Corpus:
     for text, count in typed.items():
         counts.update(dict.fromkeys(words(text), count))
     frequent = [word for word, count in counts.most_common() if count >= 5]
-    labeller = Labeller(Catalog(schema, databases), Lexicon(frequent, counts))
+    labeller = Labeller(Catalog(schema, databases), Lexicon(frequent))
 
     def label(dialogues: Sequence[dict[str, Any]]) -> list[Dialogue]:
         return [labeller.turns(dialogue) for dialogue in dialogues]

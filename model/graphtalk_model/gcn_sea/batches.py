@@ -32,17 +32,19 @@ class Batcher:
         self._config = config
         self._encoder = Encoder(vocabulary, value_words=config.settings.value_words)
         self._lexicon = vocabulary.lexicon()
-        self._syntax = Syntax(config.settings.parser)
+        self._syntax = Syntax(config.settings.parser, vocabulary.associations)
 
     def batches(self, dialogues: Iterable[Iterable[Lesson]]) -> Iterator[Arrays]:
-        examples: list[Example] = []
+        """Passes that read no words go in batches of their own, which are then nearly free of padding."""
+        pools: dict[bool, list[Example]] = {True: [], False: []}
         for lessons in dialogues:
-            examples += filter(None, map(self._example, lessons))
-            if len(examples) >= self._config.batch_size:
-                yield self._collate(examples)
-                examples = []
-        if examples:
-            yield self._collate(examples)
+            for lesson in lessons:
+                pools[lesson.view.has_words] += filter(None, [self._example(lesson)])
+            for examples in pools.values():
+                if len(examples) >= self._config.batch_size:
+                    yield self._collate(examples)
+                    examples.clear()
+        yield from (self._collate(examples) for examples in pools.values() if examples)
 
     def _example(self, lesson: Lesson) -> Example | None:
         """None where the target has a symbol that training never had."""

@@ -27,7 +27,7 @@ from graphtalk_model.teaching.speaker import Speaker, Speech
 
 FIRST_DAY = date(2027, 1, 4)
 _MOST_BANKED = 4000  # dialogues; more would not change which sentences are the most frequent
-_PLAIN_SPEECH_KEPT = 0.5  # responses are far easier to learn than requests
+_PLAIN_SPEECH_KEPT = 0.35  # responses are far easier to learn than requests
 
 
 class Coaching:
@@ -44,7 +44,7 @@ class Coaching:
         self._speaker = Speaker(
             corpus.schema, corpus.wording, SentenceBank(training[:_MOST_BANKED], catalog, self._lexicon)
         )
-        self._varied = varied_catalogs(corpus.schema, corpus.kb)
+        self._varied = varied_catalogs(corpus.schema, corpus.kb, corpus.wording)
 
     def lessons(self, dialogue: Dialogue, rng: random.Random) -> Iterator[Lesson]:
         """The history holds the corpus's own responses, since those are what its users were answering."""
@@ -78,14 +78,16 @@ class Coaching:
             speech = self._speaker.small_talk(turn.move, rng)
             pieces += yield from self._say(scene, [*speech.symbols, Symbol("end")], is_taught=True)
         for number, request in enumerate(turn.requests, 1):
+            is_last = number == len(turn.requests)
+            request = request if is_last else request._replace(edits=(*request.edits, Symbol("also")))
             yield Lesson(View(scene), request_symbols(request))
             scene.run(request)
             if action := due(scene):
                 yield Lesson(View(scene), [Symbol("book")])
                 scene.settle(_outcome(scene, action, turn.outcome, rng))
-            is_last = number == len(turn.requests)
             speech = self._speaker.report(scene, rng, is_last=is_last)
-            is_taught = len(turn.requests) > 1 or bool(scene.actions) or rng.random() < _PLAIN_SPEECH_KEPT
+            is_rare = len(turn.requests) > 1 or len(scene.topic.asks) > 1 or bool(scene.actions)
+            is_taught = is_rare or rng.random() < _PLAIN_SPEECH_KEPT
             ending = Symbol("end" if is_last else "more")
             pieces += yield from self._say(scene, [*speech.symbols, ending], is_taught=is_taught)
         scene.close(as_utterance(pieces, value_words=self._settings.value_words))

@@ -91,7 +91,7 @@ class Customer:
             and all(e.kind == "ask" for e in said.edits)
         ):
             said = said._replace(text=f"{expand(phrases.NO, rng)}{rng.choice(',. ')} {said.text}")
-        if said and rng.random() < 0.06 and {edit.kind for edit in said.edits} == {"ask"}:
+        if said and said.edits and rng.random() < 0.07 and said.edits[0].kind in ("ask", "reserve"):
             then = self._opening(scene, rng)
             if then and then.requests[0].table != said.table:
                 requests = [Request(said.table, tuple(said.edits)), *then.requests]

@@ -43,7 +43,7 @@ FLAG_WANTED = (
 FLAG_WITH = ("(with|with|that has|which has|that includes|that offers|including) $",)
 FLAG_WITHOUT = ("(without|with no|that has no|that doesn't have) $",)
 FLAG_NEEDLESS = (
-    "(i don't need|i do not need|no need for|we don't need|it doesn't need|it doesn't have to have|i can do without) $",
+    "(i don't need|i do not need|no need for|we don't need|it doesn't need|it doesn't need to have|it doesn't need to include|it does not need to have|it doesn't have to have|i can do without) $",
     "$ (isn't|is not) (needed|necessary|important|required)",
 )
 FLAG_QUESTION = (

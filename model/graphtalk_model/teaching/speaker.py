@@ -65,7 +65,7 @@ class Speaker:
         if table.key and (slots := self._slots_to_ask(scene, table)):
             return self._ask_first(scene, table, slots)
         if (action := requested(scene)) and not scene.actions and not is_repeat(scene, action):
-            return self._second_booking(scene, table)
+            return self._second_booking(scene, table, rng)
         said = self._booking(scene, table) or self._offer(scene, table, rng)
         said += self._answers(scene, table, said, rng)
         if not is_last and said:
@@ -141,13 +141,14 @@ class Speaker:
             return f"a {wording.nouns[0]}"
         return f"{wording.appointment} at <cell:{table.key}>" if wording.appointment else f"<cell:{table.key}>"
 
-    def _second_booking(self, scene: Scene, table: TableSchema) -> Speech:
+    def _second_booking(self, scene: Scene, table: TableSchema, rng: random.Random) -> Speech:
         booking = scene.topic.booking
         assert booking is not None
         what = self._booked(table)
         text = f"<confirmed> {what} is already booked" + (", with reference <reference>." if booking.reference else ".")
-        text = text if booking.status == "confirmed" else _SETBACKS[booking.status]
-        return Speech([*_parse(f"{text} shall i book again with the new details?")], "book")
+        said = [*_parse(text if booking.status == "confirmed" else _SETBACKS[booking.status])]
+        said += self._answers(scene, table, said, rng)
+        return Speech([*said, *_parse("shall i book again with the new details?")], "book")
 
     def _offer(self, scene: Scene, table: TableSchema, rng: random.Random) -> list[Symbol]:
         topic, row, key = scene.topic, scene.row(), table.key
@@ -161,9 +162,6 @@ class Speaker:
             return []
         if "named" in scene.events and topic.asks and topic.asks != [REFERENCE]:
             return []
-        said: list[Symbol] = []
-        if not topic.focus and (topic.matches or 0) > 1 and not scene.events & {"another", "named"} and not is_busy:
-            said += _parse("i found <count> matches.")
         described = [c.name for c in table.columns if c.searched and c.kind != "flag" and c.name in row.cells]
         wanted = {name for name, _, _ in topic.conditions if name in described}
         own = (pattern.replace("[", "<cell:").replace("]", ">") for pattern in wording.offer)
@@ -173,7 +171,7 @@ class Speaker:
                 table.name, "offer", rng, lambda told: wanted < told <= row.cells.keys() and len(told) > 2
             )
         tags = {(name, "is"): f"<cell:{name}>" for name in described}
-        said += fitting or _parse(f"<cell:{key}> is a {self._describe(table, tags)}.")
+        said = [*(fitting or _parse(f"<cell:{key}> is a {self._describe(table, tags)}."))]
         flags = [name for name, _, _ in topic.conditions if name not in topic.asks and _flag_tag(table, row, name)]
         if flags:
             said += _parse(f"it {_listed([_flag_tag(table, row, name) for name in flags], 'and')}.")
