@@ -35,7 +35,8 @@ export function holdMessagesUntil(started) {
 export function beginChat(next, holdings, openers) {
   session = next;
   fill(byId("turns"));
-  fill(byId("holdings"), holdings);
+  const item = (text) => html("li", {}, text);
+  fill(byId("holdings"), holdings.map(item));
   const button = (text) => html("button", { type: "button", onclick: () => send(text) }, text);
   fill(byId("openers"), openers.map(button));
   byId("welcome").hidden = false;

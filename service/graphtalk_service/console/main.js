@@ -78,7 +78,7 @@ async function start(file = byId("kb").value === OWN_FILE ? ownFile : null) {
     const tables = isSmall ? (await next.contents()).tables : null;
     if (mine !== latestStart) return;
     [session, ownFile] = [next, file ?? ownFile];
-    const holdings = sizes.map(([name, { rows }]) => `${name}, ${counted(rows, "row")}`).join(" · ");
+    const holdings = sizes.map(([name, { rows }]) => `${name}, ${counted(rows, "row")}`);
     beginChat(session, holdings, openers(model, tables));
     dismiss();
     showView();

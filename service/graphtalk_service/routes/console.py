@@ -52,7 +52,8 @@ async def goal_slots(service: ServiceOf) -> Json:
     known = set(simulator.spec.features)
     domains = {}
     for table in simulator.schema.tables:
-        names = [slot.name for slot in table.columns + table.details]
+        # The form begins with the first slots chosen, and a user seldom begins with a name.
+        names = [slot.name for slot in sorted(table.columns + table.details, key=lambda slot: slot.name == table.key)]
         uses = {
             use: [name for name in names if f"{table.name}: {use} {name}" in known] for use in ("inform", "request")
         }

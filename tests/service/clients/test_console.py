@@ -250,7 +250,8 @@ def test_goals_become_dialogues_and_a_transcript_file(visit, server):
     assert download.value.suggested_filename == "dialogues-5.jsonl"
     assert list(map(json.loads, download.value.path().read_text().splitlines())) == expected
     assert len(read_transcripts(download.value.path())) == 2
-    expect(page.locator(".dialogue .bubble")).to_have_text([m["content"] for d in expected for m in d["messages"]])
+    said = [message["content"] for dialogue in expected for message in dialogue["messages"]]
+    expect(page.locator(".dialogue .bubble")).to_have_text(said)
     assert_usable(page)
 
 
