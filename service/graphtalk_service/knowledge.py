@@ -1,6 +1,7 @@
 """Finds the tables that a request means, and keeps their indexes in step with the store."""
 
 import asyncio
+import logging
 import time
 from collections import OrderedDict
 from collections.abc import Mapping, Sequence
@@ -20,6 +21,8 @@ from graphtalk_service.models import Models
 from graphtalk_service.records import KbHeader, StoredKb, TableSummary
 from graphtalk_service.settings import Settings
 from graphtalk_service.stores import Store
+
+log = logging.getLogger(__name__)
 
 DEFAULT = "default"
 
@@ -59,6 +62,11 @@ class IndexedKb:
                     await asyncio.to_thread(self.fit, model)
         return self._catalogs[model]
 
+    def notes(self) -> list[str]:
+        """What was left out in reading, and what the models so far have missed in it."""
+        missed = (note for catalog in self._catalogs.values() for note in catalog.notes)
+        return list(dict.fromkeys([*self.kb.notes, *missed]))
+
     def summary(self) -> dict[str, TableSummary]:
         return {name: TableSummary(list(table.columns), len(table.rows)) for name, table in self.kb.tables.items()}
 
@@ -78,6 +86,8 @@ class Knowledge:
         self._fetching: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         if models.assistants and (built_in := self._built_in(None)):
             built_in.fit(models.assistant(None))
+            for note in built_in.notes() if settings.kb else ():
+                log.warning(note)
 
     async def shared(self, name: str | None, bundle: Bundle | None = None, epoch: str | None = None) -> IndexedKb:
         """The KB of this name. `default`, until it is uploaded, is --kb or else the tables that `bundle` carries.

@@ -143,7 +143,7 @@ class KbSummary(BaseModel):
 
 
 class KbUpload(KbSummary):
-    notes: list[str] = Field(description="What was left out in reading.")
+    notes: list[str] = Field(description="What was left out in reading, and the columns that are missing.")
 
 
 class KbList(BaseModel):

@@ -22,6 +22,7 @@ def test_an_upload_reaches_every_worker_by_its_next_turn(replicas, kb):
     for name, uploader in zip(("Saffron Kite", "Chez Zoë"), replicas, strict=True):
         uploaded = schemas.KbUpload.model_validate(uploader.put_csv(f"/kbs/{kb}", menu(name)).json())
         assert uploaded.tables["restaurant"].rows == 2
+        assert [note for note in uploaded.notes if '"postcode"' in note]
         for running in replicas * 5:
             answer = running.say(new_id(), ASK, kb=kb)
             assert (answer["kb_version"], quoted(answer, "name")) == (uploaded.version, [name])

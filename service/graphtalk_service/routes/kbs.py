@@ -74,7 +74,7 @@ def _content_type(request: Request) -> str:
 
 
 def _receipt(name: str, found: IndexedKb) -> Json:
-    return Json({"name": name, "version": found.version, "tables": found.summary(), "notes": found.kb.notes})
+    return Json({"name": name, "version": found.version, "tables": found.summary(), "notes": found.notes()})
 
 
 async def _contents(name: str, kb: KnowledgeBase) -> Json:
