@@ -174,10 +174,10 @@ def test_service_follows_sentinel_through_a_crash_and_a_planned_failover(tmp_pat
         _, promoted, sentinel = pairs[1]
         sentinel.client.sentinel_failover("main")
 
-        assert insist(crashed, "a", PHONE)["turn"] == 2
         wait_until(lambda: sentinel.client.sentinel_master("main")["port"] == promoted.port, "the failover")
         wait_until(lambda: ready(planned) and "cmdstat_evalsha" in promoted.client.info("commandstats"), "the switch")
         # The old master is still taking writes, which it is about to lose.
         assert pairs[1][0].client.info("replication")["role"] == "master"
         assert planned.say("a", PHONE)["turn"] == 2
         assert promoted.client.hget("graphtalk:{session:a}", "last") == b"2"
+        assert insist(crashed, "a", PHONE)["turn"] == 2

@@ -35,8 +35,8 @@ def test_a_session_shows_its_transcript_and_graph_until_it_is_deleted(server, se
     assert server.http.delete(f"/sessions/{session}").status_code == 204
     problem(server.http.get(f"/sessions/{session}"), 404)
     problem(server.http.delete(f"/sessions/{session}"), 404)
-    assert quoted(again := server.say(session, PHONE), "phone") == []
-    assert again["turn"] == 1
+    again = server.say(session, PHONE)
+    assert (again["turn"], again["response"]) == (1, server.say(new_id(), PHONE)["response"])
 
 
 @pytest.mark.parametrize("body", [None, {}, {"model": "town", "kb": "default"}])

@@ -24,10 +24,10 @@ def test_a_scrape_of_any_worker_counts_the_turns_of_all(replicas):
         ("graphtalk_lookups_total", {}),
     ]
     before = [running.metric(name, **labels) for name, labels in counted]
-    for _ in range(12):
-        running.say(new_id(), ASK)
+    lookups = sum(len(running.say(new_id(), ASK)["lookups"]) for _ in range(12))
+    expected = [count + added for count, added in zip(before, (12, 12, 12, lookups), strict=True)]
     for _ in range(3):
-        assert [running.metric(name, **labels) for name, labels in counted] == [count + 12 for count in before]
+        assert [running.metric(name, **labels) for name, labels in counted] == expected
 
 
 def test_a_turn_is_two_round_trips_to_redis_however_long_the_session(replicas, shared_redis, session):
