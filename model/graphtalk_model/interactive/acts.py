@@ -74,6 +74,8 @@ class Reading:
     """Columns for which it states something other than what the user asked for."""
     asked: set[str] = field(default_factory=set)
     nothing_matches: bool = False
+    strayed: bool = False
+    """It names a row of another table."""
     offers_booking: bool = False
     booked: bool = False
     reference: bool = False

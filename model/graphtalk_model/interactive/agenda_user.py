@@ -44,9 +44,10 @@ class AgendaUser:
             self.gave_up = str(reason)
             return None
         self._last = acts
-        text = type_out(self._phrasebook.message(acts, self._random), self._habit, self._random)
+        wishes = self._errand.wishes
+        text = type_out(self._phrasebook.message(acts, wishes.constraints, self._random), self._habit, self._random)
         asked = tuple(slot for act in acts if act.intent == "ask" for slot in act.slots)
-        return Message(text, self._errand.wishes, asked)
+        return Message(text, wishes, asked)
 
     def _next_acts(self, reading: Reading) -> list[Act]:
         errand = self._errand
@@ -135,10 +136,13 @@ class _Errand:
         searched = [column.name for column in self._facts.searched]
         if reading.nothing_matches and self._twist in ("relaxed", "dropped") and self._cannot_match(reading):
             return self._turn()
+        if reading.strayed and not reading.offers:
+            return self.again("misunderstood", [self._restate(list(self._constraints), "find")])
         if wrong := [name for name in self._constraints if name in reading.mismatched]:
             self._offer = self._offer if self._key in wrong else frozenset()
             return self.again("misunderstood", [self._restate(wrong)])
-        if self._key in self._constraints and reading.asked.intersection(searched) and not reading.offers:
+        passed_over = reading.nothing_matches or reading.asked.intersection(searched)
+        if self._key in self._constraints and passed_over and not reading.offers:
             return self.again("misunderstood", [self._restate([self._key])])
         if reading.offers:
             self._offer = reading.offers[-1]
@@ -197,9 +201,7 @@ class _Errand:
             column.name
             for column in self._facts.searched
             if column.name not in self._constraints
-            and (
-                column.name in reading.mismatched or any(map(self._facts.is_own_name, self._facts.values(column.name)))
-            )
+            and (column.name in reading.mismatched or self._facts.has(column, self._facts.schema.label))
         ]
         return [self._restate(list(self._constraints), "find"), *self._any(unasked)]
 

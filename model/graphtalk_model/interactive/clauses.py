@@ -135,6 +135,11 @@ class Clause:
         plurals = "|".join([_PLURALS, *map(plural, names_of(table))])
         return bool(_EXISTS.search(self.text) or re.search(rf"(?:^| )(?:{plurals})(?: |$)", self.text) or self.says_all)
 
+    def says_is_a(self, noun: str) -> bool:
+        """ "It is a cheap hotel" gives a type, where "the hotel is cheap" only points at the row."""
+        pattern = rf"(?:<name>|\bit|\btype(?: \w+ <name>)?) (?:is|'s) (?:an? (?:\S+ ){{0,4}}?)?{re.escape(noun)}\b"
+        return bool(re.search(pattern, self.text))
+
     def says_none(self, table: TableSchema) -> bool:
         if self.is_question or re.search(r"^(?:and |so )?if\b|\bbooked\b|\bnothing (?:else|more)$", self.text):
             return False
@@ -143,7 +148,10 @@ class Clause:
             re.search(
                 rf"\b(?:none|nothing)\b|\bno (?!<flag>|problem|worries|,)(?:\S+ ){{0,5}}?(?:{nouns})(?: |$)", self.text
             )
-            or re.search(r"\b(?:there (?:is|are|'s)|(?:i|we) (?:have|found|see)) (?:\w+ly )?no <value>", self.text)
+            or re.search(
+                r"\b(?:there (?:is|are|'s)|(?:i|we) (?:have|found|see)) (?:\w+ly )?no (?:<number> \S+ )?<value>",
+                self.text,
+            )
             or re.search(
                 rf"\b(?:i|we|there|sorry|unfortunately)\b.*{_NOT} (?:\w+ ){{0,3}}(?:anything|any(?! <flag>| info)"
                 rf"|(?:an?|another) (?:\S+ ){{0,3}}?(?:{nouns}|<value>))(?: |$)",

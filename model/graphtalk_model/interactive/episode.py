@@ -50,10 +50,12 @@ def play(
         episode.exchanges.append(Exchange(message.text, reply, reading.errors))
         message = user.speak(reply.response, reading)
     left = "turn limit" if message else user.gave_up
+    # Of the table at which the user left, leaving is the cause. A fault in an earlier one may have led to it.
+    done = list(judge.record.wishes)[: -1 if left else None]
     episode.repeats = user.repeats
     episode.failure = (
         wrong_bookings(judge.record, world, NOW.date())
+        or unmet_wishes(judge.record, world, done)
         or (Failure(left, "the user left") if left else None)
-        or unmet_wishes(judge.record, world)
     )
     return episode

@@ -96,7 +96,8 @@ class GoalSampler:
         task = self._carrying(facts, earlier[-1], random) if earlier and random.random() < 0.5 else None
         if task is None:
             twist = random.choices(list(_TWISTS), list(_TWISTS.values()))[0]
-            attempts = (self._twisted(facts, twist, random) for _ in range(_TRIES))
+            twists: list[Twist] = [twist, "plain"]  # some tables allow no such twist
+            attempts = (self._twisted(facts, each, random) for each in twists for _ in range(_TRIES))
             task = next(filter(None, attempts), None) or _by_name(facts, random)
         booking = self._booking(facts, {}, random) if facts.schema.details and random.random() < 0.55 else None
         known = {*task.first, *task.final, *task.carried, facts.schema.rank_by}

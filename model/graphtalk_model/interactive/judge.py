@@ -8,10 +8,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import date
+from difflib import get_close_matches
 
 from graphtalk.english import WEEKDAYS
 from graphtalk.reply import Action
 from graphtalk.schema import Column
+from graphtalk.text import words
 from graphtalk_model.interactive.acts import ErrorKind, FactError, Message, Reading, Wishes
 from graphtalk_model.interactive.clauses import Clause, split_clauses
 from graphtalk_model.interactive.mentions import Lexicon, Mention
@@ -52,8 +54,7 @@ class Judge:
 
     def read(self, message: Message, response: str, actions: Sequence[Action]) -> Reading:
         self._hear(message.wishes)
-        if self._world.tables[message.wishes.table].schema.label.lower() in message.text.lower():
-            self.record.by_label.add(message.wishes.table)
+        self._hear_label(self._world.tables[message.wishes.table], words(message.text))
         self.record.actions += actions
         extra = {value: column for action in self.record.actions for column, value in action.facts.items()}
         extra |= {action.reference: _REFERENCE for action in self.record.actions if action.reference}
@@ -71,6 +72,13 @@ class Judge:
                 turn.reading.errors.append(FactError("invented", f'"{name}" is not in the KB'))
         turn.reading.errors = list(dict.fromkeys(turn.reading.errors))
         return turn.reading
+
+    def _hear_label(self, facts: Facts, said: list[str]) -> None:
+        label = facts.schema.label
+        if any(facts.has(column, label) and column.label in said for column in facts.searched):
+            self.record.by_label.discard(facts.name)  # "any type will do"
+        if get_close_matches(label, said, cutoff=0.8):
+            self.record.by_label.add(facts.name)
 
     def _hear(self, wishes: Wishes) -> None:
         """A row that the user names is the row at hand."""
@@ -127,7 +135,7 @@ class _Turn:
         first_name = next((at for at, mention in clause.mentions if mention.kind == "name"), len(clause.pieces))
         head = Clause(clause.pieces[:first_name], clause.question_mark and first_name == len(clause.pieces))
         facts = next((facts for facts in (self._topic, *self._world.tables.values()) if head.names(facts.schema)), None)
-        if self._not_known(clause):
+        if self._no_such_name(clause, head, facts or self._topic) or self._not_known(clause):
             return
         if self._about_a_set(head, facts or self._topic, alone=first_name == len(clause.pieces)):
             clause = Clause(clause.pieces[first_name:])
@@ -152,6 +160,16 @@ class _Turn:
             if not (self._action or earlier) or (last and last.status == "confirmed"):
                 self._error("booking", "says that the booking was not made, and none was turned down")
         return clause.says_booked or clause.says_trouble
+
+    def _no_such_name(self, clause: Clause, head: Clause, facts: Facts) -> bool:
+        """Check a clause such as "I can't find a hotel called X", if it is one."""
+        if not (re.search(r"\b(?:called|named)\b", head.text) and head.says_none(facts.schema)):
+            return False
+        self.reading.nothing_matches = True
+        for _, mention in clause.mentions:
+            if facts.name in mention.tables:
+                self._error("none", f"says that there is no {mention.text}, and there is")
+        return True
 
     def _not_known(self, clause: Clause) -> bool:
         """Check a clause such as "I don't have their phone number", if it is one."""
@@ -227,6 +245,10 @@ class _Turn:
                 self._value(clause, at, mention)
             elif not re.search(r"\b(?:or|other|another|different|instead|try)\b", clause.text):
                 self._compare(self._columns(clause, at, mention), mention.value)
+        for column in self._facts.searched:
+            label = self._facts.schema.label
+            if claims and clause.says_is_a(label) and self._facts.has(column, label):
+                self._cell([column], canonical(label), label)
 
     def _reference(self, mention: Mention) -> None:
         confirmed = [action for action in self._record.actions if action.status == "confirmed" and action.reference]
@@ -271,6 +293,7 @@ class _Turn:
         if clause.says_booked and self._action and (self._action.table != facts.name or self._action.row not in rows):
             self._error("booking", f"says that {mention.text} is booked, and the action is for another row")
         if self._topic.rows:
+            self.reading.strayed |= facts is not self._topic
             self._turn_to(facts, rows)
             self._compare([facts.slots[facts.schema.key or ""]], mention.value)
             self._tell(facts.slots[facts.schema.key or ""], rows)

@@ -114,6 +114,11 @@ class _Miner:
         counts = Counter(word for turn in turns for word in set(re.findall(r"[a-z]+", turn.text.lower())))
         # A word that one person alone uses may well be a misspelt value or a name.
         self._rare = {word for word, count in counts.items() if count == 1} if len(turns) > 1000 else set()
+        # So may one that is mostly met in the names of rows.
+        keys = {table.key for table in schema.tables}
+        names = [value for turn in turns for slot, value in turn.values.items() if slot in keys]
+        in_names = Counter(word for name in names for word in name.lower().split())
+        self._rare |= {word for word, count in in_names.items() if counts[word] <= 3 * count and len(turns) > 1000}
         self._uses = Counter(pair for turn in turns for pair in turn.values.items())
         values = {value.lower() for turn in turns for value in turn.values.values() if len(value) > 3}
         values |= {synonym for synonyms in source.synonyms.values() for synonym in synonyms}
@@ -188,6 +193,10 @@ class _Miner:
             slot += CARRIED
             found = self._references(text, table, column)
         if len(found) != 1 or not _in_role(text[: found[0].start()].lower(), table, column):
+            return None
+        units = [other for other in table.columns + table.details if other.kind == "number" and other is not column]
+        after = text[found[0].end() :].lstrip(" -")
+        if column.kind == "number" and any(self._columns[unit.name].match(after) for unit in units):
             return None
         if found[0][0].lower() in others:
             synonyms[canonical(value)] = found[0][0]

@@ -57,7 +57,7 @@ _LOCAL_WORDS = (
     r"\w*bridge|hospital|police|(?:north|south|east|west)(?:ern|side)|central|downtown|middle|london|airport|station"
     r"|budget|luxur\w+|upscale|fancy|pricey|affordable|high.end|mid|money|sports?|art|music|swim\w*|clubs?|pool|theaters?"
     r"|lunch|dinner|breakfast|located(?! in)|location|number|long|much|where|when|details|car"
-    r"|family|friends?|group|party(?! of)"
+    r"|departure|arrival|family|friends?|group|party(?! of)"
 )
 
 

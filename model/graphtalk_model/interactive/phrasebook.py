@@ -9,7 +9,7 @@ from random import Random
 from graphtalk.schema import Column
 from graphtalk_model.interactive.acts import CARRIED, Act, Intent
 from graphtalk_model.interactive.wording import NUMBERS, canonical
-from graphtalk_model.interactive.world import World
+from graphtalk_model.interactive.world import Constraints, World
 from graphtalk_model.interactive.written import write
 
 ANY_TABLE = ""
@@ -36,24 +36,28 @@ class Phrasebook:
         self.used: Counter[str] = Counter()
         """How many "human" and "written" sentences it has given."""
 
-    def say(self, act: Act, random: Random) -> str:
+    def say(self, act: Act, random: Random, wanted: Constraints | None = None) -> str:
         """One sentence, or several where no human said all of the act's slots in one."""
         template = self._choose(act, random)
         self.used["human" if template else "written"] += 1
         if template is None:
             values = {slot: self._surface(act, slot, {}, random) for slot in act.slots}
             return _agree(write(act.intent, self._world.tables[act.table].schema, values, random))
-        text = template.text
+        text, facts = template.text, self._world.tables[act.table]
+        for column in facts.searched:
+            # Whoever wants an inn does not go on to ask for "a hotel", where that is another type.
+            if wanted and column.name in wanted.keys() - template.slots and facts.has(column, facts.schema.label):
+                text = wanted[column.name].join(re.split(re.escape(facts.schema.label), text, flags=re.IGNORECASE))
         for slot in sorted(template.slots):
             text = text.replace(f"{{{slot}}}", self._surface(act, slot, template.synonyms, random))
         rest = {slot: value for slot, value in act.slots.items() if slot not in template.slots}
         if rest:
             intent: Intent = act.intent if act.intent in ("ask", "any") else "inform"
-            text = _closed(text) + " " + self.say(Act(intent, act.table, rest), random)
+            text = _closed(text) + " " + self.say(Act(intent, act.table, rest), random, wanted)
         return _agree(text)
 
-    def message(self, acts: Iterable[Act], random: Random) -> str:
-        *first, last = [self.say(act, random) for act in acts]
+    def message(self, acts: Iterable[Act], wanted: Constraints, random: Random) -> str:
+        *first, last = [self.say(act, random, wanted) for act in acts]
         return " ".join([*map(_closed, first), last])
 
     def _choose(self, act: Act, random: Random) -> Template | None:
@@ -95,7 +99,8 @@ def _closed(sentence: str) -> str:
 
 
 def _agree(text: str) -> str:
-    """Mend the articles around a value that was put in, and a word that it doubles: "soul food food"."""
+    """Mend the words around a value that was put in: "a inn", "1 nights", "soul food food"."""
     text = re.sub(r"\b([a-z]{3,}) \1\b", r"\1", text, flags=re.IGNORECASE)
+    text = re.sub(r"\b(1|one) (?:people|(night|day|ticket|seat|star)s)\b", lambda m: f"{m[1]} {m[2] or 'person'}", text)
     text = re.sub(r"\b([Aa]) (?=[aioAIO]|[eE](?!u))(?!one\b)", r"\1n ", text)
     return re.sub(r"\b([Aa])n (?=[^aeiouAEIOU8]|[eE]u)", r"\1 ", text)

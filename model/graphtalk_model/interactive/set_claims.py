@@ -108,7 +108,7 @@ class SetClaim:
             {column.name: facts.schema.label}
             for column in facts.searched
             if column.name not in constraints and self._by_label
-            if facts.matching({column.name: facts.schema.label}) and column.kind == "text"
+            if facts.has(column, facts.schema.label)
         ]
         return [facts.matching(constraints | extra) for extra in ({}, *narrower)]
 

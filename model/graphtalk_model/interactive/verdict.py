@@ -32,8 +32,8 @@ def wrong_bookings(record: Record, world: World, today: date) -> Failure | None:
     return None
 
 
-def unmet_wishes(record: Record, world: World) -> Failure | None:
-    failures = (_unmet(record, world.tables[table], wishes) for table, wishes in record.wishes.items())
+def unmet_wishes(record: Record, world: World, tables: list[str]) -> Failure | None:
+    failures = (_unmet(record, world.tables[table], record.wishes[table]) for table in tables)
     return next(filter(None, failures), None)
 
 

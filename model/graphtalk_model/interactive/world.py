@@ -59,6 +59,9 @@ class Facts:
         """A column's distinct values, spelt as in the table."""
         return [self.rows[min(rows)][column] for rows in self._index[column].values()]
 
+    def has(self, column: Column, value: str) -> bool:
+        return canonical(value) in self._index[column.name]
+
     def is_own_name(self, value: str) -> bool:
         """Whether a value is just what the table is called, as the type "hotel" is in a table of hotels."""
         return canonical(value) in names_of(self.schema)

@@ -39,6 +39,8 @@ def write(intent: Intent, table: TableSchema, values: Mapping[str, str], random:
     if table.key and table.key in values:
         frames = ("I'll take {}.", "{} sounds good.") if intent == "choose" else ("I am looking for {}.",)
         return random.choice(frames).format(values[table.key])
+    if intent == "change" and [(column.kind, direction(column)) for column in columns.values()] == [("text", None)]:
+        return random.choice(("Actually, make it {}.", "How about {} instead?")).format(*values.values())
     phrases = "".join(" " + _phrase(table, column, slot, values[slot]) for slot, column in columns.items())
     return random.choice(_FRAMES[intent]).format_map({"table": table.label, "with": phrases})
 

@@ -1,6 +1,10 @@
 import pytest
 
 from graphtalk.reply import Action
+from graphtalk.schema import Column, Schema, TableSchema
+from graphtalk_model.interactive.judge import Judge
+from graphtalk_model.interactive.mentions import Lexicon
+from graphtalk_model.interactive.world import World
 from tests.model.interactive.village import booking, message, new_judge
 
 CHEAP = {"area": "old town", "pricerange": "cheap"}
@@ -195,3 +199,20 @@ def test_a_ride_is_checked_against_what_the_operator_said():
 )
 def test_questions_are_understood(table, question, slots):
     assert new_judge().read(message(table), question, []).asked == slots
+
+
+@pytest.mark.parametrize(("name", "expected"), [("The Heron", ["none"]), ("Map Room", []), ("the herron", [])])
+def test_not_finding_a_name_is_wrong_only_if_the_table_has_it(name, expected):
+    reading = new_judge().read(message(name="The Heron"), f"I can't find an inn called {name}.", [])
+    assert (kinds(reading), reading.offers, reading.nothing_matches) == (expected, [], True)
+
+
+def test_the_tables_own_label_is_a_type_only_where_a_row_is_said_to_be_one():
+    table = TableSchema("hotel", "name", (Column("name"), Column("type", searched=True)))
+    rows = [{"name": "The Grand", "type": "hotel"}, {"name": "Pit Stop", "type": "motel"}]
+    world = World(Schema((table,)), {"hotel": rows})
+    judge = Judge(world, Lexicon(world))
+    assert judge.read(message("hotel"), "The Grand is a fine hotel.", []).told == {0: {"name", "type"}}
+    assert kinds(judge.read(message("hotel"), "The hotel that I suggest is Pit Stop.", [])) == []
+    assert kinds(judge.read(message("hotel"), "It is a hotel.", [])) == ["value"]
+    assert kinds(judge.read(message("hotel"), "There is no 3 star motel.", [])) == ["none"]
