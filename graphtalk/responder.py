@@ -25,7 +25,7 @@ from graphtalk.schema import Schema
 from graphtalk.search import Drafter, Search
 from graphtalk.settings import Settings
 from graphtalk.syntax import Syntax
-from graphtalk.text import check_message, tokenize
+from graphtalk.text import check_message, tokenize, words
 from graphtalk.view import View
 from graphtalk.vocabulary import Encoder, Vocabulary
 
@@ -64,6 +64,8 @@ class Responder:
         graphs = graphs or {name: Graph(bundle.read(f"{name}.onnx"), device) for name in GRAPHS}
         self._network = Network(graphs, self._encoder, device, stepwise=self.settings.stepwise)
         self._drafter = None if self.settings.stepwise else Drafter()
+        labels = (text for table in self.schema.tables for c in table.columns for text in (c.name, c.label))
+        self._column_words = frozenset(word for label in labels for word in words(label)[:1])
         self._written: dict[Hashable, tuple[int, ...]] = {}
 
     def start(self, text: str, memory: Memory, catalog: Catalog, *, now: datetime, explain: bool = False) -> Draft:
@@ -150,8 +152,8 @@ class Responder:
         names = [column.name for column in table.columns]
         catalog = Catalog(self.schema, KnowledgeBase({table.name: Table(names, [dict.fromkeys(names, "1")])}))
         for size in sorted({self.device.bucket(size) for size in (1, 16, 32, 64)} if self.device.binds else {1}):
-            for words in (1, 4, 8, 16) if self.device.binds else (1,):
-                text = f"a {table.name} " * words
+            for length in (1, 4, 8, 16) if self.device.binds else (1,):
+                text = f"a {table.name} " * length
                 self.advance([self.start(text, Memory(), catalog, now=datetime.now()) for _ in range(size)])
 
     def _key(self, view: View) -> Hashable:
@@ -162,9 +164,13 @@ class Responder:
 
     def _search(self, view: View, grounded: bool) -> Search:
         grammar = Grammar(view, Pointer(view, self.lexicon, self._encoder.vocabulary.known), grounded=grounded)
-        # After a request the status all but settles the response; before one, the types that were mentioned help.
-        mentioned = sorted(link_type for links in view.utterances[0].links.values() for link_type in links)
-        situation = view.status if view.scene.passes else [view.scene.memory.active, *mentioned]
+        # After a request the status all but settles the response; before one, the columns that were mentioned help.
+        query, columns = view.utterances[0], self._column_words
+        mentioned = {
+            *(link_type for links in query.links.values() for link_type in links),
+            *columns.intersection(query.words),
+        }
+        situation = view.status if view.scene.passes else [view.scene.memory.active, *sorted(mentioned)]
         return Search(grammar, self._encoder.symbols, self._drafter, hash(tuple(situation)))
 
     def _confidence(self, search: Search) -> float:

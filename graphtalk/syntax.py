@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+from graphtalk import cooccurrence
+from graphtalk.cooccurrence import PPMI, Associations
 from graphtalk.memory import Utterance
 from graphtalk.parsing import Parse, Parser
 from graphtalk.symbols import FULL_STOPS
@@ -11,8 +13,9 @@ _STAND_INS = {"number": "2", "time": "5", "weekday": "monday"}
 
 
 class Syntax:
-    def __init__(self, parser: str | None) -> None:
-        self._parser = Parser.load(parser) if parser else None
+    def __init__(self, parser: str | None, associations: Associations) -> None:
+        self._associations = associations if parser == PPMI else None
+        self._parser = Parser.load(parser) if parser and parser != PPMI else None
 
     def complete(self, utterances: Iterable[Utterance]) -> None:
         """Parse, in one batch, those that have no heads yet."""
@@ -21,6 +24,8 @@ class Syntax:
             utterance.heads = parse.heads
 
     def parse(self, utterances: list[Utterance]) -> list[Parse]:
+        if self._associations is not None:
+            return [Parse(cooccurrence.heads(u.words, self._associations), [PPMI] * len(u.words)) for u in utterances]
         if not (self._parser and utterances):
             return [Parse([0, *range(len(u.words) - 1)], ["dep"] * len(u.words)) for u in utterances]
         # The assistant's sentences recur, so one at a time they are found in the parser's cache.

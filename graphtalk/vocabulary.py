@@ -7,6 +7,7 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
+from graphtalk.cooccurrence import Associations
 from graphtalk.memory import Utterance
 from graphtalk.spelling import Lexicon
 from graphtalk.symbols import Symbol
@@ -23,7 +24,7 @@ NODE_FIELDS = 6
 MARKS = 8
 
 
-class Vocabulary(Struct, frozen=True, forbid_unknown_fields=True):
+class Vocabulary(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     words: list[str]
     """Padding, unknown, the words of the training data, and then those with only a pretrained vector."""
     trained: int
@@ -34,6 +35,8 @@ class Vocabulary(Struct, frozen=True, forbid_unknown_fields=True):
     outputs: list[str]
     known: list[tuple[str, str]]
     """Link types and values that the pointer can choose without their being in the conversation."""
+    associations: Associations = {}
+    """What word graphs are made from, where there is no parser."""
 
     def lexicon(self) -> Lexicon:
         return Lexicon(self.common, self.words)
@@ -60,12 +63,11 @@ class Encoder:
     def utterance(self, utterance: Utterance) -> tuple[tuple[int, ...], ...]:
         assert utterance.heads is not None
         speaker = self._features.get("user" if utterance.by_user else "assistant", PAD)
-        encoded = []
-        for position, (word, head) in enumerate(zip(utterance.words, utterance.heads, strict=True)):
-            types = [PAD, PAD]
-            if position in utterance.links:
-                types[:0] = filter(None, (self._features.get(name) for name in link_features(utterance, position)))
-            encoded.append((self._words.get(word, UNKNOWN), speaker, types[0], types[1], head))
+        find, pairs = self._words.get, zip(utterance.words, utterance.heads, strict=True)
+        encoded = [(find(word, UNKNOWN), speaker, PAD, PAD, head) for word, head in pairs]
+        for position in utterance.links:
+            first, second, *_ = *filter(None, map(self._features.get, link_features(utterance, position))), PAD, PAD
+            encoded[position] = encoded[position][0], speaker, first, second, encoded[position][-1]
         return tuple(encoded)
 
     def context(self, view: View) -> Context:

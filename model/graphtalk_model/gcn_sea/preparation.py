@@ -23,7 +23,9 @@ class Prepared(NamedTuple):
     dev: list[Arrays]
 
 
-def prepare(course: Course, config: Config, pretrained: Iterable[str], *, seed: int, workers: int) -> Prepared:
+def prepare(
+    course: Course, config: Config, pretrained: Iterable[str], *, seed: int, workers: int, inherited: Iterable[str] = ()
+) -> Prepared:
     def lessons(scripts: Sequence[Script], shuffle: int = 0) -> Iterator[Iterator[Lesson]]:
         return (course.lessons(script, seed + 1000 * shuffle) for script in scripts)
 
@@ -32,7 +34,7 @@ def prepare(course: Course, config: Config, pretrained: Iterable[str], *, seed: 
 
     surveyed = course.scripts("train", min(config.synthetic, _MOST_SURVEYED))
     whole = reduce(Survey.merge, in_chunks(survey, surveyed, size=200, workers=workers, label="Reading"))
-    vocabulary = whole.vocabulary(config, course.common, pretrained)
+    vocabulary = whole.vocabulary(config, course.common, pretrained, inherited)
     batcher = Batcher(config, vocabulary)
 
     def batches(shuffle: int, scripts: Sequence[Script]) -> list[Arrays]:
@@ -41,7 +43,7 @@ def prepare(course: Course, config: Config, pretrained: Iterable[str], *, seed: 
     def deal(split: str, synthetic: int, shuffle: int) -> list[Arrays]:
         scripts = course.scripts(split, synthetic)
         random.Random(seed + shuffle).shuffle(scripts)
-        size = max(100, config.batch_size)
+        size = max(100, 2 * config.batch_size)
         done = in_chunks(partial(batches, shuffle), scripts, size=size, workers=workers, label=f"Encoding {split}")
         return [batch for chunk in done for batch in chunk]
 

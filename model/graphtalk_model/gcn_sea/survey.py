@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
+from graphtalk.cooccurrence import PPMI, associate
 from graphtalk.symbols import FULL_STOPS, POINTED_EDITS, START, Symbol
 from graphtalk.text import fold
 from graphtalk.vocabulary import Vocabulary, link_features
@@ -19,12 +20,15 @@ class Survey:
     features: set[str] = field(default_factory=lambda: {"user", "assistant"})
     targets: Counter[tuple[str, ...]] = field(default_factory=Counter)
     values: set[tuple[str, str]] = field(default_factory=set)
+    utterances: set[tuple[str, ...]] = field(default_factory=set)
 
     def read(self, lessons: Iterable[Lesson], config: Config) -> "Survey":
         for view, target in lessons:
             if not view.scene.passes:
                 for utterance in (view.utterances[0], *view.utterances[1:][-1:]):
                     self.words.update(utterance.words)
+                    if config.settings.parser == PPMI:
+                        self.utterances.add(tuple(utterance.words))
                     self.features.update(name for at in utterance.links for name in link_features(utterance, at))
             self.features.update(view.status, *(node.features for node in view.nodes))
             if config.settings.value_words:
@@ -43,11 +47,15 @@ class Survey:
         self.features |= other.features
         self.targets += other.targets
         self.values |= other.values
+        self.utterances |= other.utterances
         return self
 
-    def vocabulary(self, config: Config, common: list[str], pretrained: Iterable[str]) -> Vocabulary:
+    def vocabulary(
+        self, config: Config, common: list[str], pretrained: Iterable[str], inherited: Iterable[str] = ()
+    ) -> Vocabulary:
+        """`inherited` words keep an embedding of their own, however rare they are here."""
         frequent = sorted((-count, word) for word, count in self.words.items() if count >= _FEWEST_USES)
-        trained = ["", "<unknown>", *(word for _, word in frequent)]
+        trained = list(dict.fromkeys(["", "<unknown>", *(word for _, word in frequent), *inherited]))
         counts: Counter[str] = Counter()
         for target, count in self.targets.items():
             for run in target:
@@ -61,6 +69,7 @@ class Survey:
             features=["", *sorted(self.features - {""})],
             outputs=[START, *sorted(outputs)],
             known=sorted(self.values),
+            associations=associate(self.utterances),
         )
 
 
