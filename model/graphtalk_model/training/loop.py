@@ -2,6 +2,7 @@
 
 import copy
 import math
+import os
 import random
 import time
 from collections.abc import Callable, Sequence
@@ -14,6 +15,7 @@ from torch import Tensor, nn
 from tqdm import tqdm
 
 from graphtalk.errors import DeviceError
+from graphtalk_model.training import distributed
 
 Batch = TypeVar("Batch")
 Model = TypeVar("Model", bound=nn.Module)
@@ -41,9 +43,11 @@ def torch_device(name: str) -> torch.device:
     if name == "cpu" or not torch.cuda.is_available():
         return torch.device("cpu")
     torch.set_float32_matmul_precision("high")
+    torch.cuda.set_device(int(os.environ.get("LOCAL_RANK", 0)))
     return torch.device("cuda")
 
 
+@distributed.joined()
 def fit(
     model: Model,
     *,
@@ -58,6 +62,7 @@ def fit(
 
     `batches` gets the epoch, and its result is shuffled here. `loss` also gets the progress, from 0 to 1.
     `score` gives dev figures, of which "score" is the one to maximise. Returns those of the best epoch.
+    Under `torchrun`, each process needs a `folder` of its own, and the first one's is resumed.
     """
     folder.mkdir(parents=True, exist_ok=True)
     weights = [weight for weight in model.parameters() if weight.requires_grad]
@@ -65,8 +70,12 @@ def fit(
     kept = copy.deepcopy(model).to(weights[0].device) if schedule.averaging else model
     averages = [weight.detach() for weight in kept.parameters() if weight.requires_grad]
     state: dict[str, Any] = {"epoch": 0, "steps": 0, "seconds": 0.0, "progress": 0.0, "best": None}
-    if (folder / CHECKPOINT).exists():
-        saved = torch.load(folder / CHECKPOINT, map_location="cpu", weights_only=True)
+    found = (
+        torch.load(folder / CHECKPOINT, map_location="cpu", weights_only=True)
+        if (folder / CHECKPOINT).exists()
+        else None
+    )
+    if saved := distributed.from_first(found):
         model.load_state_dict(saved["model"])
         kept.load_state_dict(saved["kept"])
         optimizer.load_state_dict(saved["optimizer"])
@@ -76,14 +85,15 @@ def fit(
     while state["epoch"] < schedule.epochs and state["progress"] < 1:
         epoch = state["epoch"]
         # Seeding each epoch makes a resumed run the same as an unbroken one.
-        torch.manual_seed(seed * 10_007 + epoch)
+        torch.manual_seed(seed * 10_007 + epoch + 1_000_003 * distributed.rank())
         deck = list(batches(epoch))
         random.Random(seed * 10_007 + epoch).shuffle(deck)
+        deck = distributed.share(deck)
         model.train()
         total, done = torch.zeros((), device=weights[0].device), 0
         for batch in tqdm(deck, desc=f"Epoch {epoch + 1}/{schedule.epochs}", unit="batch", leave=False, disable=None):
             progress = max((epoch + (done + 0.5) / len(deck)) / schedule.epochs, (time.monotonic() - started) / budget)
-            state["progress"] = progress
+            state["progress"] = progress = distributed.from_first(progress)
             if progress >= 1 and state["steps"]:
                 break
             for group in optimizer.param_groups:
@@ -91,6 +101,7 @@ def fit(
             value = loss(model, batch, progress)
             optimizer.zero_grad()
             value.backward()  # type: ignore[no-untyped-call]
+            distributed.average_gradients(weights)
             nn.utils.clip_grad_norm_(weights, schedule.clip)
             optimizer.step()
             total, done, state["steps"] = total + value.detach(), done + 1, state["steps"] + 1
@@ -107,7 +118,8 @@ def fit(
         _save({name: part.state_dict() for name, part in parts.items()} | {"state": state}, folder / CHECKPOINT)  # type: ignore[attr-defined]
         report = ", ".join(f"{name} {figure:.4g}" for name, figure in figures.items())
         tqdm.write(f"Epoch {epoch + 1}: {state['seconds']:.0f} s, loss {total / max(done, 1):.4f}; dev {report}")
-    model.load_state_dict(torch.load(folder / BEST, map_location="cpu", weights_only=True))
+    best = torch.load(folder / BEST, map_location="cpu", weights_only=True) if distributed.rank() == 0 else {}
+    model.load_state_dict(distributed.from_first(best))
     model.eval()
     return dict(state["best"])
 
