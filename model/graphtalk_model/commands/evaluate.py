@@ -17,7 +17,7 @@ from graphtalk_model.simulation import evaluate as simulation
 def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("model", metavar="M", help="a shipped model or a folder")
-    add("--corpus", metavar="C", help=", ".join(NAMES))
+    add("--corpus", metavar="C", help=f"held-out transcripts for a simulated user, or {', '.join(NAMES)}")
     add("--data", type=Path, metavar="DIR", help="the folder that holds the corpora")
     add("--kb", type=Path, metavar="PATH", help="the tables to draw goals from")
     add("--split", default="test", choices=("dev", "test"))
@@ -33,7 +33,8 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     bundle = Bundle.open(args.model)
-    if args.interactive:
+    is_file = args.corpus and args.corpus not in NAMES and Path(args.corpus).is_file()
+    if args.interactive or (is_file and bundle.manifest.kind == "assistant"):
         figures = interactive.run(args)
     elif bundle.manifest.kind == "simulator":
         figures = simulation.run(bundle, args)

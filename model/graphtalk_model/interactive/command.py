@@ -4,7 +4,7 @@ import argparse
 from dataclasses import replace
 from pathlib import Path
 from random import Random
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from graphtalk.assistant import Assistant
 from graphtalk.bundle import Bundle
@@ -14,16 +14,19 @@ from graphtalk.responder import bundled_kb
 from graphtalk_model.interactive.acts import User
 from graphtalk_model.interactive.agenda_user import AgendaUser
 from graphtalk_model.interactive.booking_desk import BookingDesk
-from graphtalk_model.interactive.episode import NOW, play
+from graphtalk_model.interactive.episode import NOW, Episode, play
 from graphtalk_model.interactive.goals import Goal, GoalSampler, kinds_of
 from graphtalk_model.interactive.keyboard import sample_habit
 from graphtalk_model.interactive.mentions import Lexicon
-from graphtalk_model.interactive.mining import mine
+from graphtalk_model.interactive.mining import HeldOut, mine
 from graphtalk_model.interactive.off_topic import fallback_rates
 from graphtalk_model.interactive.phrasebook import Phrasebook
 from graphtalk_model.interactive.report import percent, summarise, transcripts
 from graphtalk_model.interactive.sources import held_out
 from graphtalk_model.interactive.world import World
+
+if TYPE_CHECKING:
+    from graphtalk_model.interactive.learned_user import LearnedUsers
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -41,26 +44,56 @@ def run(args: argparse.Namespace) -> dict[str, Any]:
     desk = BookingDesk()
     kb = load_kb(Path(args.kb)) if args.kb else bundled_kb(Bundle.open(args.model))
     assistant = Assistant(args.model, kb, device=args.device, on_action=desk, clock=lambda: NOW)
-    schema = assistant.catalog.schema
+    world = world_of(assistant)
     data = Path(args.data) if args.data and not args.user else None
-    source = held_out(schema, None if args.user else args.corpus, data, args.split)
+    source = held_out(world, None if args.user else args.corpus, data, args.split)
     if args.off_topic:
         return fallback_rates(assistant, args.off_topic, args.split, source, Random(args.seed))
     if args.failures:
         args.failures.write_text("")  # so that a bad path fails before the run, and not after it
 
-    world = World(schema, {name: table.rows for name, table in assistant.catalog.tables.items()})
-    sampler, lexicon = GoalSampler(world, args.domains), Lexicon(world)
-    phrasebook = Phrasebook(world, mine(source, schema))
     learned = None
     if args.user and kb:
         from graphtalk_model.interactive.learned_user import LearnedUsers
 
         learned = LearnedUsers(args.user, kb, world)
+    episodes, phrasebook = rehearse(
+        assistant,
+        desk,
+        source,
+        goals=args.goals,
+        seed=f"{args.seed} {args.split}",
+        domains=args.domains,
+        learned=learned,
+    )
+    if args.failures:
+        args.failures.write_text(transcripts(episodes), encoding="utf-8")
+    human = {} if learned else {"human_phrasings": percent(phrasebook.used["human"], phrasebook.used.total())}
+    return {"domains": args.domains, **human, **summarise(episodes)}
+
+
+def world_of(assistant: Assistant) -> World:
+    return World(assistant.catalog.schema, {name: table.rows for name, table in assistant.catalog.tables.items()})
+
+
+def rehearse(
+    assistant: Assistant,
+    desk: BookingDesk,
+    source: HeldOut,
+    *,
+    goals: int,
+    seed: str,
+    domains: int = 1,
+    learned: "LearnedUsers | None" = None,
+) -> tuple[list[Episode], Phrasebook]:
+    """Play goals against an assistant whose bookings go to `desk`."""
+    world = world_of(assistant)
+    sampler, lexicon = GoalSampler(world, domains), Lexicon(world)
+    phrasebook = Phrasebook(world, mine(source, world.schema))
     episodes = []
-    for number in range(args.goals):
+    for number in range(goals):
         # Each goal has a generator of its own, so that two models meet the same goals.
-        random = Random(f"{args.seed} {args.split} {number}")
+        random = Random(f"{seed} {number}")
         goal = sampler.sample(random)
         user: User
         if learned:
@@ -74,10 +107,7 @@ def run(args: argparse.Namespace) -> dict[str, Any]:
             )
         desk.expect(world, goal, random)
         episodes.append(play(goal, kinds, user, assistant.conversation().say, world, lexicon))
-    if args.failures:
-        args.failures.write_text(transcripts(episodes), encoding="utf-8")
-    human = {} if learned else {"human_phrasings": percent(phrasebook.used["human"], phrasebook.used.total())}
-    return {"domains": args.domains, **human, **summarise(episodes)}
+    return episodes, phrasebook
 
 
 def _plain(goal: Goal) -> Goal:

@@ -10,6 +10,7 @@ from graphtalk_model.interactive.keyboard import type_out
 from graphtalk_model.interactive.mining import HeldOut, UserTurn, mine
 from graphtalk_model.interactive.phrasebook import Phrasebook
 from graphtalk_model.interactive.sources import held_out
+from graphtalk_model.interactive.world import World
 from tests.model.interactive.village import SCHEMA, WORLD
 from tests.support import shared_data
 
@@ -72,7 +73,7 @@ def test_typing_keeps_times_and_slips_in_one_word_at_most():
 @pytest.mark.parametrize(("folder", "tables", "least"), [("multiwoz", TABLES, 2000), ("dstc2", (RESTAURANT,), 1000)])
 def test_a_corpus_gives_templates_with_no_value_left_in_them(folder, tables, least):
     schema = Schema(tables)
-    templates = mine(held_out(schema, None, shared_data(folder).parent, "dev"), schema)
+    templates = mine(held_out(World(schema, {}), None, shared_data(folder).parent, "dev"), schema)
     assert len(templates) > least
     assert {template.intent for template in templates} >= {"find", "inform", "change", "any", "ask", "bye"}
     assert [t.text for t in templates if re.search(r"(?i)\d|\b(north|cheap|italian|friday|cambridge)\b", t.text)] == []
