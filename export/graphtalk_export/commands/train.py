@@ -2,34 +2,107 @@
 
 import os
 from argparse import ArgumentParser, Namespace
+from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
+from graphtalk.assistant import DEFAULT_MODEL
+from graphtalk.bundle import Bundle, shipped_models
+from graphtalk.errors import InputError
+from graphtalk.kb import load_kb, parse_renames
 from graphtalk_export.commands.export import RUN, export
+from graphtalk_model.corpora.dialogue import Corpus
 from graphtalk_model.corpora.named import NAMES, open_corpus
 from graphtalk_model.gcn_sea.config import PRESETS
 from graphtalk_model.gcn_sea.train import train
+from graphtalk_model.gcn_sea.warm_start import Parent
+from graphtalk_model.induction import report
+from graphtalk_model.induction.study import study
 from graphtalk_model.simulation import train as simulation
+from graphtalk_model.simulation.corpus import from_transcripts
+from graphtalk_model.training import distributed
+
+_OWN_MINUTES = 6.0
+_NO_PARENT = "none"
+_REPORT = "report.txt"
 
 
 def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("--corpus", required=True, metavar="C", help=", ".join(NAMES))
-    add("--data", type=Path, metavar="DIR", help="the folder that holds the corpora")
-    add("--kb", type=Path, metavar="PATH", help="the tables for the bundle to carry (default: the corpus's own)")
+    add("--corpus", required=True, metavar="C", help=f"a transcript file, or {', '.join(NAMES)}")
+    add("--data", type=Path, metavar="DIR", help="the folder that holds the named corpora")
+    add("--kb", type=Path, metavar="PATH", help="your tables; for a named corpus, those for the bundle to carry")
     add("--preset", default="grounded", choices=[*PRESETS, *simulation.PRESETS])
     add("--seed", type=int, default=1, metavar="N")
     add("--out", type=Path, required=True, metavar="DIR", help="where the bundle goes; a run there is resumed")
+    add("--no-tables", action="store_true", help="leave the tables out of an assistant's bundle")
     add("--device", default="auto", choices=("auto", "cpu", "cuda"))
     add("--vectors", type=Path, metavar="FILE", help="pretrained word vectors, as fastText or GloVe text")
     add("--epochs", type=int, metavar="N")
     add("--minutes", type=float, metavar="M", help="shorten the schedule to end within this time")
     add("--set", action="append", default=[], metavar="FIELD=VALUE", help="change a field of the preset")
     add("--workers", type=int, default=os.cpu_count() or 1, metavar="N", help="processes that prepare the data")
+    add = parser.add_argument_group("with a transcript file").add_argument
+    add("--map", action="append", metavar="COLUMN=NAME", help="rename a column; may be repeated")
+    add("--schema", type=Path, metavar="FILE", help="a TOML file that corrects the schema and adds aliases")
+    add("--augment", type=Path, action="append", metavar="FILE", help="more dialogues, as from `graphtalk simulate`")
+    add("--start-from", metavar="M", help=f"an assistant to start from, or {_NO_PARENT} (default: {DEFAULT_MODEL})")
 
 
 def run(args: Namespace) -> None:
+    if args.no_tables and args.preset not in PRESETS:
+        raise InputError("A simulator always carries its tables. Leave out --no-tables.")
+    job = _on_own_files if args.corpus not in NAMES and Path(args.corpus).is_file() else _on_named_corpus
+    if distributed.rank() == 0:
+        job(args)
+        return
+    with TemporaryDirectory() as scratch:
+        job(Namespace(**vars(args) | {"out": Path(scratch)}))
+
+
+def _on_named_corpus(args: Namespace) -> None:
+    if args.corpus in NAMES and (args.map or args.schema or args.augment or args.start_from):
+        raise InputError(f"--map, --schema, --augment and --start-from are for a transcript file, not {args.corpus}.")
     if args.preset in PRESETS:
-        train(open_corpus(args.corpus, args.data, args.kb, args.workers), args, args.out / RUN)
+        _train_assistant(open_corpus(args.corpus, args.data, args.kb, args.workers), args)
     else:
         simulation.train(args)
-    export(args.out / RUN, args.out)
+    if distributed.rank() == 0:
+        export(args.out / RUN, args.out)
+
+
+def _on_own_files(args: Namespace) -> None:
+    if args.kb is None:
+        raise InputError(f"Give --kb the table that the conversations of {args.corpus} are about.")
+    if args.preset == "paper":
+        raise InputError("The paper preset cannot serve a table that changes. Leave out --preset.")
+    is_assistant, is_first = args.preset in PRESETS, distributed.rank() == 0
+    parent = _parent(args) if is_assistant else None
+    found = study(Path(args.corpus), load_kb(args.kb, parse_renames(args.map)), args.schema, args.augment or ())
+    findings = report.findings(found)
+    if is_first:
+        print(findings, end="\n\n", flush=True)
+    # The tables are now the study's, with their columns renamed.
+    args = Namespace(**vars(args) | {"kb": None, "minutes": args.minutes or (None if args.epochs else _OWN_MINUTES)})
+    if is_assistant:
+        _train_assistant(found.corpus(), args, parent)
+    else:
+        transcripts = found.scrubbed["train"] + found.scrubbed["dev"]
+        simulation.train_on(from_transcripts(transcripts, found.schema, found.kb, found.credit), args)
+    if is_first:
+        export(args.out / RUN, args.out)
+    if is_first and is_assistant:
+        results = report.results(found, Bundle.open(args.out.resolve()), args.seed)
+        (args.out / RUN / _REPORT).write_text(f"{findings}\n\n{results}\n", encoding="utf-8")
+        print(f"\n{results}\n\nThe whole report is in {args.out / RUN / _REPORT}.")
+
+
+def _train_assistant(corpus: Corpus, args: Namespace, parent: Parent | None = None) -> None:
+    train(replace(corpus, carried=None) if args.no_tables else corpus, args, args.out / RUN, parent)
+
+
+def _parent(args: Namespace) -> Parent | None:
+    if args.vectors and args.start_from not in (None, _NO_PARENT):
+        raise InputError("A model that is started from has its own vectors. Give --vectors or --start-from, not both.")
+    name = args.start_from or (DEFAULT_MODEL if DEFAULT_MODEL in shipped_models() and not args.vectors else _NO_PARENT)
+    return None if name == _NO_PARENT else Parent(Bundle.open(name))

@@ -25,5 +25,5 @@ def open_corpus(name: str, data: Path | None, kb: Path | None = None, workers: i
     elif name == "multiwoz":
         corpus = multiwoz.corpus(data_folder(data), workers)
     else:
-        raise InputError(f'There is no corpus "{name}". Name one of: {", ".join(NAMES)}.')
+        raise InputError(f'There is no file or corpus "{name}". Give a transcript file, or one of: {", ".join(NAMES)}.')
     return replace(corpus, carried=load_kb(kb) if kb else corpus.kb)

@@ -16,6 +16,7 @@ from graphtalk_model.gcn_sea.config import make_config
 from graphtalk_model.gcn_sea.model import Batch, GCNSeA
 from graphtalk_model.gcn_sea.preparation import prepare
 from graphtalk_model.gcn_sea.run import FILE, SAMPLES, Run
+from graphtalk_model.gcn_sea.warm_start import Parent
 from graphtalk_model.teaching.course import Course
 from graphtalk_model.training.loop import Schedule, fit, torch_device
 from graphtalk_model.vectors import read_vectors
@@ -23,26 +24,31 @@ from graphtalk_model.vectors import read_vectors
 _MOST_VECTORS = 20_000
 
 
-def train(corpus: Corpus, args: Namespace, folder: Path) -> None:
-    config = make_config(args.preset, corpus.config, [*args.set, *([f"epochs={args.epochs}"] if args.epochs else [])])
+def train(corpus: Corpus, args: Namespace, folder: Path, parent: Parent | None = None) -> None:
+    overrides = [*args.set, *([f"epochs={args.epochs}"] if args.epochs else [])]
+    config = make_config(args.preset, corpus.config | (parent.shape if parent else {}), overrides)
     vectors = dict(list(read_vectors(args.vectors).items())[:_MOST_VECTORS]) if args.vectors else {}
     if vectors:
         config = structs.replace(config, vector_dims=min(config.vector_dims, len(next(iter(vectors.values())))))
-    if (folder / FILE).exists():
-        earlier = Run.read(folder)
-        if (earlier.config, earlier.seed, earlier.corpus) != (config, args.seed, args.corpus):
-            raise InputError(f"{folder} holds a run with other options. Repeat those to resume it, or change --out.")
+    earlier = Run.read(folder) if (folder / FILE).exists() else None
+    if earlier and (earlier.config, earlier.seed, earlier.corpus) != (config, args.seed, args.corpus):
+        raise InputError(f"{folder} holds a run with other options. Repeat those to resume it, or change --out.")
     if args.device == "cuda" and not torch.backends.cuda.is_built():  # type: ignore[no-untyped-call]
         torch_device(args.device)
-    course = Course(corpus, config.settings, known=vectors)
+    known, inherited = (parent.known_words, parent.trained_words) if parent else (list(vectors), [])
+    course = Course(corpus, config.settings, known)
     # CUDA is not started until the workers have forked.
-    vocabulary, shuffles, dev = prepare(course, config, vectors, seed=args.seed, workers=args.workers)
+    vocabulary, shuffles, dev = prepare(
+        course, config, known, seed=args.seed, workers=args.workers, inherited=inherited
+    )
+    if earlier and (earlier.schema, earlier.vocabulary) != (corpus.schema, vocabulary):
+        raise InputError(f"{folder} holds a run on other data. Delete that folder to train afresh, or change --out.")
     device = torch_device(args.device)
     run = Run(
         corpus=args.corpus,
         preset=args.preset,
         seed=args.seed,
-        credit=corpus.credit,
+        credit=f"{corpus.credit} Started from a model trained on {parent.credit}" if parent else corpus.credit,
         config=config,
         schema=corpus.schema,
         vocabulary=vocabulary,
@@ -53,7 +59,9 @@ def train(corpus: Corpus, args: Namespace, folder: Path) -> None:
 
     torch.manual_seed(args.seed)
     model = GCNSeA(config, vocabulary)
-    if model.embedding.has_vectors:
+    if parent:
+        parent.teach(model, corpus.schema, vocabulary)
+    elif model.embedding.has_vectors:
         model.embedding.vectors.copy_(_matrix(vocabulary.words, vectors, config.vector_dims))
     model.to(device)
     decks = [[_tensors(batch, device) for batch in batches] for batches in shuffles]
@@ -94,5 +102,4 @@ def _score(model: GCNSeA, batches: Sequence[Batch]) -> dict[str, float]:
     judged = [model(_widened(batch)) for batch in batches]
     right = torch.cat([judgement.right for judgement in judged])
     loss = float(sum(judgement.loss * len(judgement.right) for judgement in judged)) / len(right)
-    exact = 100 * float(right.float().mean())
-    return {"score": -loss, "exact": exact}
+    return {"score": 100 * float(right.float().mean()), "loss": loss}
