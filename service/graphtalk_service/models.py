@@ -2,17 +2,15 @@
 
 import asyncio
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from graphtalk.bundle import Bundle, shipped_models
 from graphtalk.errors import InputError, NotFoundError
 from graphtalk.responder import Responder
 from graphtalk.runtime import choose_device
+from graphtalk.simulator import Simulator
 from graphtalk_service import metrics
 from graphtalk_service.settings import Settings
-
-if TYPE_CHECKING:
-    from graphtalk.simulator import Simulator
 
 T = TypeVar("T")
 
@@ -46,18 +44,13 @@ class Models:
     def assistant(self, name: str | None) -> Responder:
         return _choose(self.assistants, name, "assistant")
 
-    async def simulator(self, name: str | None) -> "Simulator":
+    async def simulator(self, name: str | None) -> Simulator:
         """Loaded when it is first asked for, so that a server that only talks pays nothing for it."""
         bundle = _choose(self.of_kind("simulator"), name, "simulator")
         async with self._loading:
             if bundle.manifest.name not in self._simulators:
-                self._simulators[bundle.manifest.name] = await asyncio.to_thread(self._load_simulator, bundle)
+                self._simulators[bundle.manifest.name] = await asyncio.to_thread(Simulator, bundle, self.device)
         return self._simulators[bundle.manifest.name]
-
-    def _load_simulator(self, bundle: Bundle) -> "Simulator":
-        from graphtalk.simulator import Simulator
-
-        return Simulator(bundle, self.device)
 
 
 def _shipped_defaults() -> list[str]:

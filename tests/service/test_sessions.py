@@ -7,7 +7,7 @@ import pytest
 
 from graphtalk_service import schemas
 from tests.service.processes import new_id
-from tests.service.talk import ASK, BOOKING, PHONE, problem, quoted
+from tests.service.talk import ASK, BOOKING, PHONE, problem
 from tests.support import ROOT
 
 JSON = {"Content-Type": "application/json"}
