@@ -52,4 +52,4 @@ def _inputs(step: Step, run: Run, batch: int, length: int) -> dict[str, Tensor]:
         lengths = torch.randint(1, length + 1, (batch,), generator=generator)
         state = states(run.model.sides * config.layers)
         return {"words": embedded, "lengths": lengths, "state": state, "past": states(length * 2 - 1)}
-    return {"word": embedded[:, 0], "decoder": states(config.layers), "guide": states()}
+    return {"word": embedded[:, 0], "decoder": states(config.layers), "guide": embedded[:, -1]}

@@ -20,20 +20,22 @@ class Config(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     relay: bool = True
     """Each context RNN also reads the other's last output. Without it, a speaker knows
     what it has said only through the context attention."""
-    reminder: bool = False
+    reminder: bool = True
     """The goal embedding is also added to every utterance's summary, and not only the first state."""
     embedding: Size = 200
-    hidden: Size = 200
+    hidden: Annotated[int, Meta(ge=2, multiple_of=2)] = 200
     layers: Size = 2
 
-    dropout: Share = 0.25
+    dropout: Share = 0.1
     scheduled_sampling: Share = 0.5
     """The chance that an utterance is heard as the model would have predicted it."""
     observed_goals: Share = 0.5
     """The chance that a dialogue which has a labelled goal is shown with the goal read from its text."""
-    learning_rate: Annotated[float, Meta(gt=0)] = 2e-3
-    batch: Size = 64
-    epochs: Size = 40
+    learning_rate: Annotated[float, Meta(gt=0)] = 3e-3
+    batch: Size = 20
+    epochs: Size = 20
+    dialogues: Size | None = None
+    """Train on a random sample of this many, for a budget of less than one epoch."""
 
 
 PRESETS = {

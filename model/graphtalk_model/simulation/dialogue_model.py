@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from graphtalk.simulator.vocabulary import START
+from graphtalk_model.simulation.batches import Batch
 from graphtalk_model.simulation.config import Config
 from graphtalk_model.simulation.layers import GoalEmbedding
 
@@ -21,7 +22,7 @@ class Turn(NamedTuple):
     decoder: Tensor
     """(batch, layer, hidden): the decoder's first state."""
     guide: Tensor
-    """(batch, hidden): what the decoder reads beside every word."""
+    """(batch, embedding): what the decoder adds to every word that it reads."""
     end: Tensor
     """(batch,): the logit that the dialogue is over."""
 
@@ -54,11 +55,10 @@ class DialogueModel(nn.Module, ABC):
         return scores
 
     @abstractmethod
-    def forward(self, goals: Tensor, heard: Tensor, said: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:
-        """Whole dialogues, with teacher forcing.
+    def forward(self, batch: Batch, heard: Tensor) -> tuple[list[Tensor], Tensor]:
+        """Whole dialogues, with teacher forcing. `heard` is (batch, message, word), as long as the batch has it.
 
-        heard, said: (batch, message, word). lengths: (batch, message), of what is heard.
-        Gives the decoder's states (batch, message, word, hidden) and the end logits (batch, message).
+        Gives each role's decoder states, packed as its words are, and the end logits (batch, message).
         """
 
     @abstractmethod

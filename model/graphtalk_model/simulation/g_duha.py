@@ -3,9 +3,10 @@
 import torch
 from torch import Tensor, nn
 
+from graphtalk_model.simulation.batches import Batch
 from graphtalk_model.simulation.config import Config
 from graphtalk_model.simulation.dialogue_model import DialogueModel, Turn, shifted
-from graphtalk_model.simulation.layers import AdditiveAttention, Encoder, feed_forward, pick
+from graphtalk_model.simulation.layers import AdditiveAttention, Decoder, Encoder, feed_forward, pick
 
 
 class Interlocutor(nn.Module):
@@ -17,8 +18,8 @@ class Interlocutor(nn.Module):
         self.relay = config.dual and config.relay
         self.reminder = config.reminder
         self.encoder = Encoder(config.embedding, size, layers, config.dropout)
-        self.word_attention = AdditiveAttention(size, 2 * size, 50) if config.word_attention else None
-        self.summary = nn.Linear(2 * size, size)
+        self.word_attention = AdditiveAttention(size, size, 50) if config.word_attention else None
+        self.summary = nn.Linear(size, size)
         inputs = [2 * size if self.relay else size] + [size] * (layers - 1)
         self.context = nn.ModuleList(nn.GRUCell(width, size) for width in inputs)
         self.context_attention = AdditiveAttention(size, size, 100) if config.context_attention else None
@@ -26,9 +27,9 @@ class Interlocutor(nn.Module):
         # Without this, training saturates the decoder's first state, which then shows nothing of the goals.
         self.norm = nn.LayerNorm(final)
         self.end = feed_forward(final, 50, 1)
-        self.bridge = nn.Linear(final, (layers + 1) * size)
-        between = config.dropout if layers > 1 else 0
-        self.decoder = nn.GRU(config.embedding + size, size, layers, batch_first=True, dropout=between)
+        self.bridge = nn.Linear(final, layers * size)
+        self.guide = nn.Linear(final, config.embedding)
+        self.decoder = Decoder(config.embedding, size, layers, config.dropout)
         self.dropout = nn.Dropout(config.dropout)
 
     def follow(
@@ -54,14 +55,8 @@ class Interlocutor(nn.Module):
         if self.context_attention is not None:
             final = torch.cat([contexts, self.context_attention(contexts, past, future)], 2)
         final = self.dropout(self.norm(final))
-        bridged = self.bridge(final).view(-1, self.decoder.num_layers + 1, self.decoder.hidden_size)
-        return torch.tanh(bridged[:, 1:]), bridged[:, 0], self.end(final).squeeze(2)
-
-    def decode(self, embedded: Tensor, state: Tensor, guide: Tensor) -> tuple[Tensor, Tensor]:
-        """embedded: (batch, word, embedding). state: (batch, layer, hidden)."""
-        inputs = torch.cat([self.dropout(embedded), guide.unsqueeze(1).expand(-1, embedded.size(1), -1)], 2)
-        outputs, state = self.decoder(inputs, state.transpose(0, 1).contiguous())
-        return outputs, state.transpose(0, 1)
+        state = torch.tanh(self.bridge(final)).view(-1, len(self.context), contexts.size(2))
+        return state, self.guide(final).flatten(0, 1), self.end(final).squeeze(2)
 
 
 class GDuHA(DialogueModel):
@@ -70,33 +65,37 @@ class GDuHA(DialogueModel):
         self.speakers = [Interlocutor(config) for _ in range(self.sides)]
         self.interlocutors = nn.ModuleList(self.speakers)
 
-    def forward(self, goals: Tensor, heard: Tensor, said: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:
-        batch, messages, _ = said.shape
-        past = self._contexts(goals, heard, lengths)
-        steps = torch.arange(messages + 1, device=said.device)
+    def forward(self, batch: Batch, heard: Tensor) -> tuple[list[Tensor], Tensor]:
+        _, messages, width = heard.shape
+        past = self._contexts(batch, heard)
+        steps = torch.arange(messages + 1, device=heard.device)
         future = (steps > steps[:-1].unsqueeze(1)).unsqueeze(0)
         states, ends = [], []
-        for side, speaker in enumerate(self.speakers):
-            own = slice(side, None, self.sides)
-            decoder, guide, end = speaker.plan(past[:, 1:][:, own], past, future[:, own])
-            outputs, _ = speaker.decode(self.embedding(shifted(said[:, own])).flatten(0, 1), decoder, guide)
-            states.append(outputs.reshape(batch, -1, *outputs.shape[1:]))
+        for role, packing in enumerate(batch.speaking):
+            speaker = self.speakers[role % self.sides]
+            decoder, guide, end = speaker.plan(past[:, 1 + role :: 2], past, future[:, role::2])
+            words = self.embedding(packing.pack(shifted(batch.said[:, role::2])))
+            states.append(
+                speaker.decoder.packed(words + guide.index_select(0, packing.places // width), decoder, packing)
+            )
             ends.append(end)
-        return torch.stack(states, 2).flatten(1, 2), torch.stack(ends, 2).flatten(1, 2)
+        return states, torch.stack(ends, 2).flatten(1, 2)
 
-    def _contexts(self, goals: Tensor, heard: Tensor, lengths: Tensor) -> Tensor:
+    def _contexts(self, batch: Batch, heard: Tensor) -> Tensor:
         """The goal embedding, then the context of each message: (batch, 1 + message, hidden)."""
         encoded = []
-        for side, speaker in enumerate(self.speakers):
-            own = slice(side, None, self.sides)
-            outputs = speaker.encoder(self.embedding(heard[:, own]).flatten(0, 1), lengths[:, own].flatten())
-            encoded.append(outputs.unflatten(0, (len(heard), -1)).unbind(1))
-        states = [list(state.unbind(1)) for state in self.start(goals).chunk(self.sides, 1)]
+        for role, packing in enumerate(batch.listening):
+            words = heard[:, role::2]
+            outputs = self.speakers[role % self.sides].encoder.packed(self.embedding(packing.pack(words)), packing)
+            padded = outputs.new_zeros(words.numel(), outputs.size(1)).index_copy_(0, packing.places, outputs)
+            encoded.append(padded.view(*words.shape, -1).unbind(1))
+        states = [list(state.unbind(1)) for state in self.start(batch.goals).chunk(self.sides, 1)]
         contexts = [states[0][0]]
         for message in range(heard.size(1)):
-            turn, side = divmod(message, self.sides)
+            turn, role = divmod(message, 2)
+            side = role % self.sides
             context, states[side] = self.speakers[side].follow(
-                encoded[side][turn], lengths[:, message], states[side], contexts[0], contexts[-1]
+                encoded[role][turn], batch.lengths[:, message], states[side], contexts[0], contexts[-1]
             )
             contexts.append(context)
         return torch.stack(contexts, 1)
@@ -111,5 +110,5 @@ class GDuHA(DialogueModel):
         return Turn(torch.stack(states, 1), context, decoder, guide, end[:, 0])
 
     def speak(self, role: int, word: Tensor, decoder: Tensor, guide: Tensor) -> tuple[Tensor, Tensor]:
-        outputs, decoder = self.speakers[role % self.sides].decode(word.unsqueeze(1), decoder, guide)
-        return self.logits(role, outputs[:, 0]), decoder
+        decoder = torch.cat(self.speakers[role % self.sides].decoder((word + guide).unsqueeze(1), decoder), 1)
+        return self.logits(role, decoder[:, -1]), decoder

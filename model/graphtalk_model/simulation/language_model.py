@@ -1,46 +1,46 @@
 """LM+G: one GRU over the words of the whole dialogue, which starts from the goal embedding (section 4.2)."""
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
 from graphtalk.simulator.vocabulary import START
+from graphtalk_model.simulation.batches import Batch
 from graphtalk_model.simulation.config import Config
 from graphtalk_model.simulation.dialogue_model import DialogueModel, Turn, shifted
-from graphtalk_model.simulation.layers import feed_forward, pick
+from graphtalk_model.simulation.layers import Decoder, feed_forward, pick
+from graphtalk_model.simulation.packing import Packing
 
 
 class GoalLanguageModel(DialogueModel):
     def __init__(self, config: Config, words: int, features: int) -> None:
         super().__init__(config, words, features)
-        sizes = [config.embedding] + [config.hidden] * (config.layers - 1)
-        self.layers = nn.ModuleList(nn.GRU(size, config.hidden, batch_first=True) for size in sizes)
+        self.decoder = Decoder(config.embedding, config.hidden, config.layers, config.dropout)
         self.end = feed_forward(config.hidden, 50, 1)
 
-    def forward(self, goals: Tensor, heard: Tensor, said: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:
-        ends = lengths.cumsum(1)
-        width = int(ends.max())
-        steps = torch.arange(heard.size(2), device=heard.device)
+    def forward(self, batch: Batch, heard: Tensor) -> tuple[list[Tensor], Tensor]:
+        size, _, words = heard.shape
+        ends = batch.lengths.cumsum(1)
+        totals = ends[:, -1].cpu().numpy()
+        width = int(totals.max()) + 1
+        steps = torch.arange(words, device=heard.device)
         # Padding is written to a spare last place, which nothing reads.
-        places = ((ends - lengths).unsqueeze(2) + steps).masked_fill(steps >= lengths.unsqueeze(2), width)
-        stream = heard.new_zeros(len(heard), width + 1).scatter(1, places.flatten(1), shifted(heard).flatten(1))
-        top = self._read(self.embedding(stream), self.start(goals))[-1]
+        places = ((ends - batch.lengths).unsqueeze(2) + steps).masked_fill(
+            steps >= batch.lengths.unsqueeze(2), width - 1
+        )
+        stream = heard.new_zeros(size, width).scatter(1, places.flatten(1), shifted(heard).flatten(1))
+        whole = Packing.of(totals, width, lambda array: torch.from_numpy(array).to(heard.device))
+        outputs = self.decoder.packed(self.embedding(whole.pack(stream)), self.start(batch.goals), whole)
+        top = outputs.new_zeros(stream.numel(), outputs.size(1)).index_copy_(0, whole.places, outputs)
         # A message is said where the next one hears it.
-        states = pick(top, (ends.unsqueeze(2) + steps).clamp(max=width).flatten(1))
-        return states.view(*said.shape, -1), self.end(pick(top, ends - 1)).squeeze(2)
+        said = (ends + width * torch.arange(size, device=heard.device).unsqueeze(1)).unsqueeze(2) + steps
+        states = [top.index_select(0, packing.pack(said[:, role::2])) for role, packing in enumerate(batch.speaking)]
+        return states, self.end(pick(top.view(size, width, -1), ends - 1)).squeeze(2)
 
     def listen(self, role: int, words: Tensor, lengths: Tensor, state: Tensor, past: Tensor) -> Turn:
         words = torch.cat([self.embedding.weight[START].expand_as(words[:, :1]), words[:, :-1]], 1)
-        state = torch.cat([pick(layer, lengths.unsqueeze(1) - 1) for layer in self._read(words, state)], 1)
-        top = state[:, -1]
-        return Turn(state, top, state, top, self.end(top)[:, 0])
+        state = torch.cat([pick(layer, lengths.unsqueeze(1) - 1) for layer in self.decoder(words, state)], 1)
+        return Turn(state, state[:, -1], state, words[:, 0] * 0, self.end(state[:, -1])[:, 0])
 
     def speak(self, role: int, word: Tensor, decoder: Tensor, guide: Tensor) -> tuple[Tensor, Tensor]:
-        decoder = torch.cat(self._read(word.unsqueeze(1), decoder), 1)
+        decoder = torch.cat(self.decoder(word.unsqueeze(1), decoder), 1)
         return self.logits(role, decoder[:, -1]), decoder
-
-    def _read(self, words: Tensor, state: Tensor) -> list[Tensor]:
-        """Each layer's states, (batch, word, hidden)."""
-        outputs = [words]
-        for index, layer in enumerate(self.layers):
-            outputs.append(layer(self.dropout(outputs[-1]), state[:, index].unsqueeze(0).contiguous())[0])
-        return outputs[1:]

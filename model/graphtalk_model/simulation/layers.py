@@ -3,6 +3,8 @@
 import torch
 from torch import Tensor, nn
 
+from graphtalk_model.simulation.packing import Packing
+
 
 def feed_forward(inputs: int, hidden: int, outputs: int) -> nn.Sequential:
     return nn.Sequential(nn.Linear(inputs, hidden), nn.Tanh(), nn.Linear(hidden, outputs))
@@ -46,23 +48,57 @@ class AdditiveAttention(nn.Module):
 
 
 class Encoder(nn.Module):
-    """A bidirectional GRU over padded utterances.
-
-    The backward direction reads a reversed copy. Packing would do the same, but it makes the host
-    wait for the GPU, and ONNX Runtime's CUDA kernel has had faults with it.
-    """
+    """A bidirectional GRU, with half of its units reading each way."""
 
     def __init__(self, inputs: int, hidden: int, layers: int, dropout: float) -> None:
         super().__init__()
-        sizes = [inputs] + [2 * hidden] * (layers - 1)
-        self.forwards = nn.ModuleList(nn.GRU(size, hidden, batch_first=True) for size in sizes)
-        self.backwards = nn.ModuleList(nn.GRU(size, hidden, batch_first=True) for size in sizes)
+        sizes = [inputs] + [hidden] * (layers - 1)
+        self.forwards = nn.ModuleList(nn.GRU(size, hidden // 2, batch_first=True) for size in sizes)
+        self.backwards = nn.ModuleList(nn.GRU(size, hidden // 2, batch_first=True) for size in sizes)
         self.dropout = nn.Dropout(dropout)
 
     def forward(self, states: Tensor, lengths: Tensor) -> Tensor:
-        """states: (batch, word, inputs). Gives (batch, word, 2 * hidden), arbitrary beyond each length."""
+        """states: (batch, word, inputs). Gives (batch, word, hidden), arbitrary beyond each length.
+
+        The backward direction reads a reversed copy, since ONNX Runtime's CUDA kernel has had faults with padding.
+        """
         mirror = (lengths.unsqueeze(1) - 1 - torch.arange(states.size(1), device=states.device)).clamp(min=0)
         for ahead, back in zip(self.forwards, self.backwards, strict=True):
-            states = self.dropout(states)
             states = torch.cat([ahead(states)[0], pick(back(pick(states, mirror))[0], mirror)], 2)
         return states
+
+    def packed(self, states: Tensor, packing: Packing) -> Tensor:
+        """The same for training, from (word, inputs) to (word, hidden)."""
+        states = self.dropout(states)
+        for ahead, back in zip(grus(self.forwards), grus(self.backwards), strict=True):
+            backward = packing.run(back, states.index_select(0, packing.mirror)).index_select(0, packing.mirror)
+            states = torch.cat([packing.run(ahead, states), backward], 1)
+        return states
+
+
+class Decoder(nn.Module):
+    """Layers of GRUs that read from left to right."""
+
+    def __init__(self, inputs: int, hidden: int, layers: int, dropout: float) -> None:
+        super().__init__()
+        sizes = [inputs] + [hidden] * (layers - 1)
+        self.layers = nn.ModuleList(nn.GRU(size, hidden, batch_first=True) for size in sizes)
+        self.dropout = nn.Dropout(dropout)
+
+    def forward(self, inputs: Tensor, state: Tensor) -> list[Tensor]:
+        """inputs: (batch, word, inputs). state: (batch, layer, hidden). Gives each layer's (batch, word, hidden)."""
+        outputs = [inputs]
+        for index, layer in enumerate(self.layers):
+            outputs.append(layer(outputs[-1], state[:, index].unsqueeze(0).contiguous())[0])
+        return outputs[1:]
+
+    def packed(self, states: Tensor, state: Tensor, packing: Packing) -> Tensor:
+        """The last layer's states for training, from (word, inputs) to (word, hidden)."""
+        states = self.dropout(states)
+        for index, layer in enumerate(grus(self.layers)):
+            states = packing.run(layer, states, state[:, index])
+        return states
+
+
+def grus(layers: nn.ModuleList) -> list[nn.GRU]:
+    return [layer for layer in layers if isinstance(layer, nn.GRU)]

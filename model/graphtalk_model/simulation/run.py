@@ -8,7 +8,7 @@ import msgspec
 import torch
 
 from graphtalk.errors import BundleError
-from graphtalk.kb import KnowledgeBase, load_kb
+from graphtalk.kb import KnowledgeBase, Table
 from graphtalk.simulator.spec import SPEC, Spec
 from graphtalk_model.simulation.config import Config
 from graphtalk_model.simulation.dialogue_model import DialogueModel
@@ -34,7 +34,7 @@ class Run:
         documents = {
             "config.json": self.model.config,
             SPEC: self.spec,
-            "kb.json": {name: table.rows for name, table in self.kb.tables.items()},
+            "kb.json": dict(self.kb.tables),
             "report.json": {"credit": self.credit} | self.report,
         }
         for name, document in documents.items():
@@ -48,7 +48,8 @@ class Run:
             spec = msgspec.json.decode((folder / SPEC).read_bytes(), type=Spec)
             model = build_model(msgspec.json.decode((folder / "config.json").read_bytes(), type=Config), spec)
             model.load_state_dict(torch.load(folder / "model.pt", weights_only=True))
+            tables = msgspec.json.decode((folder / "kb.json").read_bytes(), type=dict[str, Table])
             report = msgspec.json.decode((folder / "report.json").read_bytes(), type=dict[str, Any])
         except (OSError, RuntimeError, msgspec.DecodeError) as error:
             raise BundleError(f"{folder} is not a finished simulator run ({error}). Train it again.") from error
-        return cls(model.eval(), spec, load_kb(folder / "kb.json"), report.pop("credit"), report)
+        return cls(model.eval(), spec, KnowledgeBase(tables), report.pop("credit"), report)

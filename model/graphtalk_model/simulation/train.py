@@ -16,6 +16,7 @@ from graphtalk.simulator.spec import Spec
 from graphtalk.simulator.vocabulary import Vocabulary
 from graphtalk_model.corpora.named import data_folder
 from graphtalk_model.simulation import objective
+from graphtalk_model.simulation.batches import Batch, Encoded, collate, like_lengths
 from graphtalk_model.simulation.config import PRESETS, Config
 from graphtalk_model.simulation.corpus import Corpus, Dialogue
 from graphtalk_model.simulation.counts import describe
@@ -43,36 +44,37 @@ def train_on(corpus: Corpus, args: Namespace) -> Path:
     _claim(folder, config, spec, args.seed)
     kb = load_kb(args.kb) if args.kb else corpus.kb
     torch.manual_seed(args.seed)
+    torch.set_flush_denormal(True)
     model = build_model(config, spec)
     if args.vectors:
         _load_vectors(model, spec, Path(args.vectors))
-    training, dev = _Examples(corpus.train, spec, device), _Examples(corpus.dev, spec, device)
-    size = max(1, min(config.batch, len(corpus.train) // FEWEST_STEPS))
+    sample = random.Random(0).sample(corpus.train, min(config.dialogues or len(corpus.train), len(corpus.train)))
+    training, dev = _Examples(sample, spec, device), _Examples(corpus.dev[: len(sample) // 7 + 1], spec, device)
+    size = max(1, min(config.batch, len(sample) // FEWEST_STEPS))
 
     def batches(epoch: int) -> list[list[tuple[int, bool]]]:
         generator = random.Random(f"{args.seed} {epoch}")
-        groups = objective.like_lengths(training.encoded, size, generator)
+        groups = like_lengths(training.encoded, size, generator)
         return [[(at, generator.random() < config.observed_goals) for at in group] for group in groups]
 
-    groups = objective.like_lengths(dev.encoded, 4 * size, random.Random(0))
+    groups = like_lengths(dev.encoded, 4 * size, random.Random(0))
     held_out = [dev.batch([(at, False) for at in group]) for group in groups]
-    counts = [sum(map(len, batch.scored)) for batch in held_out]
 
     def score(model: DialogueModel) -> dict[str, float]:
-        total = sum(objective.loss(model, batch) * count for batch, count in zip(held_out, counts, strict=True))
-        return {"score": -float(total) / sum(counts)}
+        total = sum(objective.loss(model, batch) * batch.words for batch in held_out)
+        return {"score": -float(total) / sum(batch.words for batch in held_out)}
 
     def loss(model: DialogueModel, chosen: list[tuple[int, bool]], _: float) -> Tensor:
         return objective.loss(model, training.batch(chosen))
 
-    schedule = Schedule(config.epochs, config.learning_rate, weight_decay=0.1, averaging=0.995, minutes=args.minutes)
+    schedule = Schedule(config.epochs, config.learning_rate, weight_decay=0.1, averaging=0.99, minutes=args.minutes)
     best = fit(
         model.to(device), batches=batches, loss=loss, score=score, schedule=schedule, folder=folder, seed=args.seed
     )
     report = {
         "preset": args.preset,
         "seed": args.seed,
-        "dialogues": len(corpus.train),
+        "dialogues": len(sample),
         "parameters": sum(weight.numel() for weight in model.parameters()),
         "best_epoch": best["epoch"],
         "dev_loss": round(-best["score"], 4),
@@ -84,19 +86,19 @@ def train_on(corpus: Corpus, args: Namespace) -> Path:
 class _Examples:
     def __init__(self, dialogues: Sequence[Dialogue], spec: Spec, device: torch.device) -> None:
         vocabulary = Vocabulary(spec.tokens)
-        self.encoded = [objective.Encoded.of(dialogue.messages, vocabulary) for dialogue in dialogues]
+        self.encoded = [Encoded.of(dialogue.messages, vocabulary) for dialogue in dialogues]
         self._goals = [[encode(d.features(observed=view), spec.features) for view in (False, True)] for d in dialogues]
         self._device = device
 
-    def batch(self, chosen: Sequence[tuple[int, bool]]) -> objective.Batch:
+    def batch(self, chosen: Sequence[tuple[int, bool]]) -> Batch:
         """Of each dialogue's index, and whether it is shown with its observed goals."""
         goals = [self._goals[at][observed] for at, observed in chosen]
-        return objective.collate([self.encoded[at] for at, _ in chosen], goals, self._device)
+        return collate([self.encoded[at] for at, _ in chosen], goals, self._device)
 
 
 def _read_corpus(args: Namespace) -> Corpus:
     if args.corpus != "multiwoz":
-        raise InputError(f'A simulator cannot be trained on "{args.corpus}". Use --corpus multiwoz.')
+        raise InputError(f'A simulator cannot be trained on "{args.corpus}". Give a transcript file, or multiwoz.')
     return MultiWoz(data_folder(args.data)).corpus()
 
 

@@ -36,6 +36,6 @@ def corpus(size=110):
 
 
 def arguments(out, preset="g-duha", epochs=1, changes=()):
-    small = ["hidden=24", "embedding=20", "dropout=0", "learning_rate=0.01", *changes]
+    small = ["hidden=48", "embedding=20", "layers=1", "dropout=0", "learning_rate=0.005", *changes]
     fixed = {"device": "cpu", "seed": 1, "kb": None, "vectors": None, "minutes": None}
     return Namespace(out=out, preset=preset, epochs=epochs, set=small, **fixed)

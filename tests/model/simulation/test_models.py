@@ -5,10 +5,12 @@ from msgspec.structs import replace
 
 from graphtalk.simulator.vocabulary import END, PAD, SPECIALS, START, Vocabulary
 from graphtalk_model.simulation import objective
+from graphtalk_model.simulation.batches import Encoded, collate
 from graphtalk_model.simulation.config import PRESETS
 from graphtalk_model.simulation.g_duha import GDuHA
 from graphtalk_model.simulation.language_model import GoalLanguageModel
 from graphtalk_model.simulation.layers import Encoder, GoalEmbedding
+from graphtalk_model.simulation.packing import Packing
 
 VOCABULARY = Vocabulary([*SPECIALS, *"abcdefghi."])
 DIALOGUES = [["abc", "d", "efghi", "ab"], ["ih", "gfedcba"], ["a", "b", "c", "dd", "ee"]]
@@ -17,13 +19,13 @@ GOALS = [np.eye(6, dtype=np.float32)[rows] for rows in ([0, 3], [1], [2, 4, 5])]
 
 def build(preset, **changes):
     torch.manual_seed(0)
-    config = replace(PRESETS[preset], hidden=11, embedding=7, **changes)
+    config = replace(PRESETS[preset], hidden=12, embedding=7, **changes)
     return (GDuHA if config.hierarchical else GoalLanguageModel)(config, len(VOCABULARY), 6).eval()
 
 
 def batch():
-    encoded = [objective.Encoded.of([tuple(text) for text in texts], VOCABULARY) for texts in DIALOGUES]
-    return objective.collate(encoded, GOALS, torch.device("cpu"))
+    encoded = [Encoded.of([tuple(text) for text in texts], VOCABULARY) for texts in DIALOGUES]
+    return collate(encoded, GOALS, torch.device("cpu"))
 
 
 def loss_step_by_step(model, texts, goals):
@@ -64,7 +66,7 @@ def test_goal_embeddings_add_up_and_padding_adds_nothing():
 
 
 def test_the_encoder_is_a_bidirectional_gru():
-    encoder, reference = Encoder(3, 4, 2, 0), torch.nn.GRU(3, 4, 2, batch_first=True, bidirectional=True)
+    encoder, reference = Encoder(3, 8, 2, 0), torch.nn.GRU(3, 4, 2, batch_first=True, bidirectional=True)
     reference.load_state_dict(
         {
             name.replace("l0", f"l{layer}") + suffix: weight
@@ -84,7 +86,18 @@ def test_scheduled_sampling_changes_what_is_heard_in_training_only():
 
 
 def test_a_long_dialogue_is_cut_at_a_sentence_and_not_marked_as_ended():
-    encoded = objective.Encoded.of([tuple("ab." + "c" * 40)] * 30, VOCABULARY)
+    encoded = Encoded.of([tuple("ab." + "c" * 40)] * 30, VOCABULARY)
     assert len(encoded.words) == 22
     assert encoded.words[0, :5].tolist() == [*VOCABULARY.encode(tuple("ab.")), PAD]
-    assert objective.collate([encoded], GOALS[:1], torch.device("cpu")).ends.max() == 0
+    assert collate([encoded], GOALS[:1], torch.device("cpu")).ends.max() == 0
+
+
+def test_the_packed_gru_has_the_states_and_gradients_of_torchs():
+    gru, lengths = torch.nn.GRU(3, 5, batch_first=True), np.array([2, 0, 6, 4])
+    inputs, state = torch.randn(4, 7, 3, requires_grad=True), torch.randn(4, 5, requires_grad=True)
+    packing, weights = Packing.of(lengths, 7, torch.from_numpy), torch.randn(12, 5)
+    ours = packing.run(gru, inputs.flatten(0, 1)[packing.places], state)
+    theirs = gru(inputs, state[None])[0].flatten(0, 1)[packing.places]
+    torch.testing.assert_close(ours, theirs)
+    gradients = (torch.autograd.grad(states, [inputs, state, *gru.parameters()], weights) for states in (ours, theirs))
+    torch.testing.assert_close(*gradients)
