@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -100,6 +101,7 @@ class Director:
         return (
             all(self._may_say(role, token) for token in sentence)
             and len(set(found.values)) == len(found.values)
+            and not (self._critic.reader.mislabels(sentence) or any(a == b for a, b in pairwise(sentence)))
             and not (found.setback or _UNTRACKED.search(" ".join(sentence)))
             and not (self._critic.strays(sentence, self.parts) or self._critic.swaps_roles(role, sentence))
             and all(count_matches(self.parts[t], sentence, later) > 1 for t, slot in found.values if slot == COUNT)

@@ -71,6 +71,17 @@ class Reader:
         setback = bool(_SETBACK.search(" ".join(sentence)))
         return Mentions(tuple(tables), tuple(values), tuple(columns), sentence[-1] == "?", setback)
 
+    def mislabels(self, sentence: Tokens) -> bool:
+        """Whether a value is given under another column's name: "the address is [hotel.phone]"."""
+        for at in range(len(sentence)):
+            phrase = self._label_at(sentence, at)
+            verb, value = (*sentence[at + len(phrase) :], "", "")[:2]
+            if phrase in self._columns and verb in ("is", ":") and value in self.slots:
+                wider = {slot for label, slots in self._columns.items() if phrase[-1] in label for slot in slots}
+                if self.slots[value] not in wider and self.slots[value][1] != REFERENCE:
+                    return True
+        return False
+
     def _label_at(self, sentence: Tokens, at: int) -> Tokens:
         for length in range(min(self._longest, len(sentence) - at), 0, -1):
             phrase = sentence[at : at + length]

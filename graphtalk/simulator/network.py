@@ -14,6 +14,8 @@ Floats = NDArray[np.float32]
 # Utterances are encoded in groups of like length, since padding costs as much as words do.
 GROUP = 24
 COLDEST = 1e-4
+# A token less likely than this share of the likeliest is never drawn: the tail is where the grammar breaks.
+MIN_P = 0.05
 
 
 class Runnable(Protocol):
@@ -115,5 +117,7 @@ def _choose(logits: Floats, temperature: float, chances: Floats) -> NDArray[np.i
         return np.asarray(logits.argmax(1))
     logits -= logits.max(1, keepdims=True)
     logits *= np.float32(1 / max(temperature, COLDEST))
-    cumulative = np.exp(logits, out=logits).cumsum(1)
+    weights = np.exp(logits, out=logits)
+    weights *= weights >= MIN_P
+    cumulative = weights.cumsum(1)
     return np.asarray((cumulative > chances[:, None] * cumulative[:, -1:]).argmax(1))

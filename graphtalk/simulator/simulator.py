@@ -11,7 +11,7 @@ from msgspec import Struct
 from graphtalk.bundle import Bundle
 from graphtalk.catalog import Catalog
 from graphtalk.errors import InputError
-from graphtalk.kb import KnowledgeBase, read_kb
+from graphtalk.kb import KnowledgeBase, Table
 from graphtalk.runtime import Device
 from graphtalk.simulator.critic import FLAWLESS, Critic, Merit
 from graphtalk.simulator.delexicalizer import Context, Delexicalizer, hint
@@ -83,7 +83,7 @@ class Simulator:
 
     def catalog(self, kb: KnowledgeBase | None = None) -> Catalog:
         """Index `kb`, or the tables that the bundle carries. Keep the result: it is slow on a large KB."""
-        return Catalog(self.schema, kb or read_kb(self.bundle.read("kb.json"), "application/json", None))
+        return Catalog(self.schema, kb or KnowledgeBase(self.bundle.read_json("kb.json", dict[str, Table])))
 
     def check(self, goals: object) -> list[Goal]:
         """One dialogue's goals, from JSON's lists and objects. Raises InputError on an unknown domain or slot."""

@@ -3,13 +3,14 @@
 from fastapi import APIRouter
 
 from graphtalk_service.protocols import Protocol
-from graphtalk_service.routes import actions, console, kbs, openai, rasa, sessions, status
+from graphtalk_service.routes import actions, console, kbs, openai, rasa, sessions, simulate, status
 
 # Requests are matched in this order, so the turn's route comes first.
 ROUTERS: list[APIRouter] = [
     sessions.router,
     kbs.router,
     actions.router,
+    simulate.router,
     status.router,
     rasa.router,
     openai.router,
