@@ -4,9 +4,9 @@ import sys
 from unittest.mock import patch
 
 import torch
-from graphtalk_model.gcn_sea.eager import responder
 
 from graphtalk.cli import main
+from graphtalk_model.gcn_sea.eager import responder
 
 if __name__ == "__main__":
     torch.set_num_threads(1)
