@@ -23,6 +23,10 @@ _FRAMES: dict[Intent, tuple[str, ...]] = {
     "change": ("Actually, I would like it{with} instead.", "Can you try{with} instead?"),
     "book": ("Please book it{with}.", "Can you book that{with}?", "I would like to book it{with}."),
 }
+_LONE_VALUE: dict[Intent, tuple[str, ...]] = {
+    "inform": ("{}, please.", "I would prefer {}."),
+    "change": ("Actually, make it {}.", "How about {} instead?"),
+}
 
 
 def write(intent: Intent, table: TableSchema, values: Mapping[str, str], random: Random) -> str:
@@ -39,8 +43,11 @@ def write(intent: Intent, table: TableSchema, values: Mapping[str, str], random:
     if table.key and table.key in values:
         frames = ("I'll take {}.", "{} sounds good.") if intent == "choose" else ("I am looking for {}.",)
         return random.choice(frames).format(values[table.key])
-    if intent == "change" and [(column.kind, direction(column)) for column in columns.values()] == [("text", None)]:
-        return random.choice(("Actually, make it {}.", "How about {} instead?")).format(*values.values())
+    plain = [
+        column.kind == "text" and not direction(column) and slot == column.name for slot, column in columns.items()
+    ]
+    if intent in _LONE_VALUE and plain == [True]:
+        return random.choice(_LONE_VALUE[intent]).format(*values.values())
     phrases = "".join(" " + _phrase(table, column, slot, values[slot]) for slot, column in columns.items())
     return random.choice(_FRAMES[intent]).format_map({"table": table.label, "with": phrases})
 
