@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 from graphtalk.booking import due, is_in_hand
 from graphtalk.english import NEGATIONS, SUCCESSES
+from graphtalk.filling import fill
 from graphtalk.memory import Held
 from graphtalk.pointing import NODES, Option, Pointer
-from graphtalk.rendering import Piece, Quote, list_of, spoken
+from graphtalk.rendering import Piece
 from graphtalk.scene import REFERENCE
 from graphtalk.schema import Column, TableSchema
 from graphtalk.symbols import (
@@ -49,6 +50,7 @@ class Grammar:
     def __init__(self, view: View, pointer: Pointer, *, grounded: bool = True) -> None:
         self._view = view
         self._scene = view.scene
+        self._table = view.scene.table or view.scene.catalog.schema.tables[0]
         self._pointer = pointer
         self._grounded = grounded
 
@@ -79,6 +81,8 @@ class Grammar:
             return progress._replace(pieces=pieces, sentence=sentence)
         if kind == "find":
             return Progress(self._scene.catalog.schema.table(symbol.name))
+        if kind in POINTED_EDITS and not option.value:
+            return progress
         if kind in EDITS:
             return progress._replace(edits=(*progress.edits, Symbol(kind, symbol.name, option.value)))
         if kind == "run" and self._grounded and progress.table:
@@ -86,7 +90,7 @@ class Grammar:
         if kind in ("run", "book", "end", "more"):
             return progress._replace(pieces=progress.pieces + self._qualifier(progress.sentence), ending=kind)
         return progress._replace(
-            pieces=progress.pieces + self._fill(symbol, option),
+            pieces=progress.pieces + fill(self._table, symbol, option),
             row=option.row or progress.row,
             told=progress.told | {symbol.name if kind in ("cell", "has", "lacks") else kind},
             sentence=(*progress.sentence, Symbol(kind, symbol.name, option.value)),
@@ -139,7 +143,7 @@ class Grammar:
         return options
 
     def _speech_options(self, progress: Progress, symbol: Symbol) -> list[Option]:
-        kind, table = symbol.kind, self._scene.table or self._scene.catalog.schema.tables[0]
+        kind, table = symbol.kind, self._table
         if kind in ("end", "more"):
             return _YES if progress.pieces and (not self._grounded or self._is_complete(progress, kind)) else []
         if kind == "text":
@@ -274,27 +278,6 @@ class Grammar:
             return ()
         stated = {symbol.name for symbol in sentence if symbol.kind in WANTS}
         return _QUALIFIER if stated and {name for name, _, _ in self._scene.topic.conditions} - stated else ()
-
-    def _fill(self, symbol: Symbol, option: Option) -> tuple[Piece, ...]:
-        kind, value = symbol.kind, option.value
-        table = self._scene.table or self._scene.catalog.schema.tables[0]
-        column = table.slot(symbol.name)
-        if kind in MARKERS:
-            return ()
-        if column is None:
-            return (Quote(value, "count" if kind == "count" else "action", table.name, None, None, kind),)
-        if column.kind == "flag" and column.says:
-            return tuple(column.says[value != "yes"].split())
-        if column.kind == "flag":
-            lead = {"has": ("has",), "lacks": ("does", "not", "have")}.get(kind, () if value == "yes" else ("no",))
-            return (*lead, *column.label.split())
-        link_type = table.link_type(column)
-        if kind == "list":
-            return list_of([Quote(v, "kb", table.name, column.name, None, link_type) for v in value.split("\n")])
-        if kind != "cell":
-            return (Quote(spoken(column, value), "user", table.name, column.name, None, link_type, value),)
-        position = option.row.position if option.row else None
-        return (Quote(value, "kb" if table.key else "action", table.name, column.name, position, link_type),)
 
 
 def _suits(kind: str, column: Column, table: TableSchema) -> bool:

@@ -119,7 +119,9 @@ class Linker:
         elif not entry:
             self._doubtful.add(key)
         self._entries[key] = (*entry, link_type, value)
-        (self._name_words if is_name else self._value_words).update(words)
+        # The speller sees "Gull's" as "gull" and "'s", and must not take either for a typo.
+        typed = () if value.replace(" ", "").isalnum() else (token.word for token in tokenize(value))
+        (self._name_words if is_name else self._value_words).update(words, typed)
         self._longest = min(max(self._longest, len(words) + 1), _MOST_WORDS)
 
     def _add_other_wordings(self, link_type: str, cells: Iterable[str], groups: Sequence[Sequence[str]]) -> None:

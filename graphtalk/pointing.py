@@ -16,6 +16,9 @@ WORDS, NODES, KNOWN = range(3)
 Place = tuple[int, int]
 """A stretch, and a position in it."""
 
+_FILLERS = 0.15  # this share of the common words, the commonest, is never taken for a value that the table lacks
+_PREPOSITIONS = frozenset({"from", "to", "at", "is", "for", "leaving", "departing"})
+
 
 class Option(NamedTuple):
     """One way to fill a symbol. Its probability is the sum over its places."""
@@ -66,9 +69,9 @@ class Pointer:
             if link_type in types:
                 yield value, (KNOWN, position), None
         if column.kind in ("text", "place") and not scene.settings.restates:
-            yield from self._own_words(types, whole_run=column.kind == "place" or column.name == table.key)
+            yield from self._own_words(column, types, whole_run=column.kind == "place" or column.name == table.key)
 
-    def _own_words(self, types: list[str], *, whole_run: bool) -> Iterator[tuple[str, Place, None]]:
+    def _own_words(self, column: Column, types: list[str], *, whole_run: bool) -> Iterator[tuple[str, Place, None]]:
         """Words that the table does not have, so that "sushi" finds nothing and is not just ignored."""
         query, typed = self._view.utterances[0], self._view.scene.typed
         tables = {table.name for table in self._view.scene.catalog.schema.tables}
@@ -90,4 +93,8 @@ class Pointer:
                     first -= 1
                 while last < min(len(free), at + 4) and rare[last] and (whole_run or last not in query.links):
                     last += 1
-                yield " ".join(typed[first:last])[:80], (WORDS, at), None
+                rank = self._lexicon.common.get(query.words[at], len(self._lexicon.common))
+                is_filler = rank < _FILLERS * len(self._lexicon.common) and last - first == 1
+                is_placed = len(free) < 5 or not _PREPOSITIONS.isdisjoint(query.words[max(0, first - 3) : first])
+                if is_placed if column.kind == "place" else not is_filler:
+                    yield " ".join(typed[first:last])[:80], (WORDS, at), None

@@ -8,13 +8,14 @@ from numpy.typing import NDArray
 
 from graphtalk.grammar import Grammar, Progress
 from graphtalk.pointing import Option
-from graphtalk.symbols import ENDINGS, Symbol
+from graphtalk.symbols import ENDINGS, POINTED_EDITS, Symbol
 
 Floats = NDArray[np.float32]
 
 _MOST_STEPS = 160
 _MOST_SYMBOLS = 70
 _TURNINGS = 12  # how many of a step's symbols are worth going back for, after the first step
+_LEAST_SHARE = 0.1
 _GUESSES = 4
 _MOST_REMEMBERED = 20_000
 
@@ -99,7 +100,7 @@ class Search:
                 checked = list(zip(asked, steps, strict=True))
             step = checked.pop(0)[1]
             if path.symbols:
-                path = self._extend(path, symbol, _likeliest(options, step.pointer, offsets))
+                path = self._extend(path, symbol, _likeliest(self._symbols[symbol], options, step.pointer, offsets))
             else:
                 self.first = step
             symbol = int(step.scores.argmax())
@@ -150,8 +151,11 @@ class Search:
         return None
 
 
-def _likeliest(options: list[Option], pointer: Floats, offsets: Sequence[int]) -> Option:
-    if len(options) == 1:
+def _likeliest(symbol: Symbol, options: list[Option], pointer: Floats, offsets: Sequence[int]) -> Option:
+    """An edit whose pointer is mostly somewhere else gets no value: to leave it out is safer than to guess."""
+    is_edit = symbol.kind in POINTED_EDITS and bool(options[0].places)
+    if len(options) == 1 and not is_edit:
         return options[0]
     weights = np.exp(pointer - pointer.max()).tolist()
-    return max(options, key=lambda option: sum(weights[offsets[stretch] + at] for stretch, at in option.places))
+    shares = [sum(weights[offsets[stretch] + at] for stretch, at in option.places) for option in options]
+    return Option() if is_edit and max(shares) < _LEAST_SHARE * sum(weights) else options[shares.index(max(shares))]

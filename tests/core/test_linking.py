@@ -35,6 +35,12 @@ def test_a_value_is_found_however_it_is_typed(text, link_type, value):
     assert links(text) == [{link_type: value}]
 
 
+@pytest.mark.parametrize("text", ["Gull's Nest", "gulls nest", "gull’s nest"])
+def test_a_word_of_a_name_is_not_mended_into_another(text):
+    linker = town("name,food\nGull's Nest,Thai").linker
+    assert [unit.links for unit in linker.link(text, LEXICON)] == [{"restaurant.name": "Gull's Nest"}]
+
+
 @pytest.mark.parametrize("text", ["at the junction", "a little quiet please", "the phone number"])
 def test_ordinary_words_are_not_taken_for_names(text):
     assert links(text) == []

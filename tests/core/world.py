@@ -17,7 +17,7 @@ from graphtalk_model.corpora.multiwoz_schema import TABLES
 
 FRIDAY = date(2027, 1, 1)
 SCHEMA = Schema(TABLES, {"restaurant.food": ("greek",), "hotel.type": ("hotel",)})
-LEXICON = Lexicon(["restaurant", "little", "quiet", "please", "number", "phone", "junction"])
+LEXICON = Lexicon(["restaurant", "little", "quiet", "please", "number", "phone", "junction", "full"])
 
 
 def table(text):
