@@ -51,7 +51,8 @@ MONTHS = (
 SYNONYMS = (
     ("centre", "center", "central", "downtown", "city centre", "city center", "town centre", "town center"),
     ("cheap", "inexpensive", "budget", "affordable", "low cost", "low priced", "cheaper", "cheapest", "economical"),
-    ("cheap", "not expensive", "not too expensive", "not too pricey", "low price"),
+    ("cheap", "not expensive", "not too expensive", "not too pricey", "not pricey", "low price"),
+    ("cheap", "nothing expensive", "nothing too expensive", "nothing too pricey", "nothing fancy"),
     ("moderate", "mid range", "mid priced", "mid price", "medium", "reasonably priced", "average priced"),
     ("expensive", "pricey", "upscale", "upmarket", "high end", "fancy", "luxury", "luxurious", "posh", "premium"),
     ("guesthouse", "b&b", "bed and breakfast"),

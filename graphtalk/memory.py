@@ -77,7 +77,8 @@ class Memory(Struct):
     def copy(self) -> "Memory":
         """A copy that a turn may change. It replaces a topic's fields, and never changes them in place."""
         topics = {name: structs.replace(topic) for name, topic in self.topics.items()}
-        return structs.replace(self, utterances=list(self.utterances), topics=topics, heard=dict(self.heard))
+        utterances = [said if said.heads else structs.replace(said) for said in self.utterances]
+        return structs.replace(self, utterances=utterances, topics=topics, heard=dict(self.heard))
 
     def graph(self) -> dict[str, list[dict[str, Any]]]:
         """The rows that were discussed: each one's name, joined to its cells."""

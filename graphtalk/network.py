@@ -13,6 +13,7 @@ from graphtalk.vocabulary import NODE_FIELDS, WORD_FIELDS, Encoder, pad, pad_gra
 
 GRAPHS = ("utterance", "context", "decoder")
 _MEMORY = ("memory", "bias", "summary")
+_MOST_STEPS_IN_A_BATCH = 6
 _CACHED_WORDS = 40_000  # 20 MiB at 128 dimensions
 
 Words = tuple[tuple[int, ...], ...]
@@ -83,11 +84,15 @@ class Network:
     def _answer(self, encoded: Encoded, questions: dict[int, Question], with_attention: bool) -> dict[int, list[Step]]:
         rows = list(questions)
         rows += rows[:1] * (self._bucket(len(rows)) - len(rows))
-        length = max(len(question.symbols) for question in questions.values())
+        # A call costs a lone pass far more than its steps do. In a batch, the steps after a wrong guess are waste.
+        lengths = sorted(len(question.symbols) for question in questions.values())
+        length = lengths[-1] if len(lengths) < 4 else min(lengths[len(lengths) * 3 // 4], _MOST_STEPS_IN_A_BATCH)
         feeds = {
             **encoded.memory,
             "rows": np.array(rows, np.int64),
-            "symbols": pad([questions[row].symbols for row in rows], 1 if self._stepwise else self._bucket(length)),
+            "symbols": pad(
+                [questions[row].symbols[:length] for row in rows], 1 if self._stepwise else self._bucket(length)
+            ),
             "state": np.array([questions[row].state for row in rows]),
         }
         found = self._decoder.run(feeds, ["scores", "pointer", "states", *(["attention"] * with_attention)])
@@ -95,7 +100,7 @@ class Network:
         return {
             row: [
                 Step(scores[at, t], pointer[at, t], states[at, t], None if attention is None else attention[at, t])
-                for t in range(len(question.symbols))
+                for t in range(min(len(question.symbols), length))
             ]
             for at, (row, question) in enumerate(questions.items())
         }

@@ -56,8 +56,10 @@ class Pointer:
         def read(links: Links) -> str | None:
             return next(filter(None, (resolve(column, link_type, links, scene.today) for link_type in types)), None)
 
+        query = view.utterances[0].words if not scene.settings.restates else []
         for position, by_user, links in view.mentions():
-            if (by_user or not said_by_user) and (value := read(links)):
+            is_refused = 0 < position < len(query) and query[position - 1] == "not" and column.kind == "text"
+            if (by_user or not said_by_user) and not is_refused and (value := read(links)):
                 yield value, (WORDS, position), None
         for position, node in enumerate(view.nodes):
             if node.value and not (said_by_user and node.row):

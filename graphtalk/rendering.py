@@ -85,7 +85,7 @@ def _agree(word: str, before: Piece, after: Piece, text: str) -> str:
     if isinstance(before, Quote):
         if before.text == "1":
             return english.singular(word)
-        if (word == "." and text[-1] in FULL_STOPS) or fold(before.text).rpartition(" ")[2] == word:
+        if (word == "." and text[-1] in FULL_STOPS) or (len(word) > 3 and fold(before.text).endswith(word)):
             return ""
     return _CAPITALS.get(word, word)
 

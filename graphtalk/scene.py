@@ -88,12 +88,20 @@ class Scene:
             return
         wants: dict[str, dict[str, str]] = {}
         details: dict[str, str] = {}
+        is_named = any(edit[:2] == ("is", table.key) for edit in request.edits)
         for edit in request.edits:
-            self._read(edit, table, wants, details)
+            # Of a row that is named, a yes/no column can only be a question.
+            self._read(
+                Symbol("ask", edit.name) if is_named and edit.kind in ("yes", "no") else edit, table, wants, details
+            )
         if details:
             self.events.add("detail")
             replaced = {column.needed for column in table.details if column.name in details and column.needed}
-            kept = [column.name for column in table.details if column.needed not in replaced]
+            # The two ends of a ride differ, so a place that moves to one end leaves the other open.
+            moved = [
+                c.name for c in table.details if c.kind == "place" and topic.details.get(c.name) in details.values()
+            ]
+            kept = [c.name for c in table.details if c.needed not in replaced and c.name not in moved]
             topic.details = {name: topic.details[name] for name in kept if name in topic.details} | details
         if self.index:
             focus = topic.focus

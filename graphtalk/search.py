@@ -16,7 +16,7 @@ _MOST_STEPS = 160
 _MOST_SYMBOLS = 70
 _TURNINGS = 12  # how many of a step's symbols are worth going back for, after the first step
 _LEAST_SHARE = 0.1
-_GUESSES = 4
+_GUESSES = 9
 _MOST_REMEMBERED = 20_000
 
 
@@ -31,7 +31,7 @@ class Step(NamedTuple):
 
 
 class Question(NamedTuple):
-    """Asks the decoder for a step after each of `symbols`, starting from `state`."""
+    """Asks the decoder for a step after each of `symbols`, starting from `state`. It may answer only the first few."""
 
     state: Floats
     symbols: list[int]
@@ -97,7 +97,7 @@ class Search:
             if not checked or checked[0][0] != symbol:
                 asked = [symbol, *(self._drafter.guess(self._situation, path.symbols) if self._drafter else ())]
                 steps = yield Question(path.steps[-1].state if path.steps else state, asked)
-                checked = list(zip(asked, steps, strict=True))
+                checked = list(zip(asked, steps, strict=False))
             step = checked.pop(0)[1]
             if path.symbols:
                 path = self._extend(path, symbol, _likeliest(self._symbols[symbol], options, step.pointer, offsets))

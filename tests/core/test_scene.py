@@ -88,6 +88,18 @@ def test_a_row_that_was_not_offered_is_booked_only_on_the_users_express_word():
     assert due(request(hear("…"), "restaurant", "<is:food=thai>", "<reserve>", *DETAILS)).row == 1
 
 
+def test_a_ride_is_not_booked_from_a_place_to_itself():
+    begun = request(hear("…"), "taxi", "<is:departure=Grand Pier>", "<is:leaveAt=09:00>")
+    scene = then(begun, "taxi", "<is:destination=Grand Pier>")
+    assert (due(scene), [column.name for column in scene.missing_details()]) == (None, ["departure"])
+
+
+def test_a_time_that_contradicts_an_earlier_one_replaces_it():
+    late = request(hear("…"), "train", "<min:leaveAt=10:00>")
+    assert then(late, "train", "<max:arriveBy=09:00>").lookups[0].where == {"arriveBy": {"max": "09:00"}}
+    assert then(late, "train", "<max:arriveBy=11:00>").lookups[0].matches == 1
+
+
 def test_what_is_booked_or_may_be_is_not_booked_again():
     assert due(then(booked(), "restaurant", "<reserve>", *DETAILS)) is None
     assert due(then(booked("unknown"), "restaurant", "<reserve>")) is None
