@@ -51,7 +51,8 @@ function stage(title, remark, labels, drawing, weightsOf) {
       if (mark instanceof SVGElement) fill(mark.querySelector("title"), text);
       else mark.title = text;
     });
-    fill(peak, most > 0 && `most on “${shortened(labels[weights.indexOf(most)], 20)}”, ${most.toFixed(2)}`);
+    if (most) fill(peak, `most on “${shortened(labels[weights.indexOf(most)], 20)}”, ${most.toFixed(2)}`);
+    else fill(peak, labels.length > 0 && steps.length === 1 && "not read for this token");
   };
   const body = labels.length ? figure : html("p", { class: "muted" }, "Nothing yet.");
   return { element: html("li", {}, heading, body), shade };

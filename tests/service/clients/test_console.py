@@ -118,8 +118,8 @@ def test_a_turn_shows_its_cells_its_lookup_and_what_the_model_saw(visit, server)
         sum(head != at for at, head in enumerate(seen["parse"]["heads"]))
     )
     expect(page.locator(".graph .edge")).to_have_count(len(seen["graph"]["edges"]))
-    step = seen["attention"][-2]
-    page.get_by_role("radio").nth(-2).check()
+    step = seen["attention"][1]
+    page.get_by_role("radio").nth(2).check()
     weighed = "{}: {:.3f}".format
     assert page.locator(".parse title").all_text_contents() == list(map(weighed, words, step["query"]))
     history = page.locator(".words .heat").evaluate_all("marks => marks.map(mark => mark.title)")
