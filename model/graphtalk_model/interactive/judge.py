@@ -65,8 +65,9 @@ class Judge:
                 turn.reading.trouble = action.status != "confirmed"
         pieces = self._lexicon.read(response, extra)
         turn.read(list(split_clauses(pieces)))
-        for mention in pieces:
-            response = response.replace(mention.text, "#") if isinstance(mention, Mention) else response
+        # The longest first, or taking out the "1" of "1 bath" would break up "601 River Glen Drive".
+        for text in sorted((piece.text for piece in pieces if isinstance(piece, Mention)), key=len, reverse=True):
+            response = response.replace(text, "#")
         for name in _PROPER_NAME.findall(response):
             if name.lower() not in message.text.lower() and "hank" not in response:
                 turn.reading.errors.append(FactError("invented", f'"{name}" is not in the KB'))

@@ -216,3 +216,15 @@ def test_the_tables_own_label_is_a_type_only_where_a_row_is_said_to_be_one():
     assert kinds(judge.read(message("hotel"), "The hotel that I suggest is Pit Stop.", [])) == []
     assert kinds(judge.read(message("hotel"), "It is a hotel.", [])) == ["value"]
     assert kinds(judge.read(message("hotel"), "There is no 3 star motel.", [])) == ["none"]
+
+
+def test_a_cell_is_not_invented_because_a_number_beside_it_is_part_of_it():
+    columns = (Column("name"), Column("beds", "number", searched=True), Column("address"))
+    rows = [{"name": "Owl Roost", "beds": "1", "address": "601 River Glen Drive"}]
+    world = World(Schema((TableSchema("inn", "name", columns),)), {"inn": rows})
+
+    def errors(address):
+        return kinds(Judge(world, Lexicon(world)).read(message(), f"Owl Roost, 1 beds, is at {address}.", []))
+
+    assert errors("601 River Glen Drive") == []
+    assert "invented" in errors("601 River Moss Drive")
