@@ -1,10 +1,18 @@
 """Servers that many tests share. A test keeps to sessions and KBs of its own."""
 
+import signal
+
 import pytest
 
 from tests.service.operator import Operator
 from tests.service.processes import Redis, Server, new_id
 from tests.service.talk import BOOKING
+
+
+@pytest.fixture(scope="session", autouse=True)
+def stop_servers_on_sigterm():
+    """They lead their own process groups, and would outlive a run that a timeout ended."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
 
 
 @pytest.fixture

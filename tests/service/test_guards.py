@@ -89,7 +89,7 @@ def test_logs_are_json_with_request_ids_and_none_of_what_users_sent(guarded, abo
 
 def test_the_fallback_is_the_operator_s_and_is_counted(guarded, session):
     before = guarded.metric("graphtalk_fallbacks_total")
-    answer = guarded.say(session, "Explain how photosynthesis converts sunlight into chemical energy.")
+    answer = guarded.say(session, "The senate passed the budget after a long debate.")
     assert (answer["fallback"], answer["response"]) == (True, FALLBACK)
     assert guarded.metric("graphtalk_fallbacks_total") == before + 1
 
