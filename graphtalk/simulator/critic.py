@@ -35,8 +35,12 @@ class Critic:
         self._topics = {word: table for table, words in spec.topic_words.items() for word in words}
 
     def strays(self, sentence: Tokens, domains: Collection[str]) -> bool:
-        tables = [*self.reader.read(sentence).tables, *filter(None, map(self._topics.get, sentence))]
-        return any(table not in domains for table in tables)
+        return any(table not in domains for table in (*self.reader.read(sentence).tables, *self._marks(sentence)))
+
+    def mixes(self, sentence: Tokens) -> bool:
+        """Whether it gives one table's values in another's words: "a place to stay that serves [restaurant.food]"."""
+        tables = {slot[0] for slot in self.reader.read(sentence).values if slot not in self.reader.keys}
+        return bool(tables) and len(tables | self._marks(sentence)) > 1
 
     def swaps_roles(self, role: int, tokens: Tokens) -> bool:
         """Whether it sounds more like the other speaker."""
@@ -51,3 +55,6 @@ class Critic:
             faults += message in messages[:at] or self.swaps_roles(at % 2, message)
         strayed = any(self.strays(sentence, domains) for message in messages for sentence in sentences(message))
         return Merit(not strayed and domains <= set(progress.tables), finished, progress.coverage(goals), -faults)
+
+    def _marks(self, sentence: Tokens) -> set[str]:
+        return set(filter(None, map(self._topics.get, [*sentence, *trigrams(sentence)])))

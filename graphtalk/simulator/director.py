@@ -12,7 +12,7 @@ from graphtalk.simulator.critic import Critic
 from graphtalk.simulator.lexicalizer import count_matches, lexicalize
 from graphtalk.simulator.mentions import NEGATIONS, Slot
 from graphtalk.simulator.progress import Progress
-from graphtalk.simulator.scene import Part
+from graphtalk.simulator.scene import Part, is_place
 from graphtalk.simulator.vocabulary import (
     ASSISTANT,
     COUNT,
@@ -23,20 +23,24 @@ from graphtalk.simulator.vocabulary import (
     Tokens,
     Vocabulary,
     is_placeholder,
+    placeholder,
     sentences,
 )
+from graphtalk.text import words
 from graphtalk.values import canonical
 
 State = dict[str, dict[str, str]]
 
 # Words that bring in a second row, a change of mind, or a value that no placeholder holds.
 _UNTRACKED = re.compile(
-    r"\b(same|instead|another|both|neither|myself|alone|just (for )?me|tonight|tomorrow|the (first|second|other) one"
-    r"|one (person|people|ticket|seat|night|star))\b"
+    r"\b(same|instead|another|different|both|neither|myself|alone|just (for )?me|tonight|tomorrow"
+    r"|the (first|second|other) one|one (person|people|ticket|seat|night|star))\b"
 )
 _BOOKED = re.compile(r"\b(booked|reserved|successful|successfully|confirmed|able to (book|reserve))\b")
 _BOOK = re.compile(r"\b(book|reserve|reservation|reference|tickets?)\b")
 _NOTHING_LEFT = 100.0
+NUDGE = 2.0
+"""What a redraw adds to the logits of the tokens that are due."""
 
 
 class Take(NamedTuple):
@@ -79,7 +83,7 @@ class Director:
 
     def accept(self, role: int, take: Take, content: str | None = None) -> None:
         """`content` is given for a message that someone else wrote."""
-        content = content or lexicalize(role, take.tokens, self.parts, self.progress)
+        content = content if content is not None else lexicalize(role, take.tokens, self.parts, self.progress)
         self.progress = self.progress.after(role, take.tokens)
         self.forced += take.forced
         self._said.add(take.tokens)
@@ -89,19 +93,32 @@ class Director:
                 state.setdefault(table, {})[slot] = value
         self.lines.append(Line(content, state))
 
-    def banned(self, role: int) -> NDArray[np.bool_]:
-        """By token, whether it could not be filled or would leave the goals."""
-        tokens = self._vocabulary.tokens
-        return np.array(
-            [not self._may_say(role, token) or self._critic.strays((token,), self.parts) for token in tokens]
-        )
+    def bias(self, role: int, *, masked: bool) -> NDArray[np.float32]:
+        """By token, a bonus for what is due. `masked` also bans what cannot be filled or would leave the goals."""
+        bias = np.zeros(len(self._vocabulary), np.float32)
+        due = self._due(role)
+        # The user finishes with one domain before turning to the next.
+        table = self.progress.topic if any(slot[0] == self.progress.topic for slot in due) else due and due[0][0]
+        for slot in (slot for slot in due if slot[0] == table):
+            part = self.parts[slot[0]]
+            column = part.table.slot(slot[1])
+            spoken = column and (column.kind == "flag" or (role == USER and slot[1] not in part.goal.inform))
+            tokens = words(column.label)[:1] if column and spoken else [placeholder(*slot)]
+            bias[self._vocabulary.encode(tuple(tokens))[:-1]] = NUDGE
+        bias[UNKNOWN] = 0
+        if masked:
+            for number, token in enumerate(self._vocabulary.tokens):
+                if not self._may_say(role, token) or self._critic.strays((token,), self.parts):
+                    bias[number] = -np.inf
+        return bias
 
     def _is_sound(self, role: int, sentence: Tokens, later: Progress) -> bool:
         found = self._critic.reader.read(sentence)
         return (
             all(self._may_say(role, token) for token in sentence)
-            and len(set(found.values)) == len(found.values)
+            and len({*found.values, *found.columns}) == len(found.values) + len(found.columns)
             and not (self._critic.reader.mislabels(sentence) or any(a == b for a, b in pairwise(sentence)))
+            and not self._critic.mixes(sentence)
             and not (found.setback or _UNTRACKED.search(" ".join(sentence)))
             and not (self._critic.strays(sentence, self.parts) or self._critic.swaps_roles(role, sentence))
             and all(count_matches(self.parts[t], sentence, later) > 1 for t, slot in found.values if slot == COUNT)
@@ -134,6 +151,9 @@ class Director:
         for slot, value in stated.items() - earlier.items():
             if value is not None and value != self._truth(role, slot):
                 return False
+        values = self._critic.reader.read(sentence).values
+        if any(slot in earlier and slot[0] != before.topic for slot in values if slot not in after.reader.keys):
+            return False  # it drifts back to a domain that was left
         part = self.parts.get(after.topic or "")
         text = " ".join(sentence)
         if role == ASSISTANT and sentence[-1] != "?" and _BOOKED.search(text):
@@ -150,20 +170,35 @@ class Director:
         return part.goal.inform.get(column.name) if role == USER else canonical(column, part.facts.get(column.name, ""))
 
     def _can_book(self, part: Part) -> bool:
-        details = [(part.table.name, detail.name) for detail in part.table.details if detail.name in part.goal.inform]
-        return (part.goal.book or part.index is None) and all(detail in self.progress.told for detail in details)
+        name, now = part.table.name, self.progress
+        details = [(name, detail.name) for detail in part.table.details if detail.name in part.goal.inform]
+        named = not is_place(part.table) or (name, part.table.key) in now.given.keys() | now.told.keys()
+        return (part.goal.book or part.index is None) and named and all(detail in now.told for detail in details)
+
+    def _due(self, role: int) -> list[Slot]:
+        """What the speaker has yet to tell, ask for or answer, in the goals' order."""
+        now, due = self.progress, []
+        for name, part in self.parts.items():
+            owed = [(name, slot) for slot in part.answers if (name, slot) not in now.given]
+            unasked = [slot for slot in owed if part.index and slot[1] != REFERENCE]
+            if role == USER:
+                due += [(name, slot) for slot in part.goal.inform if (name, slot) not in now.told] + unasked
+            else:
+                due += [
+                    slot for slot in owed if (slot in now.open_questions if slot in unasked else self._can_book(part))
+                ]
+                row = (name, part.table.key or "")
+                wanted = [(name, column) for column in part.conditions]
+                if part.index and name == now.topic and row not in now.given.keys() | now.told.keys():
+                    due += [row] * all(slot in now.told for slot in wanted)
+        return due
 
     def _stalls(self, role: int, later: Progress) -> bool:
-        """Whether the speaker had something to tell, ask or answer, and did not."""
-        now = self.progress
-        wishes = {(name, slot) for name, part in self.parts.items() for slot in part.goal.inform}
-        answers = {(name, slot) for name, part in self.parts.items() for slot in part.answers}
-        if role == USER:
-            untold, unanswered = wishes - now.told.keys(), answers - now.given.keys()
-            unasked = {slot for slot in unanswered if slot[1] != REFERENCE and self.parts[slot[0]].index}
-            unentered = self.parts.keys() - now.tables
-            moved = untold & later.told.keys() or unasked & set(later.open_questions) or unentered & set(later.tables)
-            return bool(untold or unasked or unentered) and not moved
-        ready = {name for name, part in self.parts.items() if self._can_book(part)}
-        due = {slot for slot in answers if slot[0] in ready and (slot[1] == REFERENCE or not self.parts[slot[0]].index)}
-        return bool((due | (answers & set(now.open_questions))) - later.given.keys())
+        """Whether the user brought up nothing that was due, or the assistant left something due unsaid."""
+        due = set(self._due(role))
+        if role == ASSISTANT:
+            return bool(due - later.given.keys())
+        unentered = self.parts.keys() - self.progress.tables
+        return bool(due or unentered) and not (
+            due & {*later.told, *later.open_questions} or unentered & {*later.tables}
+        )

@@ -52,7 +52,7 @@ def encode(goals: Sequence[Collection[str]], features: Sequence[str]) -> NDArray
 def check_goals(written: object, schema: Schema, features: Collection[str]) -> list[Goal]:
     """Goals as JSON has them, spelt as the schema does. Refuses what the model with these features never learnt."""
     try:
-        entries = msgspec.convert(msgspec.to_builtins(written), list[_Written])
+        entries = msgspec.json.decode(msgspec.json.encode(written), type=list[_Written])
     except (msgspec.ValidationError, TypeError, UnicodeError) as error:
         example = '[{"domain": "…", "inform": {"slot": "value"}, "request": ["slot"], "book": false}]'
         raise InputError(f"The goals cannot be read ({error}). Write them as {example}.") from error

@@ -52,6 +52,10 @@ def _sentence(role: int, sentence: Tokens, parts: Mapping[str, Part], progress: 
                 pieces[-1] = _inflect(pieces[-1], token)
         elif pieces and pieces[-1] == "1" and before in progress.reader.slots:
             pieces.append({"people": "person"}.get(token, token.removesuffix("s") if len(token) > 4 else token))
+        elif token == "person" and before in progress.reader.slots and pieces[-1].isdigit():
+            pieces.append("people")
+        elif before == "of" and len(pieces) > 1 and fold(pieces[-2]).endswith(f" {token}"):
+            pieces.pop()  # "the old town of town"
         elif not (pieces and before in progress.reader.slots and fold(pieces[-1]).split()[-1:] == [token]):
             pieces.append("I" if token == "i" else token)
     text = _join(pieces)

@@ -76,6 +76,8 @@ class Reader:
         for at in range(len(sentence)):
             phrase = self._label_at(sentence, at)
             verb, value = (*sentence[at + len(phrase) :], "", "")[:2]
+            if sentence[at : at + 3] == ("reference", "number", "is"):
+                return any(self.slots[t][1] != REFERENCE for t in sentence[at + 3 : at + 4] if t in self.slots)
             if phrase in self._columns and verb in ("is", ":") and value in self.slots:
                 wider = {slot for label, slots in self._columns.items() if phrase[-1] in label for slot in slots}
                 if self.slots[value] not in wider and self.slots[value][1] != REFERENCE:

@@ -68,9 +68,9 @@ class Network:
         turn: Turn,
         temperature: float,
         generators: Sequence[np.random.Generator],
-        banned: NDArray[np.bool_] | None = None,
+        bias: Floats | None = None,
     ) -> list[Tokens]:
-        """One utterance for each row, free of the tokens that its row of `banned` marks."""
+        """One utterance for each row, with `bias` (row, token) added to its logits. A bonus is spent once taken."""
         chances = np.stack([generator.random(MAX_WORDS, np.float32) for generator in generators])
         said = np.full((len(generators), MAX_WORDS + 1), END)
         rows, decoder, guide = np.arange(len(generators)), turn.decoder, turn.guide
@@ -79,9 +79,11 @@ class Network:
             outputs = self._speak[role].run({"word": self._embedding[words], "decoder": decoder, "guide": guide})
             logits, decoder = outputs["logits"], outputs["next_decoder"]
             logits[:, [PAD, START] if step else [PAD, START, END]] = -np.inf
-            if banned is not None:
-                logits[banned[rows]] = -np.inf
+            if bias is not None:
+                logits += bias[rows]
             said[rows, step] = words = _choose(logits, temperature, chances[rows, step])
+            if bias is not None:
+                bias[rows, words] = 0
             going = words != END
             if not going.any():
                 break

@@ -7,7 +7,7 @@ from graphtalk.catalog import Catalog
 from graphtalk.values import Links, number
 
 _QUANTITY = re.compile(r"[£$€]?(\d{1,4}(?:\.\d+)?) ?([a-z]*)", re.IGNORECASE)
-_MONEY = frozenset({"pounds", "pound", "gbp", "dollars", "usd", "euros"})
+MONEY = frozenset({"pounds", "pound", "gbp", "dollars", "usd", "euros"})
 _SIGNS = frozenset("£$€")
 
 
@@ -47,4 +47,4 @@ class Quantities:
 
 
 def _unit(before: str, after: str) -> str:
-    return "money" if before in _SIGNS or after in _MONEY else after.removesuffix("s")
+    return "money" if before in _SIGNS or after in MONEY else after.removesuffix("s")

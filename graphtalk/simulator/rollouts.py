@@ -28,7 +28,7 @@ class Rollout:
         """Go on with a message that someone else wrote."""
         self.messages.append(tokens)
         if self.director:
-            self.director.accept(role, Take(tokens, 0), content)
+            self.director.accept(role, Take(tokens, 0), content or "")
 
 
 def converse(network: Network, rollouts: Sequence[Rollout], max_messages: int, temperature: float) -> None:
@@ -55,17 +55,18 @@ def add_messages(network: Network, role: int, turn: Turn, rollouts: Sequence[Rol
     directors = {row: rollout.director for row, rollout in enumerate(rollouts) if rollout.director}
     takes = {row: director.review(role, said[row]) for row, director in directors.items()}
 
-    def again(rows: list[int], *, masked: bool) -> list[tuple[int, Tokens]]:
+    def again(rows: list[int], copies: int, *, masked: bool) -> list[tuple[int, Tokens]]:
         if not rows:
             return []
-        banned = np.stack([directors[row].banned(role) for row in rows]) if masked else None
+        bias = np.tile(np.stack([directors[row].bias(role, masked=masked) for row in rows]), (copies, 1))
+        rows = rows * copies
         generators = [rollouts[row].generator for row in rows]
-        return list(zip(rows, network.speak(role, turn.take(rows), temperature, generators, banned), strict=True))
+        return list(zip(rows, network.speak(role, turn.take(rows), temperature, generators, bias), strict=True))
 
-    faulty = [row for row, take in takes.items() if take.faults and temperature]
-    for row, tokens in again(faulty * RETAKES, masked=False):
+    faulty = [row for row, take in takes.items() if take.faults]
+    for row, tokens in again(faulty, RETAKES if temperature else 1, masked=False):
         takes[row] = min(takes[row], directors[row].review(role, tokens), key=lambda take: take.faults)
-    for row, tokens in again([row for row, take in takes.items() if not take.tokens], masked=True):
+    for row, tokens in again([row for row, take in takes.items() if not take.tokens], 1, masked=True):
         take = directors[row].review(role, tokens)
         takes[row] = take if take.tokens else Take(tokens, take.faults, forced=True)
     for row, take in takes.items():

@@ -56,6 +56,11 @@ def cast(goals: Sequence[Goal], catalog: Catalog, spec: Spec, generator: np.rand
     return {goal.domain: casting.parts[goal.domain] for goal in goals}
 
 
+def is_place(table: TableSchema) -> bool:
+    """Whether its rows can be gone to, and are known by name. What keeps to a timetable is no place."""
+    return table.key is not None and all(column.kind != "time" for column in table.columns)
+
+
 class _Casting:
     def __init__(self, catalog: Catalog, spec: Spec, generator: np.random.Generator) -> None:
         self.parts: dict[str, Part] = {}
@@ -133,11 +138,7 @@ class _Casting:
         return value.capitalize() if slot.kind in ("date", "weekday") else value
 
     def _place(self, table: TableSchema, slot: Column, taken: Sequence[str | None]) -> str:
-        """A row of another goal, or else any row. What keeps to a timetable is no place."""
-
-        def is_place(other: TableSchema) -> bool:
-            return other.key is not None and all(column.kind != "time" for column in other.columns)
-
+        """A row of another goal, or else any row."""
         names = [part.facts[part.table.key or ""] for part in self.parts.values() if is_place(part.table)]
         indexes = [index for index in self._catalog.tables.values() if is_place(index.schema) and index.rows]
         for index in [self._pick(indexes) for _ in range(8)] if indexes else ():

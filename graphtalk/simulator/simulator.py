@@ -19,6 +19,7 @@ from graphtalk.simulator.director import Director, State
 from graphtalk.simulator.goals import Goal, check_goals, encode, feature_names
 from graphtalk.simulator.network import Network, open_graphs
 from graphtalk.simulator.progress import Progress
+from graphtalk.simulator.quantities import MONEY
 from graphtalk.simulator.rollouts import Rollout, converse
 from graphtalk.simulator.scene import Part, cast
 from graphtalk.simulator.spec import read_spec
@@ -32,6 +33,9 @@ TEMPERATURE_LIMIT = 2.0
 SEED_LIMIT = 2**63 - 1
 # The candidates drawn in each round, for the dialogues that have no flawless one yet.
 ROUNDS = (1, 2, 3)
+
+Scene = tuple[Mapping[str, Part], Tokens | None]
+"""One dialogue's parts, and its first message if that is given."""
 
 
 class Message(Struct, frozen=True, omit_defaults=True):
@@ -79,7 +83,7 @@ class Simulator:
         self.schema = self.spec.schema
         self.network = Network(open_graphs(bundle, device), Vocabulary(self.spec.tokens))
         self.critic = Critic(self.spec)
-        self.lexicon = Lexicon([token for token in self.spec.tokens if token.isalpha()])
+        self.lexicon = Lexicon([token for token in self.spec.tokens if token.isalpha()], MONEY)
 
     def catalog(self, kb: KnowledgeBase | None = None) -> Catalog:
         """Index `kb`, or the tables that the bundle carries. Keep the result: it is slow on a large KB."""
@@ -93,30 +97,36 @@ class Simulator:
         self, goals: Sequence[Sequence[Goal]], catalog: Catalog, options: Options, *, seed: int, first: int = 0
     ) -> list[Dialogue]:
         """A dialogue for each list of goals, numbered from `first`. Each depends on the seed and its number alone."""
-        openings = {}
         scenes = []
         for number, wanted in enumerate(goals, first):
+            opening = None
             if options.first_utterance is not None:
-                openings[number], wanted = self._read_opening(options.first_utterance, wanted, catalog)
-            scenes.append(cast(wanted, catalog, self.spec, np.random.default_rng([seed, number])))
+                opening, wanted = self._read_opening(options.first_utterance, wanted, catalog)
+            scenes.append((cast(wanted, catalog, self.spec, np.random.default_rng([seed, number])), opening))
+        chosen = self.select(scenes, options, seed=seed, first=first)
+        return [_dialogue(f"{seed}-{number}", *best, options) for number, best in enumerate(chosen, first)]
+
+    def select(
+        self, scenes: Sequence[Scene], options: Options, *, seed: int, first: int
+    ) -> list[tuple[Merit, Rollout]]:
+        """For each scene, the best of its candidates."""
         best: dict[int, tuple[Merit, Rollout]] = {}
         for attempt, candidates in enumerate(ROUNDS if options.temperature else ROUNDS[:1], 1):
-            drawn = [
-                (number, self.rollout(parts, np.random.default_rng([seed, number, attempt, candidate])))
-                for number, parts in enumerate(scenes, first)
-                if number not in best or best[number][0] < FLAWLESS
-                for candidate in range(candidates)
-            ]
+            drawn = []
+            for number, (parts, opening) in enumerate(scenes, first):
+                for candidate in range(candidates) if number not in best or best[number][0] < FLAWLESS else ():
+                    rollout = self.rollout(parts, np.random.default_rng([seed, number, attempt, candidate]))
+                    if opening is not None:
+                        rollout.add(USER, opening, options.first_utterance)
+                    drawn.append((number, rollout))
             if not drawn:
                 break
-            for number, rollout in drawn if openings else ():
-                rollout.add(USER, openings[number], options.first_utterance)
             converse(self.network, [rollout for _, rollout in drawn], options.max_messages, options.temperature)
             for number, rollout in drawn:
                 merit = self._merit(rollout)
                 if number not in best or merit > best[number][0]:
                     best[number] = merit, rollout
-        return [_dialogue(f"{seed}-{number}", *best[number], options) for number in sorted(best)]
+        return list(best.values())
 
     def rollout(self, parts: Mapping[str, Part], generator: np.random.Generator) -> Rollout:
         """A directed dialogue that has not begun."""

@@ -24,7 +24,7 @@ class Spec(Struct, frozen=True, kw_only=True):
     role_phrases: tuple[list[str], list[str]]
     """For each role, runs of three tokens that the other role almost never says."""
     topic_words: dict[str, list[str]]
-    """By table, words that are almost never said in a dialogue without it."""
+    """By table, words and runs of three that are almost never said in a dialogue without it."""
 
 
 class _Version(Struct):

@@ -8,7 +8,7 @@ from graphtalk.schema import Schema
 from graphtalk.simulator.critic import trigrams
 from graphtalk.simulator.goals import Goal
 from graphtalk.simulator.spec import Spec
-from graphtalk.simulator.vocabulary import SPECIALS, is_placeholder, placeholder
+from graphtalk.simulator.vocabulary import SPECIALS, placeholder
 from graphtalk.text import words
 from graphtalk_model.simulation.corpus import Corpus, Dialogue
 
@@ -97,9 +97,8 @@ def _topic_words(schema: Schema, dialogues: Sequence[Dialogue], known: set[str])
     anywhere: Counter[str] = Counter()
     within: dict[str, Counter[str]] = {table.name: Counter() for table in schema.tables}
     for dialogue in dialogues:
-        said = {
-            token for message in dialogue.messages for token in message if token in known and not is_placeholder(token)
-        }
+        phrases = {phrase for message in dialogue.messages for phrase in (*message, *trigrams(message))}
+        said = {phrase for phrase in phrases if "[" not in phrase and known.issuperset(phrase.split())}
         anywhere.update(said)
         for goal in dialogue.labelled or dialogue.observed:
             within[goal.domain].update(said)

@@ -51,8 +51,8 @@ def _on_multiwoz(simulator: Simulator, tasks: Sequence[str], args: Namespace) ->
     if args.corpus != "multiwoz":
         raise InputError("The paper's metrics need --corpus multiwoz. For any other simulator, use --task goals.")
     references = read_references(data_folder(args.data))
-    dialogues = MultiWoz(data_folder(args.data)).dialogues(args.split)
-    tables, texts = paper_tables(simulator, dialogues, references, tasks, args.seed)
+    corpus = MultiWoz(data_folder(args.data))
+    tables, texts = paper_tables(simulator, corpus.dialogues(args.split), references, corpus.kb, tasks, args.seed)
     if args.predictions:
         args.predictions.write_bytes(msgspec.json.encode(texts) + b"\n")
     return tables

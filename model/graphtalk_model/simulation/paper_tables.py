@@ -4,18 +4,22 @@ from collections.abc import Sequence
 from statistics import fmean
 
 import numpy as np
-from tqdm import tqdm
+from tqdm import trange
 
-from graphtalk.simulator import Options, Simulator
+from graphtalk.catalog import Catalog
+from graphtalk.errors import InputError
+from graphtalk.kb import KnowledgeBase
+from graphtalk.simulator import Goal, Options, Simulator
 from graphtalk.simulator.goals import encode
 from graphtalk.simulator.rollouts import Rollout, converse
+from graphtalk.simulator.scene import cast
 from graphtalk.simulator.vocabulary import Tokens
 from graphtalk_model.simulation import metrics
 from graphtalk_model.simulation.corpus import Dialogue
 from graphtalk_model.simulation.paper_text import paper_text
 
 MAX_MESSAGES = Options.max_messages
-CANDIDATES = 8
+TEMPERATURE = 0.9
 BATCH = 200
 Figures = dict[str, float]
 Texts = dict[str, list[str]]
@@ -29,21 +33,27 @@ _SCORED = {
 
 
 def paper_tables(
-    simulator: Simulator, dialogues: Sequence[Dialogue], corpus: Texts, tasks: Sequence[str], seed: int
+    simulator: Simulator,
+    dialogues: Sequence[Dialogue],
+    corpus: Texts,
+    kb: KnowledgeBase,
+    tasks: Sequence[str],
+    seed: int,
 ) -> tuple[dict[str, Figures], dict[str, Texts]]:
-    """The figures, and by task what was generated. The first message is given, and so is never scored.
+    """The figures, and by task what was generated. The first message is given, and so is not scored.
 
-    The model reads only what the paper's does: each goal's domain, slots and booking.
+    In greedy decoding the model reads only what the paper's does: each goal's domain, slots and booking.
     """
     references = [corpus[dialogue.id][:MAX_MESSAGES] for dialogue in dialogues]
     tables, texts = {}, {}
     for task in (task for task in _SCORED if task in tasks):
-        if task == "response":
-            generated = [
-                said for batch in _batches(dialogues, BATCH, "Responses") for said in _respond(simulator, batch)
-            ]
-        else:
-            generated = _generate(simulator, dialogues, seed if task == "selection" else None)
+        generated: list[list[Tokens]] = []
+        for first in trange(0, len(dialogues), BATCH, desc=task, unit="batch", leave=False, disable=None):
+            batch = dialogues[first : first + BATCH]
+            if task == "selection":
+                generated += _select(simulator, batch, simulator.catalog(kb), seed, first)
+            else:
+                generated += (_generate if task == "dialogue" else _respond)(simulator, batch)
         texts[task] = {
             dialogue.id: [paper_text(tokens, dialogue.labelled) for tokens in said]
             for dialogue, said in zip(dialogues, generated, strict=True)
@@ -54,35 +64,35 @@ def paper_tables(
             )
         if task != "response":
             tables[task]["dialogue_length"] = fmean(map(len, generated))
+            tables[task]["f1_with_opening"] = metrics.goal_focus(list(texts[task].values()), references)["f1"]
     return tables, texts
 
 
-def _batches(dialogues: Sequence[Dialogue], size: int, title: str) -> "tqdm[Sequence[Dialogue]]":
-    batches = [dialogues[at : at + size] for at in range(0, len(dialogues), size)]
-    return tqdm(batches, title, unit="batch", leave=False, disable=None)
+def _generate(simulator: Simulator, dialogues: Sequence[Dialogue]) -> list[list[Tokens]]:
+    """Plain greedy decoding."""
+    features, unused = simulator.spec.features, np.random.default_rng(0)
+    rollouts = [Rollout(encode(d.features(observed=False), features), unused, None, d.messages[:1]) for d in dialogues]
+    converse(simulator.network, rollouts, MAX_MESSAGES, 0)
+    return [rollout.messages for rollout in rollouts]
 
 
-def _generate(simulator: Simulator, dialogues: Sequence[Dialogue], seed: int | None) -> list[list[Tokens]]:
-    """Greedily, or with a seed, the best of several samples."""
-    candidates, temperature = (1, 0.0) if seed is None else (CANDIDATES, Options.temperature)
-    chosen: list[list[Tokens]] = []
-    for batch in _batches(dialogues, BATCH // candidates, "Dialogues"):
-        groups = [
-            [
-                Rollout(
-                    encode(dialogue.features(observed=False), simulator.spec.features),
-                    np.random.default_rng([seed or 0, number, candidate]),
-                    messages=dialogue.messages[:1],
-                )
-                for candidate in range(candidates)
+def _select(
+    simulator: Simulator, dialogues: Sequence[Dialogue], catalog: Catalog, seed: int, first: int
+) -> list[list[Tokens]]:
+    """Sampling and selection as in serving, with the corpus's own tables."""
+    scenes = []
+    for number, dialogue in enumerate(dialogues, first):
+        generator = np.random.default_rng([seed, number])
+        try:
+            parts = cast(dialogue.labelled, catalog, simulator.spec, generator)
+        except InputError:  # a few goals have values that no row has
+            goals = [
+                Goal(goal.domain, dict.fromkeys(goal.inform), goal.request, goal.book) for goal in dialogue.labelled
             ]
-            for number, dialogue in enumerate(batch, len(chosen))
-        ]
-        converse(simulator.network, [rollout for group in groups for rollout in group], MAX_MESSAGES, temperature)
-        for dialogue, group in zip(batch, groups, strict=True):
-            best = max(group, key=lambda r: simulator.critic.merit(dialogue.labelled, r.messages, finished=r.finished))
-            chosen.append(best.messages)
-    return chosen
+            parts = cast(goals, catalog, simulator.spec, generator)
+        scenes.append((parts, dialogue.messages[0]))
+    chosen = simulator.select(scenes, Options(temperature=TEMPERATURE), seed=seed, first=first)
+    return [rollout.messages for _, rollout in chosen]
 
 
 def _respond(simulator: Simulator, dialogues: Sequence[Dialogue]) -> list[list[Tokens]]:
