@@ -96,6 +96,11 @@ class Scene:
             )
         if details:
             self.events.add("detail")
+            # One time cannot be both the start and the end, so of alternatives with one value the first is kept.
+            firsts = {
+                (c.needed or c.name, details[c.name]): c.name for c in reversed(table.details) if c.name in details
+            }
+            details = {name: value for name, value in details.items() if name in firsts.values()}
             replaced = {column.needed for column in table.details if column.name in details and column.needed}
             # The two ends of a ride differ, so a place that moves to one end leaves the other open.
             moved = [

@@ -29,7 +29,7 @@ CONFIG = {
         "rnn_layers": 2,
         "dropout": 0.1,
         "link_noise": 0.003,
-        "settings": {"window": 2, "rereads": False, "threshold": 0.5},
+        "settings": {"window": 2, "rereads": False, "threshold": 0.8},
     },
     **{"epochs": 8, "batch_size": 512, "shuffles": 1, "synthetic": 40_000, "averaging": 0.995},
 }

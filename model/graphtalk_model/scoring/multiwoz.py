@@ -82,7 +82,7 @@ def _prediction(draft: Draft, catalog: Catalog) -> Prediction:
     for name, topic in draft.memory.topics.items():
         if name in catalog.tables:
             found = where(catalog.tables[name].schema, topic.conditions)
-            state[name] = {c: next(iter(v.values())) if isinstance(v, dict) else v for c, v in found.items()}
+            state[name] = {c: str(next(iter(v.values()))) if isinstance(v, dict) else v for c, v in found.items()}
     tags = (
         f"[{(p.column or p.link_type).lower()}]" if isinstance(p, Quote) and p.source != "user" else p
         for p in draft.pieces
