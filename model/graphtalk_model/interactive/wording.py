@@ -51,7 +51,7 @@ def directions_in(text: str) -> list[Direction]:
 def direction(column: Column) -> Direction | None:
     """The end of a journey that a column describes, if it does."""
     cues = directions_in(names_of(Column(column.name))[0]) or directions_in(column.label.lower())
-    return cues[0] if cues else None
+    return cues[0] if cues and column.kind != "flag" else None
 
 
 def clock(text: str) -> str | None:

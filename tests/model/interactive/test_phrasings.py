@@ -3,7 +3,7 @@ from random import Random
 
 import pytest
 
-from graphtalk.schema import Schema
+from graphtalk.schema import Column, Schema, TableSchema
 from graphtalk_model.corpora.multiwoz_schema import RESTAURANT, TABLES
 from graphtalk_model.interactive.acts import Act
 from graphtalk_model.interactive.keyboard import type_out
@@ -11,6 +11,7 @@ from graphtalk_model.interactive.mining import HeldOut, UserTurn, mine
 from graphtalk_model.interactive.phrasebook import Phrasebook
 from graphtalk_model.interactive.sources import held_out
 from graphtalk_model.interactive.world import World
+from graphtalk_model.interactive.written import write
 from tests.model.interactive.village import SCHEMA, WORLD
 from tests.support import shared_data
 
@@ -77,3 +78,8 @@ def test_a_corpus_gives_templates_with_no_value_left_in_them(folder, tables, lea
     assert len(templates) > least
     assert {template.intent for template in templates} >= {"find", "inform", "change", "any", "ask", "bye"}
     assert [t.text for t in templates if re.search(r"(?i)\d|\b(north|cheap|italian|friday|cambridge)\b", t.text)] == []
+
+
+def test_a_flag_whose_name_sounds_like_a_journey_is_still_worded_as_a_flag():
+    table = TableSchema("shop", "name", (Column("name"), Column("pickup", "flag", searched=True)))
+    assert "with pickup" in write("inform", table, {"pickup": "yes"}, Random(0))
