@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from graphtalk.english import FUNCTION_WORDS
 from graphtalk.schema import Column, TableSchema
+from graphtalk_model.induction.headers import all_labels
 from graphtalk_model.induction.reading import Chat, Message
 
 _LONGEST = 3
@@ -31,7 +32,7 @@ def mine_aliases(table: TableSchema, column: Column, chats: Sequence[Chat]) -> d
     is_usual = len(unexplained) < 0.35 * len(searches)
     chance, fewest = (_CHANCE, 2) if is_usual else (_CHANCE / 100, 3)
 
-    names = {word for thing in (table, *table.columns) for label in thing.labels for word in label.split()}
+    names = {word for label in all_labels(table) for word in label.split()}
 
     def is_alias(value: str, phrase: str, count: int) -> bool:
         if not names.isdisjoint(phrase.split()):

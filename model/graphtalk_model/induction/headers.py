@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from graphtalk.english import FUNCTION_WORDS, plural, singular
 from graphtalk.kb import Table
 from graphtalk.scene import REFERENCE
-from graphtalk.schema import Column, Kind
+from graphtalk.schema import Column, Kind, TableSchema
 from graphtalk.text import squash, words
 from graphtalk.values import canonical
 
@@ -18,6 +18,7 @@ _PERMITTED = frozenset({"allowed", "permitted", "welcome", "accepted"})
 _PROVIDED = frozenset({"available", "included", "offered", "provided"})
 _ADJECTIVE = re.compile(r"(?:good|suitable|open) .*|(?:\w+ )?(?:\w{3,}(?:ed|ble|ful|ous)|friendly|free)")
 VAGUE = _VERBS | _PERMITTED | _PROVIDED | {"number", "average", "name", "services", "service", "friendly", "free"}
+VAGUE |= {"options", "option", "access", "area", "facilities"}
 # Whichever member a header has, people also use the others.
 _THESAURUS = (
     ("phone number", "phone", "telephone", "contact number", "telephone number"),
@@ -67,10 +68,14 @@ def named(column: Column, *, is_adjective: bool = False) -> Column:
     return Column(column.name, column.kind, labels=tuple(dict.fromkeys(labels)), says=says)
 
 
+def all_labels(table: TableSchema) -> list[str]:
+    return [*table.labels, *(label for column in table.columns + table.details for label in column.labels)]
+
+
 def telling_words(column: Column) -> list[str]:
-    """The words of a column's labels that say what it is about."""
-    found = (word for label in column.labels for word in words(label))
-    return [word for word in dict.fromkeys(found) if len(word) > 2 and word not in FUNCTION_WORDS | VAGUE]
+    """The words of a column's labels that say what it is about. Of a flag's, the last: "I live here" asks no music."""
+    found = [[w for w in words(label) if len(w) > 2 and w not in FUNCTION_WORDS | VAGUE] for label in column.labels]
+    return [word for telling in found for word in (telling[-1:] if column.kind == "flag" else telling)]
 
 
 def is_akin(word: str, stem: str) -> bool:

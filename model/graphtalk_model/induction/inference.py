@@ -42,7 +42,7 @@ def infer_schema(
     tables = [_with_details(table, chats, corrections.table(table.name)) if is_english else table for table in tables]
     tables = [_with_searched(table, chats, corrections.table(table.name)) for table in tables]
     chats = read(tables, aliases)
-    known = {}
+    known: dict[str, tuple[str, ...]] = {}
     for index in Catalog(Schema(tuple(tables)), kb).tables.values():
         for column in (column for column in index.schema.columns if column.searched and column.kind == "text"):
             values = sorted({row[column.name] for row in index.rows if column.name in row})

@@ -85,10 +85,11 @@ def with_units(table: TableSchema, chats: Sequence[Chat]) -> TableSchema:
     for unit in sorted(uses, key=lambda unit: (" " in unit, -uses[unit], unit)) if numbers else ():
         akin = [c for c in numbers if any(is_akin(unit, word) for word in telling_words(c))]
         best = max(akin or numbers, key=lambda column: agreeing[column.name][unit])
-        is_learnt = agreeing[best.name][unit] >= max(FEWEST_USES, _PRECISION * uses[unit])
+        # The header's own word needs less proof, though some: "3 nights" is no value of "price per night".
+        is_learnt = agreeing[best.name][unit] >= (uses[unit] / 4 if akin else max(FEWEST_USES, _PRECISION * uses[unit]))
         if len(unit.split()) == 2 and unit.replace(" ", "").isalpha() and squash(unit) in owners:
             units[owners[squash(unit)]].append(unit)
-        elif _is_noun(unit) and singular(unit) not in table.labels and (akin or is_learnt):
+        elif _is_noun(unit) and singular(unit) not in table.labels and is_learnt:
             owners[unit] = best.name
             units[best.name] += [unit] if uses[unit] >= FEWEST_USES else []
     columns = [

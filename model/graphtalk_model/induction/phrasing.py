@@ -99,7 +99,7 @@ def _flag(column: Column) -> ColumnWording:
     return ColumnWording(
         before=("", rest) if verb == "is" and " for " not in rest else (),
         after=("that $",),
-        affirmed=(f"(that|that|which) {yes}", *([] if verb == "is" else [f"with {rest}"])),
+        affirmed=(f"(that|that|which) {yes}", f"(with|with|and|) {rest}"),
         denied=(f"(that|which) {no}",),
         questions=(*questions, f"(can you tell me|do you know|i'd like to know|check) (if|whether) it {yes}"),
     )

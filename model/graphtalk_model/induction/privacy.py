@@ -15,10 +15,13 @@ from graphtalk_model.corpora.transcript_files import Transcript
 from graphtalk_model.induction.reading import Message, Reader
 
 _CONTACT = re.compile(r"[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+|https?://\S+|\+?\d(?:[ ().-]{0,2}\d){5,}")
-_INTRODUCTION = re.compile(
+INTRODUCTION = re.compile(
     r"(?:\bname(?: is|'s|:)|\bunder(?: the name(?: of)?)?|\bcall me|\b(?:mr|mrs|ms|miss|dr)\.?|\bsigned) +(?:\w+ +)?$"
 )
 _ECHO = 0.9
+_FEWEST_SHARING = 10
+_COMMONEST_NAME = 0.1
+"""The share of dialogues beyond which a word is the domain's, as a noun is in German, and no customer's."""
 
 
 class Scrubber:
@@ -30,6 +33,7 @@ class Scrubber:
         self._random = random.Random(0)
         as_name: Counter[str] = Counter()
         as_word: Counter[str] = Counter()
+        used: Counter[str] = Counter()
         said: Counter[str] = Counter()
         echoed: Counter[str] = Counter()
         for transcript in transcripts:
@@ -43,9 +47,13 @@ class Scrubber:
                     typed.update(message.plain_words)
                 else:
                     answered = {word: word in typed for word in message.plain_words} | answered
+            used.update(typed | answered.keys())
             said.update(answered.keys())
             echoed.update(word for word, is_echo in answered.items() if is_echo)
         public = FUNCTION_WORDS | {word for name in vocabulary for word in words(name)}
+        public |= {
+            word for word, count in used.items() if count > max(_FEWEST_SHARING, _COMMONEST_NAME * len(transcripts))
+        }
         self._names = {word for word in as_name if as_name[word] >= as_word[word]} - public
         self._echoes = {word for word in said if word.isalpha() and echoed[word] >= _ECHO * said[word]} - public
 
@@ -84,4 +92,4 @@ def _uses(message: Message) -> Iterator[tuple[str, bool]]:
     for at, word in enumerate(message.plain_words):
         if word.isalpha() and (message.word(at - 1)[-1:].isalnum() or message.word(at - 1) == ","):
             is_capitalised = message.text[message.units[at].start].isupper() and not message.text.isupper()
-            yield word, is_capitalised or bool(_INTRODUCTION.search(message.before(at)))
+            yield word, is_capitalised or bool(INTRODUCTION.search(message.before(at)))

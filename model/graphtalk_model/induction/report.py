@@ -9,6 +9,7 @@ from graphtalk.bundle import Bundle
 from graphtalk.english import FUNCTION_WORDS
 from graphtalk.schema import Column, TableSchema
 from graphtalk_model.induction.bookings import booking_in
+from graphtalk_model.induction.privacy import INTRODUCTION
 from graphtalk_model.induction.reading import Message
 from graphtalk_model.induction.study import Study
 from graphtalk_model.interactive.booking_desk import BookingDesk
@@ -115,11 +116,11 @@ def _unfound(study: Study) -> list[str]:
 
 
 def _capitalised(message: Message) -> Iterator[str]:
-    """Runs of unlinked words with capitals, inside a sentence."""
+    """Runs of unlinked words with capitals, inside a sentence, less the names that people give as their own."""
 
     def is_proper(at: int) -> bool:
         word = message.plain_words[at]
-        is_inside = message.word(at - 1)[-1:].isalnum()
+        is_inside = message.word(at - 1)[-1:].isalnum() and not INTRODUCTION.search(message.before(at))
         return (
             is_inside
             and word.isalpha()

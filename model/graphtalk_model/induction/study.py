@@ -16,7 +16,7 @@ from graphtalk_model.corpora.dialogue import Corpus, Dialogue
 from graphtalk_model.corpora.transcript_files import Transcript, read_transcripts
 from graphtalk_model.induction import other_languages
 from graphtalk_model.induction.corrections import Corrections, TableCorrections, read_corrections
-from graphtalk_model.induction.headers import columns_of, identifier
+from graphtalk_model.induction.headers import all_labels, columns_of, identifier
 from graphtalk_model.induction.inference import infer_schema
 from graphtalk_model.induction.labelling import Labelled, label
 from graphtalk_model.induction.phrasing import mine_wording
@@ -95,7 +95,7 @@ def study(source: Path, kb: KnowledgeBase, schema_file: Path | None = None, extr
     added = _sample([transcript for file in extra for transcript in read_transcripts(file)])
     transcripts = {"train": train + added, "dev": own[DEV_EVERY - 1 :: DEV_EVERY]}
     reader = Reader(Catalog(schema, kb), own + added)
-    names = [name for t in schema.tables for thing in (t, *t.columns, *t.details) for name in thing.labels]
+    names = [name for table in schema.tables for name in all_labels(table)]
     scrubber = Scrubber(reader, own + added, names)
     scrubbed = {split: list(map(scrubber.scrub, found)) for split, found in transcripts.items()}
     labelled = {split: [label(reader.read(transcript)) for transcript in found] for split, found in scrubbed.items()}

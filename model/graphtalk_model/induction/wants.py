@@ -68,8 +68,8 @@ def _numbers(exchange: Exchange, table: TableSchema) -> Iterator[Want]:
             asked = [c for c in numbers if exchange.prompt.naming(c) is not None and not exchange.held]
             column = next((c for c in asked if cells.get(c.name) == float(value)), None)
         if column in numbers:
-            cell, wanted = cells.get(column.name), float(value)
-            is_met = cell is not None and {"is": cell == wanted, "min": cell >= wanted, "max": cell <= wanted}[op]
+            held, wanted = cells.get(column.name), float(value)
+            is_met = held is not None and {"is": held == wanted, "min": held >= wanted, "max": held <= wanted}[op]
             yield Want(column, op, value, at, is_met, is_bare and op == "is")
 
 
@@ -95,7 +95,9 @@ def _flags(exchange: Exchange, table: TableSchema) -> Iterator[Want]:
         if column.kind == "flag" and (at := user.naming(column)) is not None:
             word = user.word(at)
             is_opposite = word.startswith(("un", "non")) and not any(word[:4] in label for label in column.labels)
-            op = "no" if is_opposite or cues.NEGATED.search(user.before(at)) else "yes"
+            # "No entry fee" asks for free entry, so a negation counts only if the next row does not gainsay it.
+            is_negated = cues.NEGATED.search(user.before(at)) and not has_value(column, exchange.coming, "yes")
+            op = "no" if is_opposite or is_negated else "yes"
             if cues.INDIFFERENT.search(sentence_at(user, at).lower):
                 yield Want(column, "any", "", at, is_met=False)
             else:

@@ -46,6 +46,7 @@ def last_label(*texts):
         (("A cabin", "How many baths?", "Two, please", "Try Owl Roost."), "<is:baths=2>"),
         (("At least 2 beds, under $1,200", "Try Owl Roost."), "<min:beds=2> <max:rent=1200>"),
         (("An unheated one", "Try Owl Roost."), "<no:heated>"),
+        (("One that is not heated", "Try Owl Roost."), "<no:heated>"),
         (("A heated one", "Try Owl Roost."), "unclear"),
         ((*OFFER, "Is it heated?", "Yes, it is heated."), "<ask:heated>"),
         ((*OFFER, "How do I ring them?", "Dial 555-0101."), "<ask:phone>"),

@@ -8,7 +8,7 @@ from graphtalk_model.induction.headers import columns_of
 from graphtalk_model.induction.report import findings
 from graphtalk_model.induction.study import study
 from tests.model.induction.conftest import CHATS, TABLE
-from tests.support import shared_data
+from tests.support import ROOT, shared_data
 
 
 def parts(table):
@@ -59,8 +59,8 @@ def test_a_header_and_its_cells_give_a_kind_and_a_phrase(header, cells, kind, sa
     assert (column.kind, column.says) == (kind, says)
 
 
-def test_the_report_lists_values_that_the_table_lacks(workshops):
-    assert "Pellham (" in findings(workshops)
+def test_the_report_lists_values_that_the_table_lacks_and_no_customer(workshops):
+    assert "  Pellham (10)\n" in findings(workshops)
 
 
 def test_dev_dialogues_are_not_trained_on_and_added_ones_only_are(tmp_path):
@@ -100,6 +100,12 @@ def test_a_schema_file_overrules_what_was_inferred(tmp_path):
     assert (table.slot("district").label, table.slot("offers_pickup").says[0]) == ("quarter", "collects bikes")
     assert found.reader.message("near the old gate").units[1].links == {"workshops.district": "Tollgate"}
     assert found.corpus().wording.tables["workshops"].nouns[0] == "bike shop"
+
+
+def test_the_documented_schema_file_is_accepted(tmp_path):
+    page = (ROOT / "docs/own-data.md").read_text()
+    [table] = corrected(tmp_path, page.split("```toml")[1].split("```")[0]).schema.tables
+    assert parts(table)["booking"] == ["bikes", "date", "time"]
 
 
 @pytest.mark.parametrize(
