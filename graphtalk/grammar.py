@@ -86,7 +86,7 @@ class Grammar:
         if kind in EDITS:
             return progress._replace(edits=(*progress.edits, Symbol(kind, symbol.name, option.value)))
         if kind == "run" and self._grounded and progress.table:
-            progress = progress._replace(edits=progress.edits + self._left_out(progress.table, progress.edits))
+            progress = progress._replace(edits=self._as_heard(progress.table, progress.edits))
         if kind in ("run", "book", "end", "more"):
             return progress._replace(pieces=progress.pieces + self._qualifier(progress.sentence), ending=kind)
         return progress._replace(
@@ -99,13 +99,15 @@ class Grammar:
     def _is_stale(self) -> bool:
         """Whether the user has moved on from the last lookup, so that nothing can be said until there is another."""
         scene = self._scene
-        return not scene.passes and scene.topic.matches is not None and bool(scene.unheeded())
+        is_named = f"{self._table.name}.{self._table.key}" in scene.memory.heard
+        return not scene.passes and (is_named or (scene.topic.matches is not None and bool(scene.unheeded())))
 
-    def _left_out(self, table: TableSchema, edits: tuple[Symbol, ...]) -> tuple[Symbol, ...]:
-        """A lookup that restates its constraints may not leave out one that the user has just given."""
-        heard, edited = self._scene.memory.heard, {edit.name for edit in edits}
-        said = ((c.name, heard.get(table.link_type(c))) for c in table.columns if c.searched and c.name not in edited)
-        return tuple(Symbol("is", name, value) for name, value in said if value)
+    def _as_heard(self, table: TableSchema, edits: tuple[Symbol, ...]) -> tuple[Symbol, ...]:
+        """A lookup that restates its constraints may neither leave out nor contradict what the user has just said."""
+        heard = self._scene.memory.heard
+        said = {c.name: heard.get(table.link_type(c)) for c in table.columns if c.searched or c.name == table.key}
+        kept = (edit for edit in edits if not said.get(edit.name))
+        return (*kept, *(Symbol("is", name, value) for name, value in said.items() if value))
 
     def _may_begin(self, symbol: Symbol) -> bool:
         scene = self._scene
@@ -185,6 +187,8 @@ class Grammar:
         words = text.split()
         marks = {symbol.kind for symbol in progress.sentence}
         if not NEGATIONS.isdisjoint(words) and not marks & (MARKERS - {"confirmed"}):
+            return False
+        if "there are" in text and not marks & DENIALS and not self._scene.topic.matches:
             return False
         return SUCCESSES.isdisjoint(words) or "confirmed" in marks
 

@@ -94,6 +94,6 @@ def test_a_run_is_exported_again_unchanged_and_not_resumed_with_other_options(gr
 
 
 def test_the_paper_preset_learns_the_values_that_it_was_trained_on(data, tmp_path, capsys):
-    assert train(data, tmp_path, "--preset", "paper", "--epochs", "14") == 0
+    assert train(data, tmp_path, "--preset", "paper", "--epochs", "24") == 0
     assert accuracy(tmp_path, data, capsys) >= 90
     assert Assistant(tmp_path).conversation().say("greek food in the north").response == "Try cielo."

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Mapping
 from typing import TypeVar
 
-from graphtalk.bundle import Bundle, shipped_models
+from graphtalk.bundle import Bundle
 from graphtalk.errors import InputError, NotFoundError
 from graphtalk.responder import Responder
 from graphtalk.runtime import choose_device
@@ -19,7 +19,7 @@ class Models:
     def __init__(self, settings: Settings) -> None:
         self.device = choose_device(settings.device)
         self.bundles: dict[str, Bundle] = {}
-        for model in dict.fromkeys(settings.model or _shipped_defaults()):
+        for model in dict.fromkeys(settings.model or ("town", "town-sim")):
             bundle = Bundle.open(model)
             if (other := self.bundles.setdefault(bundle.manifest.name, bundle)) is not bundle:
                 raise InputError(
@@ -51,11 +51,6 @@ class Models:
             if bundle.manifest.name not in self._simulators:
                 self._simulators[bundle.manifest.name] = await asyncio.to_thread(Simulator, bundle, self.device)
         return self._simulators[bundle.manifest.name]
-
-
-def _shipped_defaults() -> list[str]:
-    shipped = shipped_models()
-    return ["town" if "town" in shipped else "dstc2", *(["town-sim"] if "town-sim" in shipped else [])]
 
 
 def _choose(models: Mapping[str, T], name: str | None, kind: str) -> T:

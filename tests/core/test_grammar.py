@@ -57,6 +57,11 @@ def test_nothing_matches_is_said_only_after_an_empty_lookup():
     assert said(found("<is:food=greek>"), "<none>", "no", "<want:food>", "place") == "No greek place."
 
 
+def test_rows_are_not_said_to_exist_after_an_empty_lookup():
+    assert said(found("<is:food=greek>"), "there are places serving", "<want:food>") is None
+    assert said(found("<is:food=thai>"), "there are places serving", "<want:food>") == "There are places serving Thai."
+
+
 def test_a_denial_that_leaves_out_a_constraint_is_qualified():
     scene = found("<is:food=thai>", "<is:pricerange=expensive>")
     assert said(scene, "<none>", "no", "<want:food>", "place .") == "No Thai place matching your request."
@@ -89,6 +94,12 @@ def test_a_word_that_the_table_lacks_can_be_looked_up():
 def test_a_restated_lookup_takes_up_all_that_the_user_said():
     progress = write(hear("cheap thai", settings=RESTATING), "<find:restaurant>", "<is:food>", "<run>")
     assert {(edit.name, edit.value) for edit in progress.edits} == {("food", "Thai"), ("pricerange", "cheap")}
+
+
+def test_a_name_that_the_user_gave_must_be_looked_up():
+    scene = hear("saffron yard", settings=RESTATING)
+    assert said(scene, "which area ?") is None
+    assert [edit.value for edit in write(scene, "<find:restaurant>", "<run>").edits] == ["Saffron Yard"]
 
 
 def test_nothing_is_said_from_a_lookup_that_the_user_has_moved_on_from():
