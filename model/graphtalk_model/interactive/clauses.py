@@ -50,6 +50,9 @@ _CHAT = re.compile(r"\b(?:thank|thanks|welcome|enjoy|help|assist|look|looking|se
 _SPLITS = re.compile(
     rf"(?:but|however|though|although|while)\b|, (?:{_VERB_FIRST}|{_WH}(?! is| has))|(?:,|and) (?:i|we) "
 )
+_AFFIRMS_AGAIN = re.compile(
+    r"\b(?:and|,) (?:it |they )?(?:has|have|is|are|offers?|does|do)\b(?! n)|(?:\band|,) it (?!lacks)\w+s\b(?! n)|^no ,"
+)
 _BARE_ANSWER = re.compile(
     r"(?:(?:unfortunately|sorry|i 'm sorry) (?:, )?)?(yes|no)? ?,? ?"
     r"(?:(?:it|they|<name>) (?:\w+ly |sure )?(?:does|do|is|are|has|have)( n't| not)?)?(?: , \w+)?"
@@ -212,9 +215,7 @@ class Clause:
 
     def is_denied(self, at: int) -> bool:
         """Whether a value or flag is said not to hold: "no parking", "parking is not included"."""
-        lead = re.split(
-            r"\b(?:and|,) (?:it |they )?(?:has|have|is|are|offers?|does|do)\b(?! n)|^no ,", self.before(at)
-        )[-1]
+        lead = _AFFIRMS_AGAIN.split(self.before(at))[-1]
         return bool(
             re.search(rf"(?:{_NOT}|\b(?:no|without|nor|neither|lacks?))(?: |$)(?:(?!<name>)\S+ ?){{0,5}}$", lead)
             or re.match(r"(?:(?:and|or) <flag> )?(?:is|are) (?:n't|not|unavailable)", self.after(at))

@@ -228,3 +228,10 @@ def test_a_cell_is_not_invented_because_a_number_beside_it_is_part_of_it():
 
     assert errors("601 River Glen Drive") == []
     assert "invented" in errors("601 River Moss Drive")
+
+
+def test_a_denial_does_not_reach_past_the_next_verb():
+    assert kinds(after_offer("It does not have internet and it provides parking.")) == []
+    judge = new_judge()
+    reading = judge.read(message(**CHEAP), "St. Elmo's Rest is not expensive, it provides parking.", [])
+    assert kinds(reading) == ["flag"]
