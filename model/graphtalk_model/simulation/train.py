@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import msgspec
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -13,7 +14,7 @@ from graphtalk.errors import InputError
 from graphtalk.kb import load_kb
 from graphtalk.simulator.goals import encode
 from graphtalk.simulator.spec import Spec
-from graphtalk.simulator.vocabulary import Vocabulary
+from graphtalk.simulator.vocabulary import PAD, Vocabulary
 from graphtalk_model.corpora.named import data_folder
 from graphtalk_model.simulation import objective
 from graphtalk_model.simulation.batches import Batch, Encoded, collate, like_lengths
@@ -50,6 +51,7 @@ def train_on(corpus: Corpus, args: Namespace) -> Path:
         _load_vectors(model, spec, Path(args.vectors))
     sample = random.Random(0).sample(corpus.train, min(config.dialogues or len(corpus.train), len(corpus.train)))
     training, dev = _Examples(sample, spec, device), _Examples(corpus.dev[: len(sample) // 7 + 1], spec, device)
+    _start_from_frequencies(model, training.encoded)
     size = max(1, min(config.batch, len(sample) // FEWEST_STEPS))
 
     def batches(epoch: int) -> list[list[tuple[int, bool]]]:
@@ -118,6 +120,15 @@ def _claim(folder: Path, config: Config, spec: Spec, seed: int) -> None:
         raise InputError(f"{folder} holds a run with other settings or data. Delete it, or give another --out.")
     folder.mkdir(parents=True, exist_ok=True)
     file.write_bytes(plan)
+
+
+def _start_from_frequencies(model: DialogueModel, dialogues: Sequence[Encoded]) -> None:
+    """Left to learn how common each word is, the decoder saturates its states to do so, and is slow to recover."""
+    for side, output in enumerate(model.outputs):
+        _, bias = output.parameters()
+        words = np.concatenate([dialogue.words[side :: model.sides].ravel() for dialogue in dialogues])
+        counts = np.bincount(words[words != PAD], minlength=len(bias)) + 1
+        bias.data.copy_(torch.from_numpy(np.log(counts / counts.sum())))
 
 
 def _load_vectors(model: DialogueModel, spec: Spec, path: Path) -> None:

@@ -1,0 +1,59 @@
+import json
+
+import pytest
+
+from graphtalk.cli import main
+from graphtalk.commands import simulate
+from graphtalk_model.corpora.transcript_files import read_transcripts
+
+HOTEL = {"domain": "hotel", "inform": ["area"]}
+TAXI = {"domain": "taxi"}
+
+
+def written(folder, *flags, goals=None):
+    if goals is not None:
+        (folder / "goals.json").write_text(goals)
+        flags += ("--goals", str(folder / "goals.json"))
+    assert main(["simulate", "--out", str(folder / "out.jsonl"), *flags]) == 0
+    return [json.loads(line) for line in (folder / "out.jsonl").read_text().splitlines()]
+
+
+def test_sampled_dialogues_are_transcripts_and_do_not_depend_on_the_batch(tmp_path, monkeypatch):
+    whole = written(tmp_path, "-n", "5", "--seed", "7")
+    monkeypatch.setattr(simulate, "BATCH", 2)
+    assert written(tmp_path, "-n", "5", "--seed", "7") == whole
+    assert [transcript.id for transcript in read_transcripts(tmp_path / "out.jsonl")] == [f"7-{n}" for n in range(5)]
+
+
+@pytest.mark.parametrize(
+    ("goals", "domains"),
+    [
+        (json.dumps([HOTEL, TAXI], indent=2), [["hotel", "taxi"]]),
+        (json.dumps([[HOTEL], [TAXI]]), [["hotel"], ["taxi"]]),
+        (f"{json.dumps([HOTEL])}\n{json.dumps({'id': 'x', 'goals': [TAXI]})}\n", [["hotel"], ["taxi"]]),
+        (json.dumps({"goals": [TAXI], "n": 2, "temperature": 0.5}), [["taxi"], ["taxi"]]),
+    ],
+)
+def test_goals_files(tmp_path, goals, domains):
+    dialogues = written(tmp_path, "--max-messages", "2", goals=goals)
+    assert [[goal["domain"] for goal in dialogue["goals"]] for dialogue in dialogues] == domains
+
+
+@pytest.mark.parametrize(
+    ("goals", "flags", "cause"),
+    [
+        ('[{"domain": "taxi"}]\n[{"domain": "spa"}]', [], "line 2: There is no domain 'spa'"),
+        ("[{", [], "line 1"),
+        ("", [], "holds no goals"),
+        ('[{"domain": "taxi"}]', ["-n", "0"], "at least one"),
+        ('[{"domain": "taxi"}]', ["--seed", "-1"], "The seed is -1"),
+        ('[{"domain": "taxi"}]', ["--temperature", "nan"], "temperature"),
+        ('[{"domain": "taxi"}]', ["--first-utterance", " "], "blank"),
+    ],
+)
+def test_a_mistake_is_named_and_loses_no_earlier_output(tmp_path, capsys, goals, flags, cause):
+    (tmp_path / "goals.json").write_text(goals)
+    (tmp_path / "out").write_text("earlier")
+    assert main(["simulate", "--goals", str(tmp_path / "goals.json"), "--out", str(tmp_path / "out"), *flags]) == 2
+    assert cause in capsys.readouterr().err
+    assert (tmp_path / "out").read_text() == "earlier"
