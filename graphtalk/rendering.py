@@ -1,5 +1,6 @@
 """Turns words and quoted values into text for a person. A value is never respelt."""
 
+import re
 from collections.abc import Collection, Sequence
 from datetime import date
 from typing import Literal, NamedTuple
@@ -17,6 +18,7 @@ _CLITICS = frozenset({"'s", "'m", "'d", "'ll", "'re", "'ve", "n't"})
 _CLOSERS = FULL_STOPS | _CLITICS | {",", ";", ":", ")", "-", "/"}
 _OPENERS = frozenset({"(", "-", "/", "#"})
 _SIDES = frozenset({"north", "south", "east", "west", "centre", "center"})
+_NO_ARTICLE = re.compile(r"the |\w+'s |(?:down|up|mid)town$")
 _CAPITALS = {"i": "I", "id": "ID"}
 
 
@@ -80,7 +82,7 @@ def _agree(word: str, before: Piece, after: Piece, text: str) -> str:
     following = fold(after.text) if isinstance(after, Quote) else after
     if word in ("a", "an"):
         return english.article(following)
-    if word == "the" and following.startswith("the "):
+    if word == "the" and isinstance(after, Quote) and _NO_ARTICLE.match(following):
         return ""
     if isinstance(before, Quote):
         if before.text == "1":
