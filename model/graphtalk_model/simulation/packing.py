@@ -54,7 +54,7 @@ class _Recurrence(torch.autograd.Function):
         gates = torch.empty_like(inputs)  # reset, update, and the state's part of the candidate
         before, candidates, states = (inputs.new_empty(len(inputs), size) for _ in range(3))
         transposed = weight.t().contiguous()
-        parts = (tensor.split(sizes) for tensor in (inputs, gates, before, candidates, states))
+        parts = (tensor.split(sizes) for tensor in (inputs, gates, before, candidates, states))  # type: ignore[no-untyped-call]
         for given, gate, old, candidate, new in zip(*parts, strict=True):
             old.copy_(state[: len(old)])
             torch.addmm(bias, old, transposed, out=gate)

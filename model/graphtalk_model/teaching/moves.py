@@ -65,8 +65,8 @@ class Moves:
         )
         telling = [wish for wish in wishes if self._wisher.tells_the_table(wish)]
         if telling and rng.random() < 0.15:
-            rest = (wish.phrase for wish in wishes if wish is not telling[0])
-            return Said(table.name, " ".join([self._wisher.sentence(telling[0]), *rest]), [w.edit for w in wishes])
+            others = (wish.phrase for wish in wishes if wish is not telling[0])
+            return Said(table.name, " ".join([self._wisher.sentence(telling[0]), *others]), [w.edit for w in wishes])
         later = [wishes.pop(rng.randrange(len(wishes)))] if wishes and rng.random() < 0.2 else []
         phrase, edits = self._wisher.noun_phrase(wishes)
         edits = [edit for edit in edits if not any(edit.name == wish.edit.name for wish in later)]
