@@ -87,9 +87,10 @@ class Server(Process):
     def http(self):
         if self._http is None:
             url = wait_until(self._listening, "the server to start")
-            # A new connection for each request spreads them over the workers.
-            limits = httpx.Limits(max_connections=None, max_keepalive_connections=0)
-            self._http = httpx.Client(base_url=url, timeout=PATIENCE, limits=limits, trust_env=False)
+            # A new connection for each request spreads them over the workers. The header asks for that, since a pool
+            # that keeps no idle connection may close one that another thread has just taken.
+            limits, closing = httpx.Limits(max_connections=None), {"Connection": "close"}
+            self._http = httpx.Client(base_url=url, timeout=PATIENCE, limits=limits, headers=closing, trust_env=False)
             wait_until(self._answers, "the server to answer")
         return self._http
 
