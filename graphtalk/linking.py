@@ -105,7 +105,7 @@ class Linker:
         return best_end - start, dict(zip(entry[::2], entry[1::2], strict=True))
 
     def _is_one_word(self, key: str, first: str) -> bool:
-        return self._entries[key][1].isalpha() and (first in FUNCTION_WORDS and key != "bandb")
+        return self._entries[key][1].isalpha() and first in FUNCTION_WORDS
 
     def _add(
         self, link_type: str, value: str, words: Sequence[str], *, is_name: bool = False, doubtful: bool = False

@@ -1,6 +1,5 @@
 """Trains a small spaCy dependency parser on treebanks, reshaped to look like typed chat."""
 
-import gzip
 import random
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -18,6 +17,7 @@ from tqdm import tqdm
 from graphtalk.errors import InputError
 from graphtalk.parsing import OWN_PIPELINE
 from graphtalk.text import fold
+from graphtalk_model.corpora.files import read_text
 
 # Every label costs two scores at every step, so subtypes are dropped and rare relations become "dep".
 LABELS = frozenset(
@@ -73,9 +73,8 @@ class Scores(NamedTuple):
 
 def read_treebank(path: Path) -> list[Tree]:
     """Read a CoNLL-U file, which may be gzipped."""
-    data = path.read_bytes()
     try:
-        text = (gzip.decompress(data) if path.suffix == ".gz" else data).decode().replace("\r\n", "\n")
+        text = read_text(path).replace("\r\n", "\n")
         blocks = [[line.split("\t") for line in block.split("\n")] for block in text.split("\n\n")]
         # Ids such as 1-2 and 8.1 are contractions and empty nodes, which are not part of the tree.
         sentences = [[row for row in block if row[0].isdigit()] for block in blocks]

@@ -1,6 +1,5 @@
 """Reads the dialog bAbI layout, in which modified DSTC2, its code-mixed translations and bAbI task 5 are written."""
 
-import gzip
 import re
 from collections.abc import Iterator
 from functools import cache
@@ -11,6 +10,7 @@ from graphtalk.kb import KnowledgeBase, Row, Table, load_kb
 from graphtalk.schema import Column, Schema, TableSchema
 from graphtalk.symbols import Request, Symbol
 from graphtalk_model.corpora.dialogue import Corpus, Dialogue, Turn
+from graphtalk_model.corpora.files import read_text
 from graphtalk_model.corpora.multiwoz_schema import RESTAURANT
 
 CREDIT = (
@@ -42,19 +42,14 @@ def kb_file(data: Path) -> Path:
     return data / "dstc2" / "dialog-dstc2-kb.txt"
 
 
-def read_lines(file: Path) -> list[str]:
-    data = file.read_bytes()
-    return (gzip.decompress(data) if file.suffix == ".gz" else data).decode().splitlines()
-
-
 def responses(file: Path) -> list[str]:
-    return [line.split("\t")[1] for line in read_lines(file) if "\t" in line]
+    return [line.split("\t")[1] for line in read_text(file).splitlines() if "\t" in line]
 
 
 def corpus(data: Path, language: str) -> Corpus:
     @cache
     def read(split: str) -> list[Dialogue]:
-        return list(_dialogues(read_lines(split_file(data, language, split))))
+        return list(_dialogues(read_text(split_file(data, language, split)).splitlines()))
 
     training = read("train")
     [table] = load_kb(kb_file(data)).tables.values()

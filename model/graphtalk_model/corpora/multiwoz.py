@@ -1,6 +1,5 @@
 """MultiWOZ as a corpus: its restaurant, hotel, attraction, train and taxi conversations."""
 
-import gzip
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache
@@ -12,6 +11,7 @@ from graphtalk.spelling import Lexicon
 from graphtalk.text import words
 from graphtalk_model.corpora import multiwoz_cues as cues
 from graphtalk_model.corpora.dialogue import Corpus, Dialogue
+from graphtalk_model.corpora.files import read_text
 from graphtalk_model.corpora.multiwoz_files import read_databases, read_splits
 from graphtalk_model.corpora.multiwoz_labels import Labeller
 from graphtalk_model.corpora.multiwoz_schema import town_schema
@@ -61,8 +61,7 @@ def corpus(data: Path, workers: int = 1) -> Corpus:
 def _off_topic(data: Path) -> Iterator[str]:
     """Short sentences from the treebanks beside the corpus, less those that a customer might really say."""
     for file in sorted((data / "ud").glob("*-train.conllu*")):
-        raw = file.read_bytes()
-        lines = (gzip.decompress(raw) if file.suffix == ".gz" else raw).decode().splitlines()
+        lines = read_text(file).splitlines()
         texts = [line.removeprefix("# text = ") for line in lines if line.startswith("# text = ")]
         for text in texts[:: 8 if "atis" in file.name else 1]:
             near = (*cues.DOMAINS.values(), cues.THANK, cues.LEAVE, cues.BOOK, cues.SUGGEST, cues.NAMES["phone"])

@@ -13,7 +13,6 @@ Belief = dict[tuple[str, str], str]
 """By (domain, slot), a lower-case value or DONT_CARE."""
 
 DONT_CARE = "dontcare"
-SPLITS = ("train", "dev", "test")
 _UNSET = ("", "not mentioned", "none", "not men", "not")
 _DONT_CARE = ("dont care", "don't care", "do n't care", "doesn't care", "does not care", "any")
 _LISTS = {"dev": "valListFile", "test": "testListFile"}

@@ -1,10 +1,10 @@
 """DSTC2's held-out user turns, labelled by the dialogue's lookups and by what the system answered."""
 
-import gzip
 import re
 from pathlib import Path
 
 from graphtalk.errors import InputError
+from graphtalk_model.corpora.files import read_text
 from graphtalk_model.interactive.mining import NO_PREFERENCE, HeldOut, UserTurn
 
 TABLES = frozenset({"restaurant"})
@@ -33,8 +33,7 @@ def read_dstc2(data: Path, split: str) -> HeldOut:
     file = next((data / "dstc2" / "en").glob(f"{_FILES[split]}*"), None)
     if file is None:
         raise InputError(f"{data} has no dstc2/en/{_FILES[split]}. Give --data the folder that holds the corpora.")
-    content = gzip.decompress(file.read_bytes()) if file.suffix == ".gz" else file.read_bytes()
-    dialogues = [_user_turns(block) for block in content.decode().strip().split("\n\n")]
+    dialogues = [_user_turns(block) for block in read_text(file).strip().split("\n\n")]
     return HeldOut(dialogues, {}, _COLUMN_WORDS, _SYNONYMS, local_words=_LOCAL_WORDS)
 
 
