@@ -43,13 +43,15 @@ def _inputs(step: Step, run: Run, batch: int, length: int) -> dict[str, Tensor]:
         return torch.rand(batch, *shape, config.hidden, generator=generator) * 2 - 1
 
     words = torch.randint(len(run.spec.tokens), (batch, length), generator=generator)
-    embedded = run.model.embedding(words).detach()
+    embedded = run.model.embed(words).detach()
     if isinstance(step, Embed):
         return {"words": words[:, 0]}
+    goals = (torch.rand(batch, length, len(run.spec.features), generator=generator) < 0.05).float()
     if isinstance(step, Start):
-        return {"goals": (torch.rand(batch, length, len(run.spec.features), generator=generator) < 0.05).float()}
-    if isinstance(step, Listen):
-        lengths = torch.randint(1, length + 1, (batch,), generator=generator)
-        state = states(run.model.sides * config.layers)
-        return {"words": embedded, "lengths": lengths, "state": state, "past": states(length * 2 - 1)}
-    return {"word": embedded[:, 0], "decoder": states(config.layers), "guide": embedded[:, -1]}
+        return {"goals": goals}
+    lengths = torch.randint(1, length + 1, (batch,), generator=generator)
+    with torch.no_grad():
+        state = run.model.start(goals)
+        heard = {"words": embedded, "lengths": lengths, "state": state * states(1), "past": states(length * 2 - 1)}
+        turn = run.model.listen(step.role, **heard)
+    return heard if isinstance(step, Listen) else {"word": embedded[:, 0], "decoder": turn.decoder, "guide": turn.guide}

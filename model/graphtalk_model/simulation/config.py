@@ -22,6 +22,8 @@ class Config(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     what it has said only through the context attention."""
     reminder: bool = True
     """The goal embedding is also added to every utterance's summary, and not only the first state."""
+    checklist: bool = False
+    """The model plans the dialogue's placeholders from the goals, and is told which are still to be said."""
     embedding: Size = 200
     hidden: Annotated[int, Meta(ge=2, multiple_of=2)] = 200
     layers: Size = 2
@@ -37,9 +39,14 @@ class Config(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     dialogues: Size | None = None
     """Train on a random sample of this many, for a budget of less than one epoch."""
 
+    def __post_init__(self) -> None:
+        if self.checklist and not (self.goal and self.hierarchical):
+            raise ValueError("a checklist needs goal=true and hierarchical=true")
+
 
 PRESETS = {
     "g-duha": Config(),
+    "g-duha-checklist": Config(checklist=True, scheduled_sampling=0.1),
     "g-duha-no-goal": Config(goal=False),
     "g-duha-no-dual": Config(dual=False),
     "g-duha-no-context-attention": Config(context_attention=False),

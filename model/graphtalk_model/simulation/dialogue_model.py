@@ -27,6 +27,17 @@ class Turn(NamedTuple):
     """(batch,): the logit that the dialogue is over."""
 
 
+class Reading(NamedTuple):
+    """Whole dialogues, read with teacher forcing."""
+
+    logits: list[Tensor]
+    """For each role, those of its words, packed as they are."""
+    ends: Tensor
+    """(batch, message): the logit that the dialogue is over."""
+    loss: Tensor | float = 0.0
+    """Of whatever else the model predicts, summed over the batch."""
+
+
 class DialogueModel(nn.Module, ABC):
     """Message t is spoken by role t % 2, the user being 0, after hearing message t - 1.
 
@@ -44,6 +55,11 @@ class DialogueModel(nn.Module, ABC):
         self.outputs = nn.ModuleList(nn.Linear(config.hidden, words) for _ in range(self.sides))
         self.dropout = nn.Dropout(config.dropout)
 
+    def embed(self, words: Tensor) -> Tensor:
+        """Words as `listen` and `speak` take them."""
+        embedded: Tensor = self.embedding(words)
+        return embedded
+
     def start(self, goals: Tensor) -> Tensor:
         """The goal embedding, as the first state of every layer of every context RNN."""
         blank = (goals[:, 0, :1] * 0).expand(-1, self.config.hidden)
@@ -55,11 +71,8 @@ class DialogueModel(nn.Module, ABC):
         return scores
 
     @abstractmethod
-    def forward(self, batch: Batch, heard: Tensor) -> tuple[list[Tensor], Tensor]:
-        """Whole dialogues, with teacher forcing. `heard` is (batch, message, word), as long as the batch has it.
-
-        Gives each role's decoder states, packed as its words are, and the end logits (batch, message).
-        """
+    def forward(self, batch: Batch, heard: Tensor) -> Reading:
+        """`heard` is (batch, message, word), as long as the batch has it."""
 
     @abstractmethod
     def listen(self, role: int, words: Tensor, lengths: Tensor, state: Tensor, past: Tensor) -> Turn:

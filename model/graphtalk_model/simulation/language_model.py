@@ -6,7 +6,7 @@ from torch import Tensor
 from graphtalk.simulator.vocabulary import START
 from graphtalk_model.simulation.batches import Batch
 from graphtalk_model.simulation.config import Config
-from graphtalk_model.simulation.dialogue_model import DialogueModel, Turn, shifted
+from graphtalk_model.simulation.dialogue_model import DialogueModel, Reading, Turn, shifted
 from graphtalk_model.simulation.layers import Decoder, feed_forward, pick
 from graphtalk_model.simulation.packing import Packing
 
@@ -17,7 +17,7 @@ class GoalLanguageModel(DialogueModel):
         self.decoder = Decoder(config.embedding, config.hidden, config.layers, config.dropout)
         self.end = feed_forward(config.hidden, 50, 1)
 
-    def forward(self, batch: Batch, heard: Tensor) -> tuple[list[Tensor], Tensor]:
+    def forward(self, batch: Batch, heard: Tensor) -> Reading:
         size, _, words = heard.shape
         ends = batch.lengths.cumsum(1)
         totals = ends[:, -1].cpu().numpy()
@@ -34,7 +34,8 @@ class GoalLanguageModel(DialogueModel):
         # A message is said where the next one hears it.
         said = (ends + width * torch.arange(size, device=heard.device).unsqueeze(1)).unsqueeze(2) + steps
         states = [top.index_select(0, packing.pack(said[:, role::2])) for role, packing in enumerate(batch.speaking)]
-        return states, self.end(pick(top.view(size, width, -1), ends - 1)).squeeze(2)
+        logits = [self.logits(role, packed) for role, packed in enumerate(states)]
+        return Reading(logits, self.end(pick(top.view(size, width, -1), ends - 1)).squeeze(2))
 
     def listen(self, role: int, words: Tensor, lengths: Tensor, state: Tensor, past: Tensor) -> Turn:
         words = torch.cat([self.embedding.weight[START].expand_as(words[:, :1]), words[:, :-1]], 1)

@@ -6,7 +6,7 @@ from torch.nn import functional
 
 from graphtalk.simulator.vocabulary import END, PAD
 from graphtalk_model.simulation.batches import Batch
-from graphtalk_model.simulation.dialogue_model import DialogueModel
+from graphtalk_model.simulation.dialogue_model import DialogueModel, Reading
 
 
 def loss(model: DialogueModel, batch: Batch) -> Tensor:
@@ -15,8 +15,8 @@ def loss(model: DialogueModel, batch: Batch) -> Tensor:
     rate = model.config.scheduled_sampling
     share = max(rate, 0.5)
     sampled = model.training and torch.rand(()) < rate / share
-    logits, ends = _predict(model, batch, _with_predictions(model, batch, share) if sampled else batch.said)
-    total = functional.binary_cross_entropy_with_logits(
+    logits, ends, other = _predict(model, batch, _with_predictions(model, batch, share) if sampled else batch.said)
+    total = other + functional.binary_cross_entropy_with_logits(
         ends, batch.ends.clamp(min=0), (batch.ends >= 0).float(), reduction="sum"
     )
     for role, packing in enumerate(batch.speaking):
@@ -24,18 +24,18 @@ def loss(model: DialogueModel, batch: Batch) -> Tensor:
     return total / batch.words
 
 
-def _predict(model: DialogueModel, batch: Batch, spoken: Tensor) -> tuple[list[Tensor], Tensor]:
+def _predict(model: DialogueModel, batch: Batch, spoken: Tensor) -> Reading:
     heard = torch.cat([torch.full_like(spoken[:, :1], PAD), spoken[:, :-1]], 1)
     heard[:, 0, 0] = END
-    states, ends = model(batch, heard)
-    return [model.logits(role, packed) for role, packed in enumerate(states)], ends
+    reading: Reading = model(batch, heard)
+    return reading
 
 
 @torch.no_grad()
 def _with_predictions(model: DialogueModel, batch: Batch, share: float) -> Tensor:
     """Swap `share` of the messages for the model's likeliest words under teacher forcing, all found in one pass."""
     predicted = batch.said.clone()
-    for role, scores in enumerate(_predict(model, batch, batch.said)[0]):
+    for role, scores in enumerate(_predict(model, batch, batch.said).logits):
         own = predicted[:, role::2]
         likeliest = scores[:, END + 1 :].argmax(1) + END + 1
         own.copy_(own.flatten().scatter(0, batch.speaking[role].places, likeliest).view_as(own))

@@ -10,14 +10,18 @@ import torch
 from graphtalk.errors import BundleError
 from graphtalk.kb import KnowledgeBase, Table
 from graphtalk.simulator.spec import SPEC, Spec
+from graphtalk.simulator.vocabulary import is_placeholder
 from graphtalk_model.simulation.config import Config
 from graphtalk_model.simulation.dialogue_model import DialogueModel
-from graphtalk_model.simulation.g_duha import GDuHA
+from graphtalk_model.simulation.g_duha import ChecklistGDuHA, GDuHA
 from graphtalk_model.simulation.language_model import GoalLanguageModel
 
 
 def build_model(config: Config, spec: Spec) -> DialogueModel:
-    return (GDuHA if config.hierarchical else GoalLanguageModel)(config, len(spec.tokens), len(spec.features))
+    sizes = len(spec.tokens), len(spec.features)
+    if config.checklist:
+        return ChecklistGDuHA(config, *sizes, [at for at, token in enumerate(spec.tokens) if is_placeholder(token)])
+    return (GDuHA if config.hierarchical else GoalLanguageModel)(config, *sizes)
 
 
 @dataclass(frozen=True)

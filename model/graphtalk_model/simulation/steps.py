@@ -30,7 +30,7 @@ class Embed(Step):
     outputs = ("embedded",)
 
     def forward(self, words: Tensor) -> tuple[Tensor]:
-        return (self.model.embedding(words),)
+        return (self.model.embed(words),)
 
 
 class Start(Step):
