@@ -17,6 +17,7 @@ COMMANDS = {
     "evaluate": ("graphtalk_model.commands.evaluate", "score a model on a corpus, or against a simulated user"),
     "simulate": ("graphtalk.commands.simulate", "generate dialogues from goals"),
     "kb": ("graphtalk.commands.kb", "show how a knowledge base is read"),
+    "data": ("graphtalk_model.commands.data", "download the public corpora, or list them"),
     "train-parser": ("graphtalk_model.commands.train_parser", "train the dependency parser from treebanks"),
 }
 
