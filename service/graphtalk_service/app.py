@@ -34,6 +34,8 @@ def create_app(settings: Settings, url: str) -> ASGIApp:
         await service.start()
         # What is loaded by now is never garbage, and each full collection would stall the turns to scan it.
         gc.freeze()
+        # A batch of turns keeps thousands of objects alive for a moment, and makes next to no cycles.
+        gc.set_threshold(20_000)
         device = service.models.device
         log.info(
             f"Serving {', '.join(service.models.bundles)} at {url} on {device.name} ({device.reason}).",
