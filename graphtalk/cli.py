@@ -15,6 +15,7 @@ COMMANDS = {
     "train": ("graphtalk_export.commands.train", "train a model and export it"),
     "export": ("graphtalk_export.commands.export", "turn a training run into a servable bundle"),
     "evaluate": ("graphtalk_model.commands.evaluate", "score a model on a corpus, or against a simulated user"),
+    "experiment": ("graphtalk_export.commands.experiment", "rerun a table of either paper, and set ours beside it"),
     "simulate": ("graphtalk.commands.simulate", "generate dialogues from goals"),
     "kb": ("graphtalk.commands.kb", "show how a knowledge base is read"),
     "data": ("graphtalk_model.commands.data", "download the public corpora, or list them"),
@@ -45,6 +46,6 @@ def _run(name: str, parser: argparse.ArgumentParser, arguments: Sequence[str]) -
         command.configure(parser)
         command.run(parser.parse_args(arguments))
     except ModuleNotFoundError as error:
-        if error.name not in {"torch", "onnx", "sacrebleu"}:
+        if error.name not in {"torch", "onnx", "sacrebleu", "rouge_score", "matplotlib"}:
             raise
         raise InputError(f"This needs {error.name}. Install the `train` extra: pip install '.[train]'.") from error

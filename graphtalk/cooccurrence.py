@@ -1,4 +1,4 @@
-"""Word graphs for languages with no parser, from positive pointwise mutual information (GCN-SeA, section 4.6).
+"""Word graphs for languages with no parser, from how often words occur together (GCN-SeA, section 4.6).
 
 The paper joins each pair of words above a threshold. A bundle's graphs give a word one head, so the strongest of
 those edges are kept: a maximum spanning forest.
@@ -9,17 +9,17 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import combinations
 
-PPMI = "ppmi"
-"""The setting `parser` for these graphs."""
+PPMI, FREQUENCY = COUNTED = "ppmi", "frequency"
+"""The settings `parser` for these graphs: by positive pointwise mutual information, or by the plain count."""
 
 Associations = dict[str, dict[str, float]]
-"""By word, the PPMI with each word that sorts after it."""
+"""By word, the strength of its tie to each word that sorts after it."""
 
 _FEWEST_USES = 2
 _MOST_PAIRS = 100_000
 
 
-def associate(utterances: Iterable[Sequence[str]]) -> Associations:
+def associate(utterances: Iterable[Sequence[str]], measure: str | None = PPMI) -> Associations:
     """The window is a whole utterance."""
     alone: Counter[str] = Counter()
     together: Counter[tuple[str, str]] = Counter()
@@ -31,9 +31,9 @@ def associate(utterances: Iterable[Sequence[str]]) -> Associations:
         total += 1
     found: Associations = {}
     for (first, second), count in sorted(together.items(), key=lambda item: (-item[1], item[0]))[:_MOST_PAIRS]:
-        information = round(math.log(count * total / (alone[first] * alone[second])), 2)
-        if count >= _FEWEST_USES and information > 0:
-            found.setdefault(first, {})[second] = information
+        strength = count if measure == FREQUENCY else round(math.log(count * total / (alone[first] * alone[second])), 2)
+        if count >= _FEWEST_USES and strength > 0:
+            found.setdefault(first, {})[second] = strength
     return found
 
 

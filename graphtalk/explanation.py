@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
+from graphtalk.habits import Floats
 from graphtalk.parsing import Parse
 from graphtalk.scene import VALUE
-from graphtalk.search import Floats, Path
+from graphtalk.search import Path
 from graphtalk.symbols import Symbol
 from graphtalk.view import Node, View
 

@@ -108,20 +108,19 @@ class FusedParser:
         # What each word would add in each slot. spaCy marks an empty slot with -1, the row before the first word's.
         table = np.concatenate([self._empty_slot, vectors @ self._slot_weights + self._slot_bias], axis=1)
         rows = table.reshape(-1, table.shape[2])
-        starts = np.arange(1, len(rows), table.shape[1])
+        first, second, third, fourth, fifth, sixth, seventh, eighth = range(1, len(rows), table.shape[1])
+        pieces, scores = np.empty((1, 2 * self._width), np.float32), np.zeros_like(self._move_bias)
+        one, other = pieces[:, : self._width], pieces[:, self._width :]
+        buffer, stack, left, advance = state.B, state.S, state.L, self._parser.transition_states
         unfinished = [state]
         while unfinished:
-            front, top = state.B(0), state.S(0)
-            slots = (
-                front,
-                state.B(1),
-                top,
-                state.S(1),
-                state.S(2),
-                state.L(front, 1),
-                state.L(top, 1),
-                state.R(top, 1),
-            )
-            pieces = self._all_slots.dot(rows.take(starts + slots, axis=0))
-            hidden = np.maximum(pieces[:, : self._width], pieces[:, self._width :])
-            unfinished = self._parser.transition_states(unfinished, hidden.dot(self._move_weights) + self._move_bias)
+            front, top = buffer(0), stack(0)
+            if front >= 0:  # once the buffer is empty, only one move is allowed
+                slots = (
+                    *(first + front, second + buffer(1), third + top, fourth + stack(1), fifth + stack(2)),
+                    *(sixth + left(front, 1), seventh + left(top, 1), eighth + state.R(top, 1)),
+                )
+                self._all_slots.dot(rows.take(slots, axis=0), pieces)
+                scores = np.maximum(one, other).dot(self._move_weights)
+                scores += self._move_bias
+            unfinished = advance(unfinished, scores)

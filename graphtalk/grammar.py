@@ -1,6 +1,7 @@
 """Grounding, as a constraint on decoding: a symbol with nothing behind it has no options."""
 
-from typing import NamedTuple
+from msgspec import Struct
+from msgspec.structs import replace
 
 from graphtalk.booking import due, is_in_hand
 from graphtalk.english import NEGATIONS, SUCCESSES
@@ -29,7 +30,7 @@ _YES = [Option()]
 _QUALIFIER = ("matching", "your", "request")
 
 
-class Progress(NamedTuple):
+class Progress(Struct, frozen=True):
     """A pass so far. It is immutable, so that the search can go back to any point."""
 
     table: TableSchema | None = None
@@ -78,18 +79,19 @@ class Grammar:
                 if word in FULL_STOPS:
                     pieces, sentence = pieces + self._qualifier(sentence), ()
                 pieces += (word,)
-            return progress._replace(pieces=pieces, sentence=sentence)
+            return replace(progress, pieces=pieces, sentence=sentence)
         if kind == "find":
             return Progress(self._scene.catalog.schema.table(symbol.name))
         if kind in POINTED_EDITS and not option.value:
             return progress
         if kind in EDITS:
-            return progress._replace(edits=(*progress.edits, Symbol(kind, symbol.name, option.value)))
+            return replace(progress, edits=(*progress.edits, Symbol(kind, symbol.name, option.value)))
         if kind == "run" and self._grounded and progress.table:
-            progress = progress._replace(edits=self._as_heard(progress.table, progress.edits))
+            progress = replace(progress, edits=self._as_heard(progress.table, progress.edits))
         if kind in ("run", "book", "end", "more"):
-            return progress._replace(pieces=progress.pieces + self._qualifier(progress.sentence), ending=kind)
-        return progress._replace(
+            return replace(progress, pieces=progress.pieces + self._qualifier(progress.sentence), ending=kind)
+        return replace(
+            progress,
             pieces=progress.pieces + fill(self._table, symbol, option),
             row=option.row or progress.row,
             told=progress.told | {symbol.name if kind in ("cell", "has", "lacks") else kind},

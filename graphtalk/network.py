@@ -6,14 +6,15 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
+from graphtalk.habits import Floats
 from graphtalk.runtime import Device
-from graphtalk.search import Floats, Question, Search, Step
+from graphtalk.search import Question, Search, Step
 from graphtalk.view import View
 from graphtalk.vocabulary import NODE_FIELDS, WORD_FIELDS, Encoder, pad, pad_graphs
 
 GRAPHS = ("utterance", "context", "decoder")
 _MEMORY = ("memory", "bias", "summary")
-_MOST_STEPS_IN_A_BATCH = 6
+_MOST_STEPS_IN_A_BATCH = 10
 _CACHED_WORDS = 40_000  # 20 MiB at 128 dimensions
 
 Words = tuple[tuple[int, ...], ...]
@@ -65,6 +66,8 @@ class Network:
         }
         if "heads" in self._context.inputs:
             feeds["heads"] = pad_graphs([joined_heads(said) for said in utterances], length, 1)[:, :, 0]
+        if "ids" in self._context.inputs:
+            feeds["ids"] = pad([[word[0] for words in said for word in words] for said in utterances], length)
         found = self._context.run(feeds, keep=_MEMORY)
         return Encoded({name: found[name] for name in _MEMORY}, found["state"], (0, length, length + size))
 

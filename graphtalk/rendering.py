@@ -92,17 +92,6 @@ def _agree(word: str, before: Piece, after: Piece, text: str) -> str:
     return _CAPITALS.get(word, word)
 
 
-def as_transcribed(pieces: Sequence[Piece]) -> list[Piece]:
-    """Clitics joined to their words, as a corpus has them."""
-    joined: list[Piece] = []
-    for piece in pieces:
-        if joined and isinstance(piece, str) and piece in _CLITICS and isinstance(joined[-1], str):
-            joined[-1] += piece
-        else:
-            joined.append(piece)
-    return joined
-
-
 def as_utterance(pieces: Sequence[Piece], *, value_words: bool) -> Utterance:
     """The response, as the model will read it in later turns."""
     words, links = [], {}

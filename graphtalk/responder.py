@@ -1,10 +1,9 @@
-"""The turn loop: takes a batch of turns through the parser, the encoders and the decoder."""
+"""The turn loop: takes a batch of turns through passes of the model, until each has a reply or an action."""
 
 import math
 from collections import defaultdict
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime
-from time import perf_counter
 
 from msgspec import structs
 
@@ -13,27 +12,21 @@ from graphtalk.catalog import Catalog
 from graphtalk.draft import Draft
 from graphtalk.english import outcome_told
 from graphtalk.errors import InputError
-from graphtalk.explanation import explain
-from graphtalk.grammar import Grammar
 from graphtalk.kb import KnowledgeBase, Table
 from graphtalk.memory import Memory
-from graphtalk.network import GRAPHS, Network, Runnable
-from graphtalk.pointing import Pointer
-from graphtalk.runtime import Device, Graph
+from graphtalk.network import Runnable
+from graphtalk.runtime import Device
 from graphtalk.scene import Scene
 from graphtalk.schema import Schema
-from graphtalk.search import Drafter, Search
+from graphtalk.search import Search
 from graphtalk.settings import Settings
-from graphtalk.syntax import Syntax
-from graphtalk.text import check_message, tokenize, words
-from graphtalk.view import View
-from graphtalk.vocabulary import Encoder, Vocabulary
+from graphtalk.text import check_message, tokenize
+from graphtalk.vocabulary import Vocabulary
+from graphtalk.writer import Writer
 
 __all__ = ["FALLBACK", "Draft", "Responder", "bundled_kb"]
 
 FALLBACK = "Sorry, I can't help with that. Could you put it another way?"
-
-_MOST_REMEMBERED = 4000
 
 
 class Responder:
@@ -58,15 +51,8 @@ class Responder:
         vocabulary = bundle.read_json("vocabulary.json", Vocabulary)
         self.lexicon = vocabulary.lexicon()
         self._fallback = fallback or FALLBACK
-        self._encoder = Encoder(vocabulary, value_words=self.settings.value_words)
-        self._off_topic = self._encoder.output_ids.get("<fallback>")
-        self._syntax = Syntax(self.settings.parser, vocabulary.associations)
-        graphs = graphs or {name: Graph(bundle.read(f"{name}.onnx"), device) for name in GRAPHS}
-        self._network = Network(graphs, self._encoder, device, stepwise=self.settings.stepwise)
-        self._drafter = None if self.settings.stepwise else Drafter()
-        labels = (text for table in self.schema.tables for c in table.columns for text in (c.name, c.label))
-        self._column_words = frozenset(word for label in labels for word in words(label)[:1])
-        self._written: dict[Hashable, tuple[int, ...]] = {}
+        self.writer = Writer(bundle, self.settings, vocabulary, self.lexicon, device, graphs)
+        self._off_topic = self.writer.encoder.output_ids.get("<fallback>")
 
     def start(self, text: str, memory: Memory, catalog: Catalog, *, now: datetime, explain: bool = False) -> Draft:
         """Begin a turn. `memory` is left as it is."""
@@ -81,52 +67,12 @@ class Responder:
         while waiting := [draft for draft in drafts if draft.is_waiting]:
             scenes = [draft.scene for draft in waiting]
             attending = [draft.explanation for draft in waiting]
-            for draft, search in zip(waiting, self.write(scenes, spent, explanations=attending), strict=True):
+            for draft, search in zip(waiting, self.writer.write(scenes, spent, explanations=attending), strict=True):
                 if not draft.scene.passes:
                     draft.confidence = self._confidence(search)
                 understood = search.found is not None and draft.confidence >= self.threshold
                 draft.take(search.found.progress if search.found and understood else None)
         return spent
-
-    def write(
-        self,
-        scenes: Sequence[Scene],
-        spent: defaultdict[str, float],
-        *,
-        grounded: bool = True,
-        explanations: Sequence[dict[str, object] | None] = (),
-    ) -> list[Search]:
-        """One pass of the model over each scene. It changes none of them."""
-        began = perf_counter()
-        views = [View(scene) for scene in scenes]
-        searches = [self._search(view, grounded) for view in views]
-        wanted = [*explanations, *[None] * (len(views) - len(explanations))]
-        keys = [self._key(view) if into is None else None for view, into in zip(views, wanted, strict=True)]
-        due = [
-            at for at, key in enumerate(keys) if not (key in self._written and searches[at].replay(self._written[key]))
-        ]
-        recalled = perf_counter()
-        spent["decode"] += recalled - began
-        if not due:
-            return searches
-        self._syntax.complete(utterance for at in due for utterance in views[at].utterances)
-        parsed = perf_counter()
-        encoded = self._network.encode([views[at] for at in due])
-        read = perf_counter()
-        self._network.decode(encoded, [searches[at] for at in due], with_attention=any(w is not None for w in wanted))
-        spent["parse"] += parsed - recalled
-        spent["encode"] += read - parsed
-        spent["decode"] += perf_counter() - read
-        if len(self._written) > _MOST_REMEMBERED:
-            self._written.clear()
-        for at in due:
-            path, into = searches[at].found, wanted[at]
-            if keys[at] and path and path.is_greedy:
-                self._written[keys[at]] = path.symbols
-            if into is not None:
-                [parse] = self._syntax.parse(views[at].utterances[:1])
-                explain(into, views[at], parse, path, self._encoder.symbols, encoded.offsets[1])
-        return searches
 
     def recall(self, messages: Sequence[tuple[str, str]], catalog: Catalog, *, now: datetime) -> Memory:
         """The memory that a transcript would have left. Its lookups are run again; its actions are not."""
@@ -155,23 +101,6 @@ class Responder:
             for length in (1, 4, 8, 16) if self.device.binds else (1,):
                 text = f"a {table.name} " * length
                 self.advance([self.start(text, Memory(), catalog, now=datetime.now()) for _ in range(size)])
-
-    def _key(self, view: View) -> Hashable:
-        """The whole input of a pass that reads no words and no values. Such inputs recur, and so do their outputs."""
-        if view.has_words or self.settings.value_words:
-            return None
-        return (*view.status, *(node[:2] for node in view.nodes))
-
-    def _search(self, view: View, grounded: bool) -> Search:
-        grammar = Grammar(view, Pointer(view, self.lexicon, self._encoder.vocabulary.known), grounded=grounded)
-        # After a request the status all but settles the response; before one, the columns that were mentioned help.
-        query, columns = view.utterances[0], self._column_words
-        mentioned = {
-            *(link_type for links in query.links.values() for link_type in links),
-            *columns.intersection(query.words),
-        }
-        situation = view.status if view.scene.passes else [view.scene.memory.active, *sorted(mentioned)]
-        return Search(grammar, self._encoder.symbols, self._drafter, hash(tuple(situation)))
 
     def _confidence(self, search: Search) -> float:
         """That the message is on topic; for a model that has met no other, that it has begun rightly."""

@@ -19,7 +19,8 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     stepwise: bool = False
     """The decoder's attention feeds its next state, so it reads one symbol a call."""
     parser: str | None = "en"
-    """A spaCy pipeline, or "ppmi" for graphs of co-occurrence. None joins each word to the one before it."""
+    """A spaCy pipeline; "ppmi" or "frequency" for graphs of co-occurrence; "random" or "edgeless" for ablations.
+    None joins each word to the one before it."""
     threshold: float = 0.0
     """A confidence below this gets the fallback."""
     local_words: tuple[str, ...] = ()

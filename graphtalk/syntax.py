@@ -1,9 +1,11 @@
 """Gives utterances their word graphs."""
 
-from collections.abc import Iterable
+import random
+from collections.abc import Callable, Iterable
+from functools import partial
 
 from graphtalk import cooccurrence
-from graphtalk.cooccurrence import PPMI, Associations
+from graphtalk.cooccurrence import COUNTED, Associations
 from graphtalk.memory import Utterance
 from graphtalk.parsing import Parse, Parser
 from graphtalk.symbols import FULL_STOPS
@@ -14,8 +16,13 @@ _STAND_INS = {"number": "2", "time": "5", "weekday": "monday"}
 
 class Syntax:
     def __init__(self, parser: str | None, associations: Associations) -> None:
-        self._associations = associations if parser == PPMI else None
-        self._parser = Parser.load(parser) if parser and parser != PPMI else None
+        unparsed: dict[str | None, Callable[[list[str]], list[int]]] = {
+            **dict.fromkeys(COUNTED, partial(cooccurrence.heads, associations=associations)),
+            **{None: _chain, "random": _random_tree, "edgeless": lambda words: list(range(len(words)))},
+        }
+        self._label = parser or "dep"
+        self._heads = unparsed.get(parser, _chain)
+        self._parser = Parser.load(parser) if parser and parser not in unparsed else None
 
     def complete(self, utterances: Iterable[Utterance]) -> None:
         """Parse, in one batch, those that have no heads yet."""
@@ -24,10 +31,8 @@ class Syntax:
             utterance.heads = parse.heads
 
     def parse(self, utterances: list[Utterance]) -> list[Parse]:
-        if self._associations is not None:
-            return [Parse(cooccurrence.heads(u.words, self._associations), [PPMI] * len(u.words)) for u in utterances]
         if not (self._parser and utterances):
-            return [Parse([0, *range(len(u.words) - 1)], ["dep"] * len(u.words)) for u in utterances]
+            return [Parse(self._heads(u.words), [self._label] * len(u.words)) for u in utterances]
         # The assistant's sentences recur, so one at a time they are found in the parser's cache.
         parts = [_sentences(_readable(u)) if not u.by_user else [_readable(u)] for u in utterances]
         parses = iter(self._parser.parse([sentence for sentences in parts for sentence in sentences]))
@@ -40,6 +45,19 @@ class Syntax:
                 labels += parse.labels
             joined.append(Parse(heads, labels))
         return joined
+
+
+def _chain(words: list[str]) -> list[int]:
+    return [0, *range(len(words) - 1)]
+
+
+def _random_tree(words: list[str]) -> list[int]:
+    """The same one whenever these words are said, as a parse would be."""
+    chance = random.Random(" ".join(words))
+    order, heads = chance.sample(range(len(words)), len(words)), list(range(len(words)))
+    for joined, position in enumerate(order[1:], 1):
+        heads[position] = order[chance.randrange(joined)]
+    return heads
 
 
 def _readable(utterance: Utterance) -> list[str]:

@@ -1,7 +1,8 @@
 """What the model sees of a scene in one pass: the utterances, the KB graph, and a bag of status features."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from graphtalk.booking import due, is_in_hand, is_repeat, requested
 from graphtalk.memory import Held, Topic, Utterance
@@ -12,7 +13,7 @@ from graphtalk.values import Links, canonical
 _SILENCE = Utterance(True, ["…"], {}, [0])
 
 
-class Node(NamedTuple):
+class Node(Struct, frozen=True):
     """A table, a value that is wanted of it, a row (by its name), or a cell. `head` is the node that it hangs from."""
 
     head: int

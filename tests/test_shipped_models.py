@@ -10,10 +10,11 @@ from msgspec import structs
 
 from graphtalk import Assistant
 from graphtalk.bundle import Bundle
+from graphtalk.habits import Habits
 from graphtalk.kb import KnowledgeBase, load_kb
 from graphtalk.memory import Memory
 from graphtalk.responder import FALLBACK, Responder
-from graphtalk.runtime import Device
+from graphtalk.runtime import Device, Graph
 from tests.core import world
 from tests.support import ROOT
 
@@ -125,6 +126,17 @@ def test_an_answer_does_not_depend_on_its_batch(assistant, device):
     drafts = [responder.start(text, Memory(), assistant.catalog, now=NOW) for text in texts]
     responder.advance(drafts)
     assert [draft.reply for draft in drafts] == [talk(assistant, text)[0] for text in texts]
+
+
+def test_habits_save_decoder_calls_and_change_no_answer(monkeypatch):
+    messages = ["a cheap restaurant", "thai", "the phone number?", "a hotel with parking", "its address", "thanks, bye"]
+    practised, fresh, calls, run = town(), town(), [], Graph.run
+    fresh.responder.writer.habits = Habits()
+    monkeypatch.setattr(Graph, "run", lambda graph, *given, **named: calls.append(graph) or run(graph, *given, **named))
+    replies = talk(practised, *messages)
+    with_habits = len(calls)
+    assert replies == talk(fresh, *messages)
+    assert with_habits < 0.6 * (len(calls) - with_habits)
 
 
 def test_an_explanation_has_a_weight_for_each_word_and_node(assistant):

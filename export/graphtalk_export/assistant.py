@@ -7,6 +7,7 @@ import msgspec
 import torch
 from torch import Tensor
 
+from graphtalk import habits
 from graphtalk.bundle import Bundle, Manifest, write_bundle
 from graphtalk.catalog import Catalog
 from graphtalk.kb import KnowledgeBase
@@ -23,7 +24,7 @@ _MEMORY = {"memory": {0: "batch", 2: "place"}, "bias": {0: "batch", 2: "place"},
 _AXES = {
     "utterance": {"words": _WORDS, "vectors": _WORDS},
     "context": {
-        **dict.fromkeys(("words", "ages", "marks", "heads"), _WORDS),
+        **dict.fromkeys(("words", "ids", "ages", "marks", "heads"), _WORDS),
         **{"nodes": {0: "batch", 1: "node"}, "status": {0: "batch", 1: "feature"}, "state": {0: "batch"}},
         **_MEMORY,
     },
@@ -44,6 +45,8 @@ def export(run_dir: Path, out: Path, name: str) -> Bundle:
     with torch.no_grad():
         samples = [feeds for batch in batches for feeds in _feeds(model, {k: v.long() for k, v in batch.items()})]
     files = {WEIGHTS: pack_weights(model)}
+    if (run_dir / habits.FILE).is_file():
+        files[habits.FILE] = (run_dir / habits.FILE).read_bytes()
     for graph, module in parts(model).items():
         feeds = [sample[graph] for sample in samples]
         files[f"{graph}.onnx"] = to_onnx(module, feeds[0], OUTPUTS[graph], _AXES[graph])

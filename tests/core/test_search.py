@@ -1,9 +1,10 @@
 import numpy as np
 
 from graphtalk.grammar import Grammar
+from graphtalk.habits import Habits
 from graphtalk.pointing import Pointer
 from graphtalk.rendering import render
-from graphtalk.search import Drafter, Search, Step
+from graphtalk.search import Search, Step
 from graphtalk.symbols import Symbol
 from graphtalk.view import View
 from tests.core.world import LEXICON, hear, request
@@ -13,10 +14,10 @@ TOKENS = ["<start>", "try", "<cell:name>", "<none>", "there is none", "<end>"]
 CHANCES = {0: {1: 0.9, 3: 0.1}, 1: {2: 1.0}, 2: {5: 1.0}, 3: {4: 1.0}, 4: {5: 1.0}}
 
 
-def decode(food, drafter=None):
+def decode(food, habits=None):
     view = View(request(hear("…"), "restaurant", f"<is:food={food}>"))
-    search = Search(Grammar(view, Pointer(view, LEXICON, [])), [Symbol.parse(t) for t in TOKENS], drafter, "any")
-    running, calls, steps = search.run(np.zeros(1), (0, 0, 0)), 0, None
+    search = Search(Grammar(view, Pointer(view, LEXICON, [])), [Symbol.parse(t) for t in TOKENS], habits)
+    running, calls, steps = search.run(np.zeros(1, np.float32), (0, 0, 0)), 0, None
     try:
         while True:
             question = running.send(steps)
@@ -31,7 +32,7 @@ def test_the_search_goes_back_from_a_dead_end():
 
 
 def test_a_draft_saves_calls_and_changes_nothing():
-    drafter = Drafter()
-    assert decode("sri lankan", drafter) == ("Try The Junction.", 3)
-    assert decode("sri lankan", drafter) == ("Try The Junction.", 1)
-    assert decode("greek", drafter)[0] == "There is none."
+    habits = Habits()
+    assert decode("sri lankan", habits) == ("Try The Junction.", 3)
+    assert decode("sri lankan", habits) == ("Try The Junction.", 1)
+    assert decode("greek", habits)[0] == "There is none."

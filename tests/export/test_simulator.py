@@ -15,7 +15,9 @@ from tests.model.simulation import salon
 @pytest.fixture(scope="module")
 def simulator(tmp_path_factory):
     out = tmp_path_factory.mktemp("barber")
-    run = train_on(salon.corpus(), salon.arguments(out, epochs=10, changes=["scheduled_sampling=0"]))
+    run = train_on(
+        salon.corpus(), salon.arguments(out, "g-duha-checklist", epochs=10, changes=["scheduled_sampling=0"])
+    )
     return Simulator(export(run, out, "barber"), Device("cpu"))
 
 
@@ -43,7 +45,7 @@ def test_what_one_customer_typed_is_not_in_the_bundle(simulator):
     assert b"qx0" not in spec
 
 
-@pytest.mark.parametrize("preset", ["lm-g", "hred", "g-duha-no-context-attention"])
+@pytest.mark.parametrize("preset", ["lm-g", "hred", "g-duha"])
 def test_a_baseline_trains_exports_and_generates(tmp_path, preset):
     run = train_on(salon.corpus(20), salon.arguments(tmp_path, preset))
     simulator = Simulator(export(run, tmp_path, preset), Device("cpu", rehearsal=True))

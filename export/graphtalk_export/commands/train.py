@@ -10,7 +10,9 @@ from graphtalk.assistant import DEFAULT_MODEL
 from graphtalk.bundle import Bundle, shipped_models
 from graphtalk.errors import InputError
 from graphtalk.kb import load_kb, parse_renames
+from graphtalk.settings import Settings
 from graphtalk_export.commands.export import RUN, export
+from graphtalk_export.rehearsal import rehearse
 from graphtalk_model.corpora.dialogue import Corpus
 from graphtalk_model.corpora.named import NAMES, open_corpus
 from graphtalk_model.gcn_sea.config import PRESETS
@@ -66,16 +68,14 @@ def _on_named_corpus(args: Namespace) -> None:
     if args.preset in PRESETS:
         _train_assistant(open_corpus(args.corpus, args.data, args.kb, args.workers), args)
     else:
-        simulation.train(args)
-    if distributed.rank() == 0:
-        export(args.out / RUN, args.out)
+        _export(simulation.train(args), args.out)
 
 
 def _on_own_files(args: Namespace) -> None:
     if args.kb is None:
         raise InputError(f"Give --kb the table that the conversations of {args.corpus} are about.")
-    if args.preset == "paper":
-        raise InputError("The paper preset cannot serve a table that changes. Leave out --preset.")
+    if args.preset.startswith("paper"):
+        raise InputError(f"The {args.preset} preset cannot serve a table that changes. Leave out --preset.")
     is_assistant, is_first = args.preset in PRESETS, distributed.rank() == 0
     parent = _parent(args) if is_assistant else None
     found = study(Path(args.corpus), load_kb(args.kb, parse_renames(args.map)), args.schema, args.augment or ())
@@ -88,9 +88,9 @@ def _on_own_files(args: Namespace) -> None:
         _train_assistant(found.corpus(), args, parent)
     else:
         transcripts = found.scrubbed["train"] + found.scrubbed["dev"]
-        simulation.train_on(from_transcripts(transcripts, found.schema, found.kb, found.credit), args)
-    if is_first:
-        export(args.out / RUN, args.out)
+        _export(
+            simulation.train_on(from_transcripts(transcripts, found.schema, found.kb, found.credit), args), args.out
+        )
     if is_first and is_assistant:
         results = report.results(found, Bundle.open(args.out.resolve()), args.seed)
         (args.out / RUN / _REPORT).write_text(f"{findings}\n\n{results}\n", encoding="utf-8")
@@ -99,6 +99,18 @@ def _on_own_files(args: Namespace) -> None:
 
 def _train_assistant(corpus: Corpus, args: Namespace, parent: Parent | None = None) -> None:
     train(replace(corpus, carried=None) if args.no_tables else corpus, args, args.out / RUN, parent)
+    bundle = _export(args.out / RUN, args.out)
+    if bundle and not bundle.read_json("settings.json", Settings).rereads:
+        said = [[turn.user for turn in dialogue] for split in ("dev", "train") for dialogue in corpus.read(split)]
+        rehearse(bundle, corpus.kb, said, args.out / RUN)
+
+
+def _export(run_dir: Path, out: Path) -> Bundle | None:
+    """Of several processes, only the first does."""
+    if distributed.rank():
+        return None
+    export(run_dir, out)
+    return Bundle.open(out.resolve())
 
 
 def _parent(args: Namespace) -> Parent | None:

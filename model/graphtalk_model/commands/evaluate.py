@@ -9,7 +9,9 @@ from graphtalk.bundle import Bundle
 from graphtalk.errors import InputError
 from graphtalk.responder import Responder
 from graphtalk.runtime import choose_device
-from graphtalk_model.corpora.named import DSTC2_LANGUAGES, NAMES, data_folder
+from graphtalk_model.corpora.dialog_babi import TASKS
+from graphtalk_model.corpora.multiwoz import NAMES as MULTIWOZ
+from graphtalk_model.corpora.named import NAMES, data_folder
 from graphtalk_model.interactive import command as interactive
 from graphtalk_model.simulation import evaluate as simulation
 
@@ -18,11 +20,12 @@ def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("model", metavar="M", help="a shipped model or a folder")
     add("--corpus", metavar="C", help=f"held-out transcripts for a simulated user, or {', '.join(NAMES)}")
-    add("--data", type=Path, metavar="DIR", help="the folder that holds the corpora")
+    add("--data", type=Path, metavar="DIR", help="the corpora (default: where `data fetch` puts them)")
     add("--kb", type=Path, metavar="PATH", help="the tables to draw goals from")
-    add("--split", default="test", choices=("dev", "test"))
+    add("--split", default="test", choices=("dev", "test", "test-oov"), help="test-oov is babi5's")
     add("--predictions", type=Path, metavar="FILE", help="write what the model said")
-    add("--masks", action="store_true", help="on DSTC2, keep the grounding masks on, as in serving")
+    add("--masks", action="store_true", help="on DSTC2 and bAbI, keep the grounding masks on, as in serving")
+    add("--consensus", action="store_true", help="choose among the likeliest responses, and do not decode greedily")
     add("--interactive", action="store_true", help="play a user against the assistant")
     add("--seed", type=int, default=1, metavar="N")
     add("--device", default="auto", choices=("auto", "cpu", "cuda"))
@@ -32,6 +35,13 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
+    figures = evaluate(args)
+    print(json.dumps(figures, ensure_ascii=False) if args.json else "\n".join(_lines(figures)))
+
+
+def evaluate(args: Namespace) -> dict[str, Any]:
+    if args.split == "test-oov" and (args.corpus != "babi5" or args.interactive):
+        raise InputError("Only --corpus babi5 has the split test-oov. Choose dev or test.")
     bundle = Bundle.open(args.model)
     is_file = args.corpus and args.corpus not in NAMES and Path(args.corpus).is_file()
     if args.interactive or (is_file and bundle.manifest.kind == "assistant"):
@@ -40,25 +50,31 @@ def run(args: Namespace) -> None:
         figures = simulation.run(bundle, args)
     else:
         figures = _on_corpus(bundle, args)
-    figures = _rounded(figures)
-    print(json.dumps(figures, ensure_ascii=False) if args.json else "\n".join(_lines(figures)))
+    return {name: _rounded(figure) for name, figure in figures.items()}
 
 
 def _on_corpus(bundle: Bundle, args: Namespace) -> dict[str, Any]:
     # Imported here because they need the `train` extra, and --interactive does not.
-    from graphtalk_model.scoring import dstc2, multiwoz
+    from graphtalk_model.scoring import camrest, dialog_babi, multiwoz
 
     if args.corpus not in NAMES:
         raise InputError(f"Give --corpus as one of {', '.join(NAMES)}, or pass --interactive.")
     responder, data = Responder(bundle, choose_device(args.device)), data_folder(args.data)
-    if (args.corpus in DSTC2_LANGUAGES) != responder.settings.restates:
+    if (args.corpus in MULTIWOZ) == responder.settings.restates:
         trained = bundle.manifest.training.get("corpus")
         raise InputError(f'"{args.model}" was trained on {trained}, and does not write the lookups of {args.corpus}.')
     figures: dict[str, Any]
-    if args.corpus in DSTC2_LANGUAGES:
-        figures, lines = dstc2.evaluate(responder, data, DSTC2_LANGUAGES[args.corpus], args.split, grounded=args.masks)
+    if args.corpus in TASKS:
+        task = TASKS[args.corpus]
+        figures, lines = dialog_babi.evaluate(
+            responder, task, data, args.split, grounded=args.masks, consensus=args.consensus
+        )
+    elif args.corpus not in MULTIWOZ:
+        figures, lines = camrest.evaluate(responder, data, args.split, consensus=args.consensus)
+    elif args.consensus:
+        raise InputError("MultiWOZ is scored as the assistant is served, which is greedily. Leave out --consensus.")
     else:
-        figures, predictions = multiwoz.evaluate(responder, data, args.split)
+        figures, predictions = multiwoz.evaluate(responder, args.corpus, data, args.split)
         lines = [json.dumps({name.lower().removesuffix(".json"): turns for name, turns in predictions.items()})]
     if args.predictions:
         args.predictions.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")

@@ -19,6 +19,7 @@ from graphtalk_model.corpora.multiwoz_wording import TABLES
 from graphtalk_model.training.parallel import in_chunks
 from graphtalk_model.wording import Wording
 
+NAMES = WHOLE, SINGLE = "multiwoz", "multiwoz-single"
 CREDIT = (
     "MultiWOZ: Budzianowski et al. (2018), with the corrected text of Zang et al. (2020), MIT. Off-topic sentences: "
     "Universal Dependencies English EWT and Atis, CC BY-SA 4.0."
@@ -35,8 +36,14 @@ CONFIG = {
 }
 
 
-def corpus(data: Path, workers: int = 1) -> Corpus:
-    splits, databases = read_splits(data), read_databases(data)
+def dialogues(name: str, data: Path) -> dict[str, dict[str, Any]]:
+    """By split and id. `SINGLE` leaves out those whose id marks them as multi-domain."""
+    splits = read_splits(data).items()
+    return {split: {key: it for key, it in each.items() if name == WHOLE or "MUL" not in key} for split, each in splits}
+
+
+def corpus(name: str, data: Path, workers: int = 1) -> Corpus:
+    splits, databases = dialogues(name, data), read_databases(data)
     schema = town_schema(databases, splits["train"].values())
     typed = Counter(
         word for d in splits["train"].values() for turn in d["log"][::2] for word in turn["text"].lower().split()
@@ -47,8 +54,8 @@ def corpus(data: Path, workers: int = 1) -> Corpus:
     frequent = [word for word, count in counts.most_common() if count >= 5]
     labeller = Labeller(Catalog(schema, databases), Lexicon(frequent))
 
-    def label(dialogues: Sequence[dict[str, Any]]) -> list[Dialogue]:
-        return [labeller.turns(dialogue) for dialogue in dialogues]
+    def label(chunk: Sequence[dict[str, Any]]) -> list[Dialogue]:
+        return [labeller.turns(dialogue) for dialogue in chunk]
 
     @cache
     def read(split: str) -> list[Dialogue]:

@@ -37,7 +37,9 @@ def read_splits(data: Path) -> dict[str, dict[str, Any]]:
     if (whole := files.read("data.json")) is None:
         found = {split: files.read(name) for split, name in _SPLIT_FILES.items()}
         if not any(found.values()):
-            raise InputError(f"{data} has no MultiWOZ data.json. Give --data the folder or zip that holds it.")
+            raise InputError(
+                f"{data} has no MultiWOZ. Run `graphtalk data fetch multiwoz`, or give --data its folder or zip."
+            )
         return {split: json.loads(text or "{}") for split, text in found.items()}
     dialogues = json.loads(whole)
     splits: dict[str, dict[str, Any]] = {"train": dialogues}

@@ -7,11 +7,11 @@ from platformdirs import user_data_path
 
 from graphtalk.errors import InputError
 from graphtalk.kb import load_kb
-from graphtalk_model.corpora import dstc2, multiwoz
+from graphtalk_model.corpora import camrest, multiwoz
+from graphtalk_model.corpora.dialog_babi import TASKS
 from graphtalk_model.corpora.dialogue import Corpus
 
-DSTC2_LANGUAGES = {f"dstc2-{language}": language for language in ("en", "hi", "be", "gu", "ta")}
-NAMES = (*DSTC2_LANGUAGES, "multiwoz")
+NAMES = (*TASKS, camrest.NAME, *multiwoz.NAMES)
 
 
 def data_folder(given: Path | None) -> Path:
@@ -20,10 +20,12 @@ def data_folder(given: Path | None) -> Path:
 
 def open_corpus(name: str, data: Path | None, kb: Path | None = None, workers: int = 1) -> Corpus:
     """`kb` is what the bundle is to carry. Without it, the bundle carries the corpus's own tables."""
-    if name in DSTC2_LANGUAGES:
-        corpus = dstc2.corpus(data_folder(data), DSTC2_LANGUAGES[name])
-    elif name == "multiwoz":
-        corpus = multiwoz.corpus(data_folder(data), workers)
+    if name in TASKS:
+        corpus = TASKS[name].corpus(data_folder(data))
+    elif name == camrest.NAME:
+        corpus = camrest.corpus(data_folder(data))
+    elif name in multiwoz.NAMES:
+        corpus = multiwoz.corpus(name, data_folder(data), workers)
     else:
         raise InputError(f'There is no file or corpus "{name}". Give a transcript file, or one of: {", ".join(NAMES)}.')
     return replace(corpus, carried=load_kb(kb) if kb else corpus.kb)

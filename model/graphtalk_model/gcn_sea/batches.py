@@ -90,7 +90,7 @@ class Batcher:
             for row, example in enumerate(examples)
             for step, (stretch, at) in example.pointers
         ]
-        heads = [joined_heads(each) if self._config.history == "whole" else [(0,)] for each in said]
+        heads = [joined_heads(each) if self._config.history != "utterances" else [(0,)] for each in said]
         arrays = {
             "utterances": pad_graphs(list(rows), longest, WORD_FIELDS),
             "positions": pad(positions, length),

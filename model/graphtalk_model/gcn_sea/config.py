@@ -1,14 +1,16 @@
-"""The two presets of the model, and their settings for each kind of corpus."""
+"""The model's configuration, and its presets: the default, the paper's, and the paper's ablations and baselines."""
 
 import json
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from graphtalk.errors import InputError
 from graphtalk.settings import Settings
+
+Count = Annotated[int, Meta(ge=0)]
 
 
 class Config(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -17,10 +19,19 @@ class Config(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     dim: int = 128
     rnn_dim: int = 64
     """The size of each direction of a BiGRU."""
-    rnn_layers: int = 1
-    hops: int = 1
-    history: Literal["utterances", "whole"] = "utterances"
-    """Whether a BiGRU reads each utterance once, or the whole history on every turn."""
+    rnn_layers: Count = 1
+    """0 gives the GCNs the embeddings themselves."""
+    hops: Count = 1
+    """0 leaves out the GCNs."""
+    history: Literal["utterances", "whole", "joined", "none"] = "utterances"
+    """Each utterance is read once; or on every turn the whole history is, alone or joined to the query; or none."""
+    kb: bool = True
+    """Whether the KB graph is read."""
+    cross: bool = False
+    """One GCN reads the words and the KB, with an edge wherever a word is spelt like a cell."""
+    status: bool = True
+    """Whether the model is told how the lookup went, what is wanted and what is missing."""
+    attention: Literal["sequential", "bahdanau", "none"] = "sequential"
     attention_heads: int = 4
     pointer: bool = True
     """Without a pointer, every value is a word of the output vocabulary."""
@@ -50,14 +61,26 @@ class Config(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """How many dialogues to synthesise, where the corpus has labelled requests."""
 
 
+_PAPER: dict[str, Any] = {
+    "settings": {"window": 64, "ahead": 12, "behind": 4, "value_words": True, "stepwise": True},
+    **{"dim": 300, "rnn_dim": 300, "rnn_layers": 1, "history": "whole", "attention_heads": 1, "pointer": False},
+    **{"status": False, "known_values": False, "phrase_count": 0},
+    **{"dropout": 0.1, "word_dropout": 0.0, "value_dropout": 0.0, "link_noise": 0.0},
+    **{"learning_rate": 8e-4, "weight_decay": 0.001, "averaging": 0.0, "batch_size": 32},
+}
 PRESETS: dict[str, dict[str, Any]] = {
     "grounded": {},
-    "paper": {
-        "settings": {"window": 64, "ahead": 12, "behind": 4, "value_words": True, "stepwise": True},
-        **{"dim": 300, "rnn_dim": 300, "history": "whole", "attention_heads": 1, "pointer": False},
-        **{"known_values": False, "phrase_count": 0, "dropout": 0.1, "word_dropout": 0.0, "value_dropout": 0.0},
-        **{"link_noise": 0.0, "learning_rate": 8e-4, "weight_decay": 0.001, "averaging": 0.0, "batch_size": 32},
-    },
+    "paper": _PAPER,
+    "paper-no-rnn": _PAPER | {"rnn_layers": 0},
+    "paper-no-gcn": _PAPER | {"hops": 0},
+    "paper-cross": _PAPER | {"cross": True},
+    "paper-bahdanau": _PAPER | {"attention": "bahdanau"},
+    "paper-no-rnn-bahdanau": _PAPER | {"rnn_layers": 0, "attention": "bahdanau"},
+    "paper-query": _PAPER | {"history": "none", "kb": False},
+    "paper-query-history": _PAPER | {"kb": False},
+    "paper-query-kb": _PAPER | {"history": "none"},
+    "paper-seq2seq": _PAPER | {"history": "joined", "hops": 0, "attention": "bahdanau"},
+    "paper-hred": _PAPER | {"history": "utterances", "hops": 0, "attention": "none"},
 }
 
 
@@ -77,6 +100,10 @@ def make_config(preset: str, for_corpus: dict[str, Any], overrides: Sequence[str
         config = msgspec.convert(fields, Config)
     except msgspec.ValidationError as error:
         raise InputError(f"--set is wrong: {error}. The fields are {', '.join(Config.__struct_fields__)}.") from error
+    if config.pointer and (config.history == "none" or not config.kb):
+        raise InputError("A pointer needs the history and the KB to point at. Add --set pointer=false.")
+    if config.cross and not (config.history in ("whole", "joined") and config.kb and config.settings.value_words):
+        raise InputError("cross needs the whole history, the KB and settings.value_words. Use --preset paper-cross.")
     if config.dim % config.attention_heads:
         raise InputError(f"dim ({config.dim}) must be a multiple of attention_heads ({config.attention_heads}).")
     return config

@@ -4,8 +4,8 @@ import torch
 from torch import Tensor, nn
 
 from graphtalk.vocabulary import Vocabulary
+from graphtalk_model.gcn_sea.attention import ATTENTIONS, DotProduct
 from graphtalk_model.gcn_sea.config import Config
-from graphtalk_model.gcn_sea.sequential_attention import DotProduct, SequentialAttention
 
 
 class Decoder(nn.Module):
@@ -17,9 +17,11 @@ class Decoder(nn.Module):
         self.stepwise = config.settings.stepwise
         self.embedding = nn.Embedding(len(vocabulary.outputs), dim)
         self.dropout = nn.Dropout(config.dropout)
-        self.rnn = nn.GRU(3 * dim if self.stepwise else 2 * dim, dim, batch_first=True)
-        self.attention = SequentialAttention(dim, config.attention_heads, additive=self.stepwise)
-        self.mix = None if self.stepwise else nn.Sequential(nn.Linear(4 * dim, dim), nn.ReLU(), self.dropout)
+        attention = ATTENTIONS[config.attention](dim, config.attention_heads, additive=self.stepwise)
+        self.rnn = nn.GRU(dim + (attention.size if self.stepwise else dim), dim, batch_first=True)
+        self.attention = attention
+        mixed = 2 * dim + attention.size
+        self.mix = None if self.stepwise else nn.Sequential(nn.Linear(mixed, dim), nn.ReLU(), self.dropout)
         self.output = nn.Linear(dim, len(vocabulary.outputs))
         self.point = DotProduct(2 * dim, dim, config.attention_heads) if config.pointer else None
         self.known = nn.Linear(2 * dim, len(vocabulary.known)) if config.pointer and vocabulary.known else None
@@ -38,18 +40,20 @@ class Decoder(nn.Module):
             summary = summary[:, None].expand_as(embedded)
             states, _ = self.rnn(torch.cat([embedded, summary], dim=2), state[None].contiguous())
             context, weights = self.attention(states, memory, keys, bias)
-            features = self.mix(torch.cat([states, context, summary], dim=2)) + states
+            features = self.mix(torch.cat([states, *context, summary], dim=2)) + states
         else:
             steps, state = [], state[:, None]
             for word in embedded.split(1, dim=1):
                 context, looked = self.attention(state, memory, keys, bias)
-                state, _ = self.rnn(torch.cat([context, word], dim=2), state.transpose(0, 1).contiguous())
+                state, _ = self.rnn(torch.cat([*context, word], dim=2), state.transpose(0, 1).contiguous())
                 steps.append((state, looked))
             states, weights = (torch.cat(parts, dim=1) for parts in zip(*steps, strict=True))
             features = self.dropout(states)
-        pointer = bias.max(dim=1, keepdim=True).values + features[:, :, :1] * 0
+        pointer = bias.max(dim=1, keepdim=True).values
         if self.point:
             asking = torch.cat([features, embedded], dim=2)
             pointer = pointer + self.point(asking, memory).sum(dim=1)
             pointer = torch.cat([pointer, self.known(asking)], dim=2) if self.known else pointer
+        else:
+            pointer = pointer + features[:, :, :1] * 0
         return torch.log_softmax(self.output(features), dim=2), pointer, states, weights  # eq. 22

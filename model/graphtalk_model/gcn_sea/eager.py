@@ -27,6 +27,10 @@ def pack_weights(model: GCNSeA) -> bytes:
     return file.getvalue()
 
 
+def count_weights(bundle: Bundle) -> int:
+    return sum(array.size for array in np.load(io.BytesIO(bundle.read(WEIGHTS)), allow_pickle=False).values())
+
+
 def torch_model(bundle: Bundle) -> GCNSeA:
     config = msgspec.convert(bundle.manifest.training["config"], Config)
     model = GCNSeA(config, bundle.read_json("vocabulary.json", Vocabulary))

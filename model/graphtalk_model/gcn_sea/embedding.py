@@ -12,6 +12,7 @@ _OWN_VECTOR_DROPOUT = 0.15  # makes the model lean on pretrained vectors, which 
 class Embedding(nn.Module):
     vectors: Tensor
     link_types: Tensor
+    bare: Tensor
 
     def __init__(self, config: Config, vocabulary: Vocabulary) -> None:
         super().__init__()
@@ -27,6 +28,8 @@ class Embedding(nn.Module):
             self.project = nn.Linear(config.vector_dims, config.dim, bias=False)
         searched = [number for number, name in enumerate(vocabulary.features) if name.startswith("type:")]
         self.register_buffer("link_types", torch.tensor(searched or [PAD]), persistent=False)
+        bare = [name.startswith("after:") for name in vocabulary.features]
+        self.register_buffer("bare", torch.tensor(bare).float()[:, None], persistent=False)
 
     def forward(self, words: Tensor) -> Tensor:
         """words: (batch, word, field), as `Encoder.utterance` writes them. Returns (batch, word, dim)."""
@@ -48,6 +51,12 @@ class Embedding(nn.Module):
         if self.training:
             ids = torch.where(_chance(ids, self.config.value_dropout) & (ids != PAD), UNKNOWN, ids)
         return embedded + self.words(ids)  # type: ignore[no-any-return]
+
+    def status(self, features: Tensor) -> Tensor:
+        """features: (batch, feature). Returns (batch, dim)."""
+        embedded: Tensor = self.features(features)
+        # Where the corpus has a silent turn after a lookup, a model with no status still needs to know of that.
+        return (embedded if self.config.status else embedded * nn.functional.embedding(features, self.bare)).sum(dim=1)
 
     def _disturb(self, ids: Tensor, features: Tensor) -> tuple[Tensor, Tensor]:
         config = self.config

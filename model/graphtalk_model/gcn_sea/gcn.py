@@ -1,7 +1,15 @@
-"""Graph convolution over trees. Equation numbers are those of Banerjee and Khapra (2019)."""
+"""Graph convolution. Equation numbers are those of Banerjee and Khapra (2019)."""
 
 import torch
 from torch import Tensor, nn
+
+from graphtalk_model.gcn_sea.shapes import picker
+
+
+def tree(heads: Tensor) -> Tensor:
+    """heads: (batch, node), where a root or padding is its own head. Returns the edges, as `DirectedGCN` takes them."""
+    positions = torch.arange(heads.shape[1], device=heads.device)
+    return picker(torch.where(heads == positions, -1, heads), positions)
 
 
 class DirectedGCN(nn.Module):
@@ -12,11 +20,8 @@ class DirectedGCN(nn.Module):
         self.hops = nn.ModuleList(nn.Linear(dim, 3 * dim) for _ in range(hops))
         self.norm = nn.LayerNorm(dim) if residual else None
 
-    def forward(self, nodes: Tensor, heads: Tensor) -> Tensor:
-        """nodes: (batch, node, dim). heads: (batch, node), where a root or padding is its own head."""
-        positions = torch.arange(heads.shape[1], device=heads.device)
-        # (batch, node, node), 1 where the column heads the row
-        edges = (heads[:, :, None] == positions).float() * (positions[:, None] != positions).float()
+    def forward(self, nodes: Tensor, edges: Tensor) -> Tensor:
+        """nodes: (batch, node, dim). edges: (batch, node, node), 1 where the column heads the row."""
         for hop in self.hops:
             own, from_head, from_dependent = hop(nodes).split(hop.in_features, dim=2)
             gathered = torch.relu(own + edges @ from_head + edges.transpose(1, 2) @ from_dependent)

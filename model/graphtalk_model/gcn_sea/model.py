@@ -7,9 +7,10 @@ from torch import Tensor, nn
 
 from graphtalk.vocabulary import Vocabulary
 from graphtalk_model.gcn_sea.config import Config
+from graphtalk_model.gcn_sea.context_encoder import MASKED, ContextEncoder
 from graphtalk_model.gcn_sea.decoder import Decoder
 from graphtalk_model.gcn_sea.embedding import Embedding
-from graphtalk_model.gcn_sea.encoders import MASKED, ContextEncoder, UtteranceEncoder
+from graphtalk_model.gcn_sea.word_encoders import UtteranceEncoder
 
 Batch = dict[str, Tensor]
 """See `batches.collate`."""
@@ -38,7 +39,10 @@ class GCNSeA(nn.Module):
         padded = [nn.functional.pad(part, (0, 0, 0, utterances.shape[1] - part.shape[1])) for part in encoded]
         vectors = torch.cat(padded)[torch.cat([rows for rows, _ in groups]).argsort()]
         words = nn.functional.embedding(batch["positions"], vectors.flatten(0, 1))
-        return {"words": words} | {name: batch[name] for name in ("ages", "marks", "heads", "nodes", "status")}
+        ids = utterances[:, :, 0].flatten()[batch["positions"]] * (batch["ages"] > 0)
+        return {"words": words, "ids": ids} | {
+            name: batch[name] for name in ("ages", "marks", "heads", "nodes", "status")
+        }
 
     def forward(self, batch: Batch) -> Judgement:
         memory, bias, summary, state = self.context(**self.context_inputs(batch))

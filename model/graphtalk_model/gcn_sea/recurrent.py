@@ -3,12 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-
-def take(vectors: Tensor, positions: Tensor) -> Tensor:
-    """vectors: (batch, position, dim). positions: (batch, n). Returns (batch, n, dim)."""
-    batch, length, dim = vectors.shape
-    starts = torch.arange(batch, device=vectors.device)[:, None] * length
-    return nn.functional.embedding(positions + starts, vectors.reshape(-1, int(dim)))
+from graphtalk_model.gcn_sea.shapes import picker
 
 
 class BiGRU(nn.Module):
@@ -28,12 +23,7 @@ class BiGRU(nn.Module):
     def forward(self, words: Tensor, lengths: Tensor) -> Tensor:
         """words: (batch, word, dim), padded at the end. lengths: (batch, 1)."""
         positions = torch.arange(words.shape[1], device=words.device)
-        mirrored = torch.where(positions < lengths, lengths - 1 - positions, positions)
+        mirror = picker(lengths - 1 - positions, positions)
         for ahead, back in zip(self.forwards, self.backwards, strict=True):
-            words = self.dropout(torch.cat([ahead(words)[0], take(back(take(words, mirrored))[0], mirrored)], dim=2))
+            words = self.dropout(torch.cat([ahead(words)[0], mirror @ back(mirror @ words)[0]], dim=2))
         return self.project(words)  # type: ignore[no-any-return]
-
-
-def count(mask: Tensor) -> Tensor:
-    """How many are true in each row, as (batch, 1). CUDA sums floats, and not booleans."""
-    return mask.float().sum(dim=1, keepdim=True).long()

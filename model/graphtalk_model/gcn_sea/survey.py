@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from graphtalk.cooccurrence import PPMI, associate
+from graphtalk.cooccurrence import COUNTED, associate
 from graphtalk.symbols import FULL_STOPS, POINTED_EDITS, START, Symbol
 from graphtalk.text import fold
 from graphtalk.vocabulary import Vocabulary, link_features
@@ -27,7 +27,7 @@ class Survey:
             if not view.scene.passes:
                 for utterance in (view.utterances[0], *view.utterances[1:][-1:]):
                     self.words.update(utterance.words)
-                    if config.settings.parser == PPMI:
+                    if config.settings.parser in COUNTED:
                         self.utterances.add(tuple(utterance.words))
                     self.features.update(name for at in utterance.links for name in link_features(utterance, at))
             self.features.update(view.status, *(node.features for node in view.nodes))
@@ -69,7 +69,7 @@ class Survey:
             features=["", *sorted(self.features - {""})],
             outputs=[START, *sorted(outputs)],
             known=sorted(self.values),
-            associations=associate(self.utterances),
+            associations=associate(self.utterances, config.settings.parser),
         )
 
 

@@ -3,13 +3,12 @@
 import re
 from pathlib import Path
 
-from graphtalk.errors import InputError
+from graphtalk_model.corpora.dialog_babi import TASKS
 from graphtalk_model.corpora.files import read_text
 from graphtalk_model.interactive.mining import NO_PREFERENCE, HeldOut, UserTurn
 
 TABLES = frozenset({"restaurant"})
 
-_FILES = {"dev": "dialog-dstc2-dev.txt", "test": "dialog-dstc2-tst.txt"}
 _SEARCHED = ("food", "area", "pricerange")
 _ANSWERS = {"phone": "_phone", "address": "_address", "postcode": "_post_code"}
 _ANSWERS |= {"food": " food", "area": " of town", "pricerange": " price range"}
@@ -30,9 +29,7 @@ _LOCAL_WORDS = (
 
 
 def read_dstc2(data: Path, split: str) -> HeldOut:
-    file = next((data / "dstc2" / "en").glob(f"{_FILES[split]}*"), None)
-    if file is None:
-        raise InputError(f"{data} has no dstc2/en/{_FILES[split]}. Give --data the folder that holds the corpora.")
+    file = TASKS["dstc2-en"].split_file(data, split)
     dialogues = [_user_turns(block) for block in read_text(file).strip().split("\n\n")]
     return HeldOut(dialogues, {}, _COLUMN_WORDS, _SYNONYMS, local_words=_LOCAL_WORDS)
 

@@ -1,8 +1,11 @@
-"""Per-response accuracy, BLEU and entity F1, as Banerjee and Khapra (2019) take them on DSTC2."""
+"""Per-response accuracy, BLEU, ROUGE and entity F1, as Banerjee and Khapra (2019) take them."""
 
 import re
 from collections.abc import Sequence, Set
+from statistics import fmean
+from types import SimpleNamespace
 
+from rouge_score.rouge_scorer import RougeScorer
 from sacrebleu.metrics.bleu import BLEU
 
 from graphtalk.errors import InputError
@@ -15,13 +18,23 @@ def score_responses(predictions: Sequence[str], references: Sequence[str], entit
     """Percentages, not rounded. `entities` are lower-case words."""
     if len(predictions) != len(references) or not references:
         raise InputError(f"There are {len(predictions)} predictions for {len(references)} responses. Give one each.")
-    predicted, expected = list(map(_tokens, predictions)), list(map(_tokens, references))
-    bleu = BLEU(tokenize="none", smooth_method="none", force=True)
+    predicted, expected = list(map(tokens, predictions)), list(map(tokens, references))
     return {
         "accuracy": 100 * sum(one == other for one, other in zip(predicted, expected, strict=True)) / len(expected),
-        "bleu": bleu.corpus_score(list(map(" ".join, predicted)), [list(map(" ".join, expected))]).score,
+        **overlap(list(map(" ".join, predicted)), list(map(" ".join, expected))),
         "entity_f1": _entity_f1(predicted, expected, entities),
     }
+
+
+def overlap(predictions: Sequence[str], references: Sequence[str]) -> dict[str, float]:
+    """Corpus BLEU and each response's mean ROUGE F1, of texts whose tokens are spaced already."""
+    bleu = BLEU(tokenize="none", smooth_method="none", force=True)
+    names = {"rouge1": "rouge_1", "rouge2": "rouge_2", "rougeL": "rouge_l"}
+    scorer = RougeScorer(names, tokenizer=SimpleNamespace(tokenize=str.split))
+    pairs = list(zip(references, predictions, strict=True))
+    rouges = {pair: scorer.score(*pair) for pair in set(pairs)}
+    figures = {name: 100 * fmean(rouges[pair][kind].fmeasure for pair in pairs) for kind, name in names.items()}
+    return {"bleu": bleu.corpus_score(predictions, [references]).score} | figures
 
 
 def kb_entities(kb: KnowledgeBase) -> set[str]:
@@ -30,7 +43,7 @@ def kb_entities(kb: KnowledgeBase) -> set[str]:
     return {cell.lower() for row in rows for column, cell in row.items() if column != "rating"}
 
 
-def _tokens(text: str) -> list[str]:
+def tokens(text: str) -> list[str]:
     """The protocol closes every response with a full stop, unless it has its own ending."""
     tokens = _TOKEN.findall(text.lower())
     return tokens if tokens[-1:] in (["."], ["!"], ["?"]) else [*tokens, "."]

@@ -10,25 +10,33 @@ from sacrebleu import corpus_bleu
 
 from graphtalk.catalog import Catalog
 from graphtalk.draft import Draft
+from graphtalk.errors import InputError
 from graphtalk.linking import Linker
 from graphtalk.lookups import where
 from graphtalk.memory import Memory
-from graphtalk.rendering import Quote
+from graphtalk.rendering import Piece, Quote
 from graphtalk.responder import Responder
+from graphtalk.simulator.vocabulary import placeholder
 from graphtalk.text import words
-from graphtalk_model.corpora.multiwoz_files import Exchange, exchanges, find_folder, read_databases, read_splits
+from graphtalk_model.corpora import multiwoz
+from graphtalk_model.corpora.multiwoz_files import Exchange, exchanges, find_folder, read_databases
 from graphtalk_model.metrics.multiwoz import Scorer
+from graphtalk_model.metrics.responses import overlap
+from graphtalk_model.simulation.paper_text import paper_text, read_references
 
 Prediction = Any
-"""A turn as the scorer reads it, with the response as a person would see it under "text"."""
+"""A turn as the scorer reads it, with the response as a person would see it under "text", and under "authors" as
+the MultiWOZ authors would delexicalise it."""
 
 _NOW = datetime(2027, 1, 4, tzinfo=UTC)
 _SIDE_BY_SIDE = 32
 
 
-def evaluate(responder: Responder, data: Path, split: str) -> tuple[dict[str, Any], dict[str, list[Prediction]]]:
+def evaluate(
+    responder: Responder, corpus: str, data: Path, split: str
+) -> tuple[dict[str, Any], dict[str, list[Prediction]]]:
     """The scores, and the predictions in the standard evaluator's format."""
-    dialogues = read_splits(data)[split]
+    dialogues = multiwoz.dialogues(corpus, data)[split]
     catalog = Catalog(responder.schema, read_databases(data))
     turns = {name: exchanges(dialogue) for name, dialogue in dialogues.items()}
     names = list(turns)
@@ -50,7 +58,19 @@ def evaluate(responder: Responder, data: Path, split: str) -> tuple[dict[str, An
         "length_ratio": sum(len(words(text)) for text in said) / sum(len(words(text)) for text in references),
         "length_ratio_delexicalised": len(" ".join(masked[0]).split()) / len(" ".join(masked[1]).split()),
     }
-    return figures, predictions
+    return figures | _on_authors_text(data, dialogues, predictions), predictions
+
+
+def _on_authors_text(
+    data: Path, dialogues: dict[str, Any], predictions: dict[str, list[Prediction]]
+) -> dict[str, dict[str, float]]:
+    """BLEU and ROUGE against the MultiWOZ authors' delexicalised text, which papers use, where `data` has it."""
+    try:
+        references = read_references(data)
+    except InputError:
+        return {}
+    said = [turn["authors"] for name in dialogues for turn in predictions[name]]
+    return {"authors_text": overlap(said, [text for name in dialogues for text in references[name][1::2]])}
 
 
 def _converse(responder: Responder, catalog: Catalog, turns: dict[str, list[Exchange]]) -> dict[str, list[Prediction]]:
@@ -89,7 +109,18 @@ def _prediction(draft: Draft, catalog: Catalog) -> Prediction:
     )
     response = " ".join(tag if isinstance(tag, str) else "[value]" for tag in tags)
     domains = [done.name for done in draft.scene.passes if done.name] if not draft.reply.fallback else []
-    return {"response": response, "text": draft.reply.response, "state": state, "active_domains": domains}
+    authors = paper_text(tuple(map(_token, draft.pieces)) or tuple(words(draft.reply.response)), ())
+    texts = {"response": response, "text": draft.reply.response, "authors": authors}
+    return texts | {"state": state, "active_domains": domains}
+
+
+def _token(piece: Piece) -> str:
+    """As a simulator would have it. The authors' script leaves types and entrance fees as words."""
+    if isinstance(piece, str):
+        return piece
+    if piece.column in ("type", "entrance fee"):
+        return " ".join(words(piece.text))
+    return placeholder(piece.table, piece.column or f"#{piece.link_type}")
 
 
 def _masked(text: str, linker: Linker, responder: Responder) -> str:

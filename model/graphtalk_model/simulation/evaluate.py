@@ -44,14 +44,14 @@ def run(bundle: Bundle, args: Namespace) -> dict[str, Any]:
 
 def _on_multiwoz(simulator: Simulator, tasks: Sequence[str], args: Namespace) -> dict[str, dict[str, float]]:
     # Imported here because they need the `train` extra, and the rest of the command does not.
-    from graphtalk_model.simulation.multiwoz import MultiWoz
+    from graphtalk_model.simulation.multiwoz import open_multiwoz
     from graphtalk_model.simulation.paper_tables import paper_tables
     from graphtalk_model.simulation.paper_text import read_references
 
     if args.corpus != "multiwoz":
         raise InputError("The paper's metrics need --corpus multiwoz. For any other simulator, use --task goals.")
     references = read_references(data_folder(args.data))
-    corpus = MultiWoz(data_folder(args.data))
+    corpus = open_multiwoz(data_folder(args.data))
     tables, texts = paper_tables(simulator, corpus.dialogues(args.split), references, corpus.kb, tasks, args.seed)
     if args.predictions:
         args.predictions.write_bytes(msgspec.json.encode(texts) + b"\n")

@@ -1,6 +1,7 @@
 """MultiWOZ as dialogues with goals. Its labels only settle which slot a value fills."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -33,14 +34,17 @@ class MultiWoz:
         self.schema = town_schema(self.kb, train)
         self._usage = Usage(message["text"] for dialogue in train for message in dialogue["log"])
         self._annotator = Annotator(self.schema, self.kb, self._usage.lexicon)
+        self._linked: dict[str, list[Dialogue]] = {}
 
     def corpus(self) -> Corpus:
         train, dev = self.dialogues("train"), self.dialogues("dev")
         return Corpus(self.schema, self.kb, train, dev, self._usage.proper_nouns, CREDIT)
 
     def dialogues(self, split: str) -> list[Dialogue]:
-        found = tqdm(self.splits[split].items(), f"Linking {split}", unit="dialogue", leave=False, disable=None)
-        return [self._dialogue(name, dialogue) for name, dialogue in found]
+        if split not in self._linked:
+            found = tqdm(self.splits[split].items(), f"Linking {split}", unit="dialogue", leave=False, disable=None)
+            self._linked[split] = [self._dialogue(name, dialogue) for name, dialogue in found]
+        return self._linked[split]
 
     def _dialogue(self, name: str, dialogue: dict[str, Any]) -> Dialogue:
         goals = _goals(dialogue["goal"], self.schema)
@@ -69,6 +73,12 @@ class MultiWoz:
             news.append(new)
             before = belief
         return self._annotator.dialogue(name, texts, goals, hints, news)
+
+
+@lru_cache(1)
+def open_multiwoz(data: Path) -> MultiWoz:
+    """Linking takes a minute, which an experiment would otherwise spend again for each model."""
+    return MultiWoz(data)
 
 
 def _goals(written: dict[str, Any], schema: Schema) -> list[Goal]:

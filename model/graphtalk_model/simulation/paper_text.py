@@ -55,7 +55,7 @@ _RULES = [
 def read_references(data: Path) -> dict[str, list[str]]:
     file = find_folder(data) / "delexicalised.json.gz"
     if not file.is_file():
-        raise InputError(f"{file} is missing. The paper's metrics need the MultiWOZ authors' delexicalised text.")
+        raise InputError(f"{file} is missing, and the paper's metrics need it. Run `graphtalk data fetch multiwoz`.")
     references: dict[str, list[str]] = json.loads(gzip.decompress(file.read_bytes()))
     return references
 

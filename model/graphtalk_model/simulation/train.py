@@ -22,7 +22,7 @@ from graphtalk_model.simulation.config import PRESETS, Config
 from graphtalk_model.simulation.corpus import Corpus, Dialogue
 from graphtalk_model.simulation.counts import describe
 from graphtalk_model.simulation.dialogue_model import DialogueModel
-from graphtalk_model.simulation.multiwoz import MultiWoz
+from graphtalk_model.simulation.multiwoz import open_multiwoz
 from graphtalk_model.simulation.run import Run, build_model
 from graphtalk_model.training.loop import Schedule, fit, torch_device
 from graphtalk_model.vectors import read_vectors
@@ -101,7 +101,7 @@ class _Examples:
 def _read_corpus(args: Namespace) -> Corpus:
     if args.corpus != "multiwoz":
         raise InputError(f'A simulator cannot be trained on "{args.corpus}". Give a transcript file, or multiwoz.')
-    return MultiWoz(data_folder(args.data)).corpus()
+    return open_multiwoz(data_folder(args.data)).corpus()
 
 
 def _configure(args: Namespace) -> Config:

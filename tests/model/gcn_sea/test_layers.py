@@ -3,10 +3,10 @@ import torch
 from torch import nn
 
 from graphtalk.errors import InputError
+from graphtalk_model.gcn_sea.attention import BahdanauAttention, SequentialAttention
 from graphtalk_model.gcn_sea.config import make_config
-from graphtalk_model.gcn_sea.gcn import DirectedGCN
+from graphtalk_model.gcn_sea.gcn import DirectedGCN, tree
 from graphtalk_model.gcn_sea.recurrent import BiGRU
-from graphtalk_model.gcn_sea.sequential_attention import SequentialAttention
 
 
 def test_a_hop_weighs_heads_and_dependents_apart():
@@ -15,7 +15,7 @@ def test_a_hop_weighs_heads_and_dependents_apart():
     gcn.hops[0].bias.data.zero_()
     nodes = torch.tensor([[[1.0], [2.0], [3.0], [9.0]]])
     # Node 1 heads nodes 0 and 2; node 3 is padding.
-    assert gcn(nodes, torch.tensor([[1, 1, 1, 3]])).flatten().tolist() == [21, 402, 23, 9]
+    assert gcn(nodes, tree(torch.tensor([[1, 1, 1, 3]]))).flatten().tolist() == [21, 402, 23, 9]
 
 
 def test_the_bigru_equals_torchs_own_on_packed_rows():
@@ -43,6 +43,26 @@ def test_each_stage_keeps_to_its_nodes_and_hears_only_the_earlier_stages(additiv
     memory[:, :, 2] += 1  # a word of the history
     _, after = attention(states, memory, attention.keys(memory), bias)
     assert [torch.allclose(after[:, :, stage], weights[:, :, stage]) for stage in range(3)] == [True, False, False]
+
+
+def test_bahdanau_attention_is_one_distribution_over_every_part():
+    torch.manual_seed(0)
+    attention, memory = BahdanauAttention(8, 1, additive=True), torch.randn(1, 1, 7, 8)
+    own = torch.tensor([0, 0, 1, 1, 2, 2, 3]) == torch.arange(3)[:, None]
+    [context], weights = attention(
+        torch.randn(1, 5, 8), memory, attention.keys(memory), torch.where(own, 0.0, -1e4)[None]
+    )
+    assert torch.equal(weights[0, 0] > 0, own)
+    assert torch.allclose(weights.sum(dim=(2, 3)), torch.ones(1, 5))
+    assert torch.allclose(context[0], weights[0].sum(dim=1) @ memory[0, 0], atol=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("preset", "change"), [("grounded", "kb=false"), ("grounded", "cross=true"), ("paper", "hops=-1")]
+)
+def test_a_variant_that_cannot_work_is_refused(preset, change):
+    with pytest.raises(InputError, match=change.partition("=")[0].replace("kb", "KB")):
+        make_config(preset, {}, [change])
 
 
 def test_overrides_outrank_the_preset_which_outranks_the_corpus():

@@ -9,18 +9,26 @@ import pytest
 
 from graphtalk.errors import InputError
 from graphtalk.kb import load_kb
-from graphtalk_model.metrics.responses import kb_entities, score_responses
+from graphtalk_model.metrics.responses import kb_entities, overlap, score_responses
 from tests.support import shared_data
 
 
 def test_case_spacing_and_a_missing_full_stop_do_not_matter():
     scores = score_responses(["Sure, Kintsugi is open"], ["sure , kintsugi is open ."], {"kintsugi"})
-    assert scores == pytest.approx({"accuracy": 100, "bleu": 100, "entity_f1": 100})
+    assert scores == pytest.approx(
+        dict.fromkeys(("accuracy", "bleu", "rouge_1", "rouge_2", "rouge_l", "entity_f1"), 100)
+    )
 
 
 def test_bleu_of_a_short_response_pays_the_brevity_penalty():
     bleu = score_responses(["a b c d"], ["a b c d e f"], set())["bleu"]
     assert bleu == pytest.approx(100 * math.exp(1 - 7 / 5) * (5 / 5 * 3 / 4 * 2 / 3 * 1 / 2) ** 0.25)
+
+
+def test_rouge_is_the_mean_over_responses_and_keeps_tags_whole():
+    scores = overlap(["c <v.name> a", "x"], ["<v.name> a <v.food> c", "y"])
+    f1 = [2 * shared / total for shared, total in ((3, 7), (1, 5), (2, 7))]
+    assert [scores[f"rouge_{kind}"] for kind in "12l"] == pytest.approx([100 * value / 2 for value in f1])
 
 
 def test_entity_f1_passes_over_references_with_no_entity():
@@ -51,4 +59,4 @@ def test_scores_agree_with_the_independent_scorer(split, kb, tmp_path):
     printed = subprocess.check_output([sys.executable, script, split, kb, tmp_path / "predictions"])
 
     scores = score_responses(predictions, references, kb_entities(load_kb(kb)))
-    assert {name: round(score, 1) for name, score in scores.items()} == json.loads(printed)
+    assert {name: round(scores[name], 1) for name in ("accuracy", "bleu", "entity_f1")} == json.loads(printed)

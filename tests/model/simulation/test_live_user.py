@@ -1,3 +1,6 @@
+import json
+
+from graphtalk.cli import main
 from graphtalk.kb import load_kb
 from graphtalk_model.simulation.live_user import LiveUsers
 from tests.support import ROOT
@@ -19,3 +22,10 @@ def test_the_user_pursues_its_goal_and_then_leaves():
     assert said[-2].state == {"restaurant": {"food": "Italian"}}
     assert any("phone" in message.requested for message in said[:-1])
     assert len(said) <= 7
+
+
+def test_evaluate_lets_the_simulator_talk_to_an_assistant(capsys):
+    assert main(["evaluate", "town", "--interactive", "--user", "town-sim", "--goals", "12", "--json"]) == 0
+    figures = json.loads(capsys.readouterr().out)
+    assert figures["goals"] == 12
+    assert figures["success"] >= 50

@@ -7,12 +7,13 @@ from graphtalk.simulator.vocabulary import END, PAD, SPECIALS, START, Vocabulary
 from graphtalk_model.simulation import objective
 from graphtalk_model.simulation.batches import Encoded, collate
 from graphtalk_model.simulation.config import PRESETS
-from graphtalk_model.simulation.g_duha import GDuHA
+from graphtalk_model.simulation.g_duha import ChecklistGDuHA, GDuHA
 from graphtalk_model.simulation.language_model import GoalLanguageModel
 from graphtalk_model.simulation.layers import Encoder, GoalEmbedding
 from graphtalk_model.simulation.packing import Packing
 
 VOCABULARY = Vocabulary([*SPECIALS, *"abcdefghi."])
+PLACEHOLDERS = VOCABULARY.encode(tuple("bdeh"))[:-1]
 DIALOGUES = [["abc", "d", "efghi", "ab"], ["ih", "gfedcba"], ["a", "b", "c", "dd", "ee"]]
 GOALS = [np.eye(6, dtype=np.float32)[rows] for rows in ([0, 3], [1], [2, 4, 5])]
 
@@ -20,6 +21,8 @@ GOALS = [np.eye(6, dtype=np.float32)[rows] for rows in ([0, 3], [1], [2, 4, 5])]
 def build(preset, **changes):
     torch.manual_seed(0)
     config = replace(PRESETS[preset], hidden=12, embedding=7, **changes)
+    if config.checklist:
+        return ChecklistGDuHA(config, len(VOCABULARY), 6, PLACEHOLDERS).eval()
     return (GDuHA if config.hierarchical else GoalLanguageModel)(config, len(VOCABULARY), 6).eval()
 
 
@@ -33,22 +36,35 @@ def loss_step_by_step(model, texts, goals):
     state = model.start(torch.from_numpy(goals)[None])
     past, heard, total = state[:, :1], [END], 0
     for at, text in enumerate([*texts, None]):
-        turn = model.listen(at % 2, model.embedding(torch.tensor([heard])), torch.tensor([len(heard)]), state, past)
+        turn = model.listen(at % 2, model.embed(torch.tensor([heard])), torch.tensor([len(heard)]), state, past)
         state, past, decoder = turn.state, torch.cat([past, turn.context[:, None]], 1), turn.decoder
         total -= torch.nn.functional.logsigmoid(turn.end if text is None else -turn.end).item()
         heard = VOCABULARY.encode(tuple(text)) if text else []
         for before, word in zip([START, *heard], heard, strict=False):
-            logits, decoder = model.speak(at % 2, model.embedding(torch.tensor([before])), decoder, turn.guide)
+            logits, decoder = model.speak(at % 2, model.embed(torch.tensor([before])), decoder, turn.guide)
             total -= logits.log_softmax(1)[0, word].item()
     return total
 
 
-@pytest.mark.parametrize("preset", PRESETS)
+@pytest.mark.parametrize("preset", [name for name, config in PRESETS.items() if not config.checklist])
 def test_the_loss_of_a_padded_batch_is_that_of_generating_each_dialogue_alone(preset):
     model = build(preset)
     expected = sum(loss_step_by_step(model, *pair) for pair in zip(DIALOGUES, GOALS, strict=True))
     words = sum(len(text) + 1 for texts in DIALOGUES for text in texts)
     assert objective.loss(model, batch()).item() == pytest.approx(expected / words, abs=1e-5)
+
+
+def test_a_checklist_is_ticked_in_a_padded_batch_as_it_is_one_message_at_a_time(monkeypatch):
+    model = build("g-duha-checklist")
+    monkeypatch.setattr(model.checklist, "teach", lambda goals, _: (model.checklist.plan(goals), 0.0))
+    expected = sum(loss_step_by_step(model, *pair) for pair in zip(DIALOGUES, GOALS, strict=True))
+    assert objective.loss(model, batch()).item() * batch().words == pytest.approx(expected, abs=1e-3)
+
+
+def test_the_planner_is_taught_who_says_which_placeholder():
+    planned, _ = build("g-duha-checklist").checklist.teach(batch().goals, batch().said)
+    # b, d, e and h, for the user and then for the assistant
+    assert planned.tolist() == [[1, 0, 1, 1, 1, 1, 0, 0], [0, 0, 0, 1, 1, 1, 1, 0], [0, 0, 1, 0, 1, 1, 0, 0]]
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,1 @@
+"""Named experiments: every table of the two papers, and the comparisons of docs/results.md."""

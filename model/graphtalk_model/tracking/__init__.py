@@ -1,0 +1,1 @@
+"""A small dialogue state tracker, to measure what simulated dialogues are worth as training data."""

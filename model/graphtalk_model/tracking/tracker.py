@@ -1,0 +1,137 @@
+"""A BiGRU over the last exchange, with one attention for each slot and each request."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from graphtalk.text import words
+from graphtalk_model.gcn_sea.context_encoder import MASKED
+from graphtalk_model.gcn_sea.recurrent import BiGRU
+from graphtalk_model.tracking import woz
+from graphtalk_model.tracking.woz import DONT_CARE, Dialogue, Label, Ontology, Turn
+from graphtalk_model.training.loop import Schedule, fit
+
+DIM = 64
+STEPS = 1000
+"""However many dialogues there are, so that more data is not also more training."""
+_BATCH = 32
+_CHECKS = 10
+_SYSTEM_WORDS = 16
+_WORD_DROPOUT = 0.1
+_PAD, _UNKNOWN = 0, 1
+
+
+class Batch(NamedTuple):
+    words: Tensor
+    """(turn, word, 2): its id, and 1 if the user said it."""
+    mentions: Tensor
+    """(turn, word, value): 1 where a value of the ontology is spelt out."""
+    informs: Tensor
+    """(turn, slot): the value's place among the slot's own."""
+    requests: Tensor
+
+
+class Tracker(nn.Module):
+    def __init__(self, ontology: Ontology, training: Sequence[Turn]) -> None:
+        super().__init__()
+        counts = Counter(word for turn in training for word in words(f"{turn.system} {turn.user}"))
+        self.ids = {word: at for at, word in enumerate((word for word, count in counts.items() if count > 1), 2)}
+        self.requests = ontology.requests
+        self.values = {slot: ["", DONT_CARE, *values] for slot, values in ontology.values.items()}
+        self.sizes = [len(values) for values in self.values.values()]
+        self.embedding = nn.Embedding(len(self.ids) + 2, DIM)
+        self.marks = nn.Linear(1 + len(self.sizes), DIM)
+        self.dropout = nn.Dropout(0.3)
+        self.rnn = BiGRU(DIM, DIM // 2, 1, 0.2)
+        self.attention = nn.Linear(DIM, len(self.sizes) + len(self.requests))
+        self.pointer = nn.Linear(DIM, len(self.sizes))
+        self.informs = nn.ModuleList(nn.Linear(DIM, size) for size in self.sizes)
+        self.asks = nn.Parameter(torch.zeros(len(self.requests), DIM))
+
+    def forward(self, batch: Batch) -> tuple[list[Tensor], Tensor]:
+        """The logits of each slot's values, and of the requests."""
+        ids, by_user = batch.words.unbind(2)
+        real, mentions = ids != _PAD, batch.mentions.split(self.sizes, 2)  # type: ignore[no-untyped-call]
+        ids = ids.masked_fill(torch.rand(ids.shape) < _WORD_DROPOUT * self.training, _UNKNOWN)
+        marks = torch.stack([by_user.float(), *(mention.amax(2) for mention in mentions)], 2)
+        read = self.rnn(self.dropout(0.3 * self.embedding(ids) + self.marks(marks)), real.sum(1, keepdim=True))
+        found = self.attention(read).masked_fill(~real.unsqueeze(2), MASKED).softmax(1).transpose(1, 2) @ read
+        # A value is known by its own weights, or by being spelt out where the slot's pointer looks.
+        pointed = functional.softplus(self.pointer(read))
+        informs = [
+            layer(found[:, slot]) + (mentions[slot] * pointed[:, :, slot, None]).amax(1)
+            for slot, layer in enumerate(self.informs)
+        ]
+        return informs, (found[:, len(self.sizes) :] * self.asks).sum(2)
+
+    def loss(self, batch: Batch) -> Tensor:
+        informs, requests = self(batch)
+        total = functional.binary_cross_entropy_with_logits(requests, batch.requests) * len(self.requests)
+        return total + sum(map(functional.cross_entropy, informs, batch.informs.unbind(1)))
+
+    def labels(self, batch: Batch) -> list[Label]:
+        informs, requests = self(batch)
+        chosen = torch.stack([logits.argmax(1) for logits in informs], 1).tolist()
+        return [
+            Label(
+                {slot: values[at] for (slot, values), at in zip(self.values.items(), places, strict=True) if at},
+                frozenset(name for name, logit in zip(self.requests, logits, strict=True) if logit > 0),
+            )
+            for places, logits in zip(chosen, requests.tolist(), strict=True)
+        ]
+
+    def encode(self, turns: Sequence[Turn]) -> Batch:
+        said = [(words(turn.system)[-_SYSTEM_WORDS:], words(turn.user) or ["."]) for turn in turns]
+        spellings = [words(value) for values in self.values.values() for value in values]
+        ids = torch.zeros(len(turns), max(len(system) + len(user) for system, user in said), 2, dtype=torch.long)
+        mentions = torch.zeros(*ids.shape[:2], len(spellings))
+        for row, (system, user) in enumerate(said):
+            text = system + user
+            ids[row, : len(text), 0] = torch.tensor([self.ids.get(word, _UNKNOWN) for word in text])
+            ids[row, len(system) : len(text), 1] = 1
+            for value, spelling in enumerate(spellings):
+                for at in range(len(text)) if spelling and spelling[0] in text else ():
+                    if text[at : at + len(spelling)] == spelling:
+                        mentions[row, at : at + len(spelling), value] = 1
+        given = [[(values, turn.label.informs.get(slot)) for slot, values in self.values.items()] for turn in turns]
+        informs = [[values.index(value) if value in values else 0 for values, value in each] for each in given]
+        requests = [[name in turn.label.requests for name in self.requests] for turn in turns]
+        return Batch(ids, mentions, torch.tensor(informs), torch.tensor(requests).float())
+
+
+def train(
+    ontology: Ontology, training: Sequence[Dialogue], dev: Sequence[Dialogue], folder: Path, seed: int
+) -> Tracker:
+    """The tracker that has the best joint goal accuracy on `dev`. Its checkpoint in `folder` resumes."""
+    torch.manual_seed(seed)
+    turns = [turn for dialogue in training for turn in dialogue]
+    tracker = Tracker(ontology, turns)
+    encoded, held_out = tracker.encode(turns), tracker.encode([turn for dialogue in dev for turn in dialogue])
+
+    def batches(_: int) -> Sequence[Tensor]:
+        drawn = _BATCH * STEPS // _CHECKS
+        order = torch.cat([torch.randperm(len(turns)) for _ in range(math.ceil(drawn / len(turns)))])
+        return list(order[:drawn].view(-1, _BATCH))
+
+    def loss(model: Tracker, rows: Tensor, _: float) -> Tensor:
+        width = int((encoded.words[rows, :, 0] != _PAD).sum(1).max())
+        return model.loss(Batch(*(part[rows, :width] if part.dim() == 3 else part[rows] for part in encoded)))
+
+    def score(model: Tracker) -> dict[str, float]:
+        figures = woz.score(dev, model.labels(held_out))
+        return {"score": figures["joint_goal"]} | figures
+
+    schedule = Schedule(_CHECKS, learning_rate=0.01)
+    fit(tracker, batches=batches, loss=loss, score=score, schedule=schedule, folder=folder, seed=seed)
+    return tracker
+
+
+def evaluate(tracker: Tracker, dialogues: Sequence[Dialogue]) -> dict[str, float]:
+    with torch.no_grad():
+        return woz.score(dialogues, tracker.labels(tracker.encode([turn for each in dialogues for turn in each])))
