@@ -47,7 +47,7 @@ def test_a_mistake_is_named(flags, cause, tmp_path, capsys):
 def test_every_row_names_a_corpus_a_preset_and_fields_that_exist():
     for experiment in experiments().values():
         assert len({row.name for row in experiment.rows}) == len(experiment.rows)
-    for recipe in {row.trial.recipe for each in experiments().values() for row in each.rows} - {None}:
+    for recipe in {row.trial.recipe for each in experiments().values() for row in each.rows if row.trial} - {None}:
         assert recipe.corpus in NAMES
         if recipe.preset in assistants.PRESETS:
             assistants.make_config(recipe.preset, {}, recipe.changes)
@@ -58,8 +58,8 @@ def test_every_row_names_a_corpus_a_preset_and_fields_that_exist():
 
 
 def test_the_default_preset_is_held_to_the_best_of_each_column():
-    [best] = [row.paper for row in experiments()["grounded"].rows if row.name == "dstc2-be/consensus"]
-    assert (best["accuracy"], best["bleu"], best["entity_f1"]) == (50.4, 59.2, 76.2)
+    [best] = [row.paper for row in experiments()["grounded"].rows if row.name == "dstc2-gu/consensus"]
+    assert (best["accuracy"], best["bleu"], best["entity_f1"]) == (49.4, 56.9, 75.5)
 
 
 def test_a_cell_has_the_mean_the_spread_and_the_papers_figure():

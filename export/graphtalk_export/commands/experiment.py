@@ -47,7 +47,7 @@ def run(args: Namespace) -> None:
     stem = args.out / (args.name if args.split == "test" else f"{args.name}-{args.split}")
 
     def write() -> str:
-        found = [[lab.measured(row.trial, seed) for seed in seeds] for row in experiment.rows]
+        found = [[lab.measured(row.trial, seed) for seed in seeds if row.trial] for row in experiment.rows]
         results = [report.Result(row, [*filter(None, each)]) for row, each in zip(experiment.rows, found, strict=True)]
         text = report.table(results, experiment.metrics)
         args.out.mkdir(parents=True, exist_ok=True)
@@ -58,7 +58,8 @@ def run(args: Namespace) -> None:
     try:
         # Seed by seed, so that a run which is cut short has compared every row.
         for seed in () if args.report else seeds:
-            for row in (row for row in experiment.rows if row.name in wanted):
-                lab.measure(row.trial, seed)
+            for row in experiment.rows:
+                if row.trial and row.name in wanted:
+                    lab.measure(row.trial, seed)
     finally:
         print(f"\n{write()}\nThe paper's figures are in brackets. Wrote {stem}.md and {stem}.png.")

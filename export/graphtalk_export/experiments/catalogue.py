@@ -89,8 +89,10 @@ def experiments() -> dict[str, Experiment]:
 
 def _paper_row(line: dict[str, str], metrics: tuple[str, ...], part: str | None) -> Row:
     corpus, label = line["corpus"], line["model"]
-    trial: Evaluation | Tracking
-    if line["table"].startswith("gcn-sea"):
+    trial: Evaluation | Tracking | None
+    if label == "Mem2Seq":
+        trial = None
+    elif line["table"].startswith("gcn-sea"):
         preset, *changes = _ASSISTANTS[label]
         trial = Evaluation(Recipe(corpus, preset, tuple(changes)), part=part)
     else:

@@ -40,7 +40,8 @@ class Tracking:
 class Row:
     corpus: str
     label: str
-    trial: Evaluation | Tracking
+    trial: Evaluation | Tracking | None
+    """None for a model of other authors' that graphtalk does not have."""
     paper: Figures = field(default_factory=dict)
 
     @property

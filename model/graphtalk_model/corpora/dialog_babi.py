@@ -138,6 +138,6 @@ _BABI = Task(
     "babi/dialog-babi-kb-all.txt",
     {split: f"babi/dialog-babi-task5{name}.txt" for split, name in (_FILES | {"test-oov": "tst-OOV"}).items()},
     # Its values say nothing about what comes next, so they are read as their columns alone.
-    {"settings": _SETTINGS | {"window": 8, "ahead": 2, "behind": 0}, "value_dropout": 1.0, "epochs": 3, "shuffles": 1},
+    {"settings": _SETTINGS | {"ahead": 2, "behind": 0}, "value_dropout": 1.0, "epochs": 2, "shuffles": 1},
 )
 TASKS = {task.name: task for task in (*map(_dstc2, ("en", "hi", "be", "gu", "ta")), _BABI)}

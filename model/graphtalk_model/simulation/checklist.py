@@ -12,11 +12,42 @@ from torch.nn import functional
 
 from graphtalk_model.simulation.layers import feed_forward
 
-LIKELY = 0.4
-"""A placeholder is planned from this chance on. Chosen on MultiWOZ's dev split."""
 GUESSED = 0.2
-"""The share of training dialogues that get the predicted plan, so that a plan which cannot be met still ends."""
+"""The share of training dialogues that get a predicted plan, so that a plan which cannot be met still ends."""
+_GUESSED_FROM = 0.4
 _PUSH = 4.0
+_PLANNER_STEPS = 1500
+
+
+class Planner(nn.Module):
+    """From the bits of a dialogue's goals to the logit of each placeholder's being said."""
+
+    def __init__(self, features: int, placeholders: int) -> None:
+        super().__init__()
+        # Most of the answer is a sum over the bits, which also holds for domains that never met in training.
+        self.direct = nn.Linear(features, placeholders)
+        self.joint = feed_forward(features, 100, placeholders)
+
+    def forward(self, bits: Tensor) -> Tensor:
+        logits: Tensor = self.direct(bits) + self.joint(bits)
+        return logits
+
+    def fit(self, bits: Tensor, lists: Tensor) -> None:
+        """It takes seconds, and is done before the rest of the model is trained."""
+        groups = [
+            {"params": part.parameters(), "weight_decay": decay}
+            for part, decay in ((self.direct, 0), (self.joint, 0.3))
+        ]
+        optimizer = torch.optim.AdamW(groups)
+        self.requires_grad_(True)
+        for step in range(_PLANNER_STEPS):
+            for group in optimizer.param_groups:
+                group["lr"] = 0.02 * (1 - step / _PLANNER_STEPS)
+            rows = torch.randint(len(bits), (256,), device=bits.device)
+            optimizer.zero_grad()
+            functional.binary_cross_entropy_with_logits(self(bits[rows]), lists[rows]).backward()  # type: ignore[no-untyped-call]
+            optimizer.step()
+        self.requires_grad_(False)
 
 
 class Checklist(nn.Module):
@@ -31,7 +62,7 @@ class Checklist(nn.Module):
         super().__init__()
         self.size, self.hidden = len(placeholders), hidden
         self.layers = -(-4 * self.size // hidden)
-        self.planner = feed_forward(features, 100, 2 * self.size)
+        self.planner = Planner(features, 2 * self.size).requires_grad_(False)
         self.reader = nn.Linear(4 * self.size, hidden)
         nn.init.normal_(self.reader.weight, std=0.1)
         self.push = nn.Parameter(torch.full((2, 2, self.size), 0.25))
@@ -39,16 +70,19 @@ class Checklist(nn.Module):
         slots = torch.full((words,), self.size).index_copy(0, self.tokens, torch.arange(self.size))
         self.register_buffer("slots", slots, persistent=False)
 
-    def plan(self, goals: Tensor) -> Tensor:
-        """goals: (batch, goal, feature). Gives the list that they call for."""
-        return (self._logits(goals).sigmoid() > LIKELY).float()
+    def plan(self, goals: Tensor, least: float) -> Tensor:
+        """goals: (batch, goal, feature). Gives the list of what has more than the `least` chance."""
+        return (self.planner(goals.amax(1)).sigmoid() > least).float()
 
-    def teach(self, goals: Tensor, said: Tensor) -> tuple[Tensor, Tensor]:
-        """For whole dialogues (batch, message, word): the list to train with, and the planner's loss."""
-        true = self.ticks(self.slots[said], first=0)[:, -1]
-        loss = functional.binary_cross_entropy_with_logits(self._logits(goals), true, reduction="sum")
+    def held(self, said: Tensor) -> Tensor:
+        """The lists of whole dialogues (batch, message, word)."""
+        return self.ticks(self.slots[said], first=0)[:, -1]
+
+    def teach(self, goals: Tensor, said: Tensor) -> Tensor:
+        """The lists to train with."""
+        true = self.held(said)
         guessed = torch.rand_like(true[:, :1]) < GUESSED * self.training
-        return torch.where(guessed, self.plan(goals), true), loss
+        return torch.where(guessed, self.plan(goals, _GUESSED_FROM), true)
 
     def ticks(self, slots: Tensor, *, first: int) -> Tensor:
         """slots: (batch, message, word), whose speakers take turns from role `first`. What is said by each message."""
@@ -66,11 +100,11 @@ class Checklist(nn.Module):
         told: Tensor = self.reader(torch.cat([planned * (1 - said), said], -1))
         return told
 
-    def urge(self, planned: Tensor, said: Tensor, role: int) -> Tensor:
+    def urge(self, planned: Tensor, said: Tensor, role: int, shun: float = 0, press: float = 0) -> Tensor:
         """What `role` adds to the logit of each placeholder: (..., slot)."""
         own = slice(role * self.size, (role + 1) * self.size)
         planned, due = planned[..., own], (planned * (1 - said))[..., own]
-        return _PUSH * (self.push[role, 0] * (planned - 1) + self.push[role, 1] * due)
+        return (_PUSH * self.push[role, 0] + shun) * (planned - 1) + (_PUSH * self.push[role, 1] + press) * due
 
     def spread(self, urges: Tensor) -> Tensor:
         """From (batch, slot) to (batch, word), with 0 for the words that are no placeholder."""
@@ -84,7 +118,3 @@ class Checklist(nn.Module):
     def unstow(self, state: Tensor) -> tuple[Tensor, Tensor]:
         lists = state[:, -self.layers :].flatten(1)
         return lists[:, : 2 * self.size], lists[:, 2 * self.size : 4 * self.size]
-
-    def _logits(self, goals: Tensor) -> Tensor:
-        logits: Tensor = self.planner(goals.amax(1))
-        return logits

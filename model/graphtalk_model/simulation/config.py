@@ -24,6 +24,12 @@ class Config(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """The goal embedding is also added to every utterance's summary, and not only the first state."""
     checklist: bool = False
     """The model plans the dialogue's placeholders from the goals, and is told which are still to be said."""
+    planned_from: Share = 0.3
+    """In generation, a placeholder with this chance of occurring is planned."""
+    shun: float = 6.0
+    """In generation, what is taken from the logit of a placeholder that is not planned."""
+    press: float = 0.5
+    """In generation, what is added to that of one that is planned and not yet said."""
     embedding: Size = 200
     hidden: Annotated[int, Meta(ge=2, multiple_of=2)] = 200
     layers: Size = 2

@@ -34,8 +34,6 @@ class Reading(NamedTuple):
     """For each role, those of its words, packed as they are."""
     ends: Tensor
     """(batch, message): the logit that the dialogue is over."""
-    loss: Tensor | float = 0.0
-    """Of whatever else the model predicts, summed over the batch."""
 
 
 class DialogueModel(nn.Module, ABC):

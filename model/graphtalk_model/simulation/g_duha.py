@@ -131,19 +131,19 @@ class ChecklistGDuHA(GDuHA):
 
     def forward(self, batch: Batch, heard: Tensor) -> Reading:
         checklist = self.checklist
-        planned, loss = checklist.teach(batch.goals, batch.said)
-        planned, said = planned.unsqueeze(1), checklist.ticks(checklist.slots[heard], first=1)
+        planned = checklist.teach(batch.goals, batch.said).unsqueeze(1)
+        said = checklist.ticks(checklist.slots[heard], first=1)
         reading = self._read(batch, heard, checklist.read(planned, said))
         for role, packing in enumerate(batch.speaking):
             urges = checklist.urge(planned, said[:, role::2], role).flatten(0, 1)
             reading.logits[role].index_add_(1, checklist.tokens, urges.index_select(0, packing.places // heard.size(2)))
-        return reading._replace(loss=loss)
+        return reading
 
     def embed(self, words: Tensor) -> Tensor:
         return torch.cat([self.embedding(words), self.checklist.slots[words].unsqueeze(-1).float()], -1)
 
     def start(self, goals: Tensor) -> Tensor:
-        planned = self.checklist.plan(goals)
+        planned = self.checklist.plan(goals, self.config.planned_from)
         return torch.cat([super().start(goals), self.checklist.stow(planned, planned * 0)], 1)
 
     def listen(self, role: int, words: Tensor, lengths: Tensor, state: Tensor, past: Tensor) -> Turn:
@@ -152,9 +152,10 @@ class ChecklistGDuHA(GDuHA):
         said = checklist.tick(said, words[:, :, -1], 1 - role)
         reminder = past[:, 0] * float(self.config.reminder) + checklist.read(planned, said)
         turn = self._listen(role, words[:, :, :-1], lengths, state, past, reminder)
+        urges = checklist.urge(planned, said, role, self.config.shun, self.config.press)
         return turn._replace(
             state=torch.cat([turn.state, checklist.stow(planned, said)], 1),
-            guide=torch.cat([turn.guide, checklist.urge(planned, said, role)], 1),
+            guide=torch.cat([turn.guide, urges], 1),
         )
 
     def speak(self, role: int, word: Tensor, decoder: Tensor, guide: Tensor) -> tuple[Tensor, Tensor]:

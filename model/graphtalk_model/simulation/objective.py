@@ -15,8 +15,8 @@ def loss(model: DialogueModel, batch: Batch) -> Tensor:
     rate = model.config.scheduled_sampling
     share = max(rate, 0.5)
     sampled = model.training and torch.rand(()) < rate / share
-    logits, ends, other = _predict(model, batch, _with_predictions(model, batch, share) if sampled else batch.said)
-    total = other + functional.binary_cross_entropy_with_logits(
+    logits, ends = _predict(model, batch, _with_predictions(model, batch, share) if sampled else batch.said)
+    total = functional.binary_cross_entropy_with_logits(
         ends, batch.ends.clamp(min=0), (batch.ends >= 0).float(), reduction="sum"
     )
     for role, packing in enumerate(batch.speaking):

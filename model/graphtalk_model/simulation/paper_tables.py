@@ -19,7 +19,6 @@ from graphtalk_model.simulation.corpus import Dialogue
 from graphtalk_model.simulation.paper_text import paper_text
 
 MAX_MESSAGES = Options.max_messages
-TEMPERATURE = 0.9
 BATCH = 200
 Figures = dict[str, float]
 Texts = dict[str, list[str]]
@@ -91,7 +90,7 @@ def _select(
             ]
             parts = cast(goals, catalog, simulator.spec, generator)
         scenes.append((parts, dialogue.messages[0]))
-    chosen = simulator.select(scenes, Options(temperature=TEMPERATURE), seed=seed, first=first)
+    chosen = simulator.select(scenes, Options(), seed=seed, first=first)
     return [rollout.messages for _, rollout in chosen]
 
 

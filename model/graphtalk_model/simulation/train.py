@@ -18,10 +18,12 @@ from graphtalk.simulator.vocabulary import PAD, Vocabulary
 from graphtalk_model.corpora.named import data_folder
 from graphtalk_model.simulation import objective
 from graphtalk_model.simulation.batches import Batch, Encoded, collate, like_lengths
+from graphtalk_model.simulation.checklist import Checklist
 from graphtalk_model.simulation.config import PRESETS, Config
 from graphtalk_model.simulation.corpus import Corpus, Dialogue
 from graphtalk_model.simulation.counts import describe
 from graphtalk_model.simulation.dialogue_model import DialogueModel
+from graphtalk_model.simulation.g_duha import ChecklistGDuHA
 from graphtalk_model.simulation.multiwoz import open_multiwoz
 from graphtalk_model.simulation.run import Run, build_model
 from graphtalk_model.training.loop import Schedule, fit, torch_device
@@ -52,6 +54,8 @@ def train_on(corpus: Corpus, args: Namespace) -> Path:
     sample = random.Random(0).sample(corpus.train, min(config.dialogues or len(corpus.train), len(corpus.train)))
     training, dev = _Examples(sample, spec, device), _Examples(corpus.dev[: len(sample) // 7 + 1], spec, device)
     _start_from_frequencies(model, training.encoded)
+    if isinstance(model, ChecklistGDuHA):
+        _fit_planner(model.to(device).checklist, training)
     size = max(1, min(config.batch, len(sample) // FEWEST_STEPS))
 
     def batches(epoch: int) -> list[list[tuple[int, bool]]]:
@@ -129,6 +133,13 @@ def _start_from_frequencies(model: DialogueModel, dialogues: Sequence[Encoded]) 
         words = np.concatenate([dialogue.words[side :: model.sides].ravel() for dialogue in dialogues])
         counts = np.bincount(words[words != PAD], minlength=len(bias)) + 1
         bias.data.copy_(torch.from_numpy(np.log(counts / counts.sum())))
+
+
+def _fit_planner(checklist: Checklist, examples: _Examples) -> None:
+    shown = [(at, observed) for at in range(len(examples.encoded)) for observed in (False, True)]
+    batches = (examples.batch(shown[first : first + 500]) for first in range(0, len(shown), 500))
+    bits, lists = zip(*((batch.goals.amax(1), checklist.held(batch.said)) for batch in batches), strict=True)
+    checklist.planner.fit(torch.cat(bits), torch.cat(lists))
 
 
 def _load_vectors(model: DialogueModel, spec: Spec, path: Path) -> None:

@@ -55,14 +55,14 @@ def test_the_loss_of_a_padded_batch_is_that_of_generating_each_dialogue_alone(pr
 
 
 def test_a_checklist_is_ticked_in_a_padded_batch_as_it_is_one_message_at_a_time(monkeypatch):
-    model = build("g-duha-checklist")
-    monkeypatch.setattr(model.checklist, "teach", lambda goals, _: (model.checklist.plan(goals), 0.0))
+    model = build("g-duha-checklist", shun=0, press=0, planned_from=0.5)
+    monkeypatch.setattr(model.checklist, "teach", lambda goals, _: model.checklist.plan(goals, 0.5))
     expected = sum(loss_step_by_step(model, *pair) for pair in zip(DIALOGUES, GOALS, strict=True))
     assert objective.loss(model, batch()).item() * batch().words == pytest.approx(expected, abs=1e-3)
 
 
 def test_the_planner_is_taught_who_says_which_placeholder():
-    planned, _ = build("g-duha-checklist").checklist.teach(batch().goals, batch().said)
+    planned = build("g-duha-checklist").checklist.held(batch().said)
     # b, d, e and h, for the user and then for the assistant
     assert planned.tolist() == [[1, 0, 1, 1, 1, 1, 0, 0], [0, 0, 0, 1, 1, 1, 1, 0], [0, 0, 1, 0, 1, 1, 0, 0]]
 
