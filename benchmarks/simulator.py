@@ -22,13 +22,13 @@ from graphtalk.kb import KnowledgeBase
 from graphtalk.runtime import Device
 from graphtalk.simulator import Options, Simulator
 from graphtalk.simulator.critic import Critic
-from graphtalk.simulator.network import Network
+from graphtalk.simulator.network import Floats, Network
 from graphtalk.simulator.sampling import GoalSampler
 from graphtalk_export.simulator import trace
 from graphtalk_model.simulation.config import Config
 from graphtalk_model.simulation.dialogue_model import DialogueModel
 from graphtalk_model.simulation.run import Run, build_model
-from graphtalk_model.simulation.steps import steps
+from graphtalk_model.simulation.steps import Step, steps
 
 DIALOGUES = 100
 SEED = 1
@@ -37,19 +37,28 @@ SEED = 1
 def torch_model(simulator: Simulator) -> DialogueModel:
     """The bundle's weights in PyTorch. Exporting a model whose weights are their own indices shows their places."""
     bundle = simulator.bundle
-    model = build_model(msgspec.convert(bundle.manifest.training["config"], Config), simulator.spec)
+    # Export adds these two to a checklist's weights, and scales those. They are taken back as part of the weights.
+    model = build_model(
+        msgspec.convert(bundle.manifest.training["config"] | {"shun": 0, "press": 0}, Config), simulator.spec
+    )
     weights = np.zeros(len(parameters_to_vector(model.parameters())), np.float32)
-    vector_to_parameters(torch.arange(len(weights), dtype=torch.float32), model.parameters())
+
+    def probe(step: Step, first: int) -> Iterator[Floats]:
+        vector_to_parameters(torch.arange(first, first + len(weights), dtype=torch.float32), model.parameters())
+        return initializers(trace(step, Run(model, simulator.spec, KnowledgeBase({}), "", {})))
+
     for name, step in steps(model).items():
-        probe = trace(step, Run(model, simulator.spec, KnowledgeBase({}), "", {}))
-        for places, values in zip(initializers(probe), initializers(bundle.read(f"{name}.onnx")), strict=True):
-            weights[places.astype(np.int64)] = values
+        stored = initializers(bundle.read(f"{name}.onnx"))
+        for places, next_places, values in zip(probe(step, 0), probe(step, 1), stored, strict=True):
+            scale = next_places - places
+            weights[(places / scale).astype(np.int64)] = values / scale
     vector_to_parameters(torch.from_numpy(weights), model.parameters())
     return model
 
 
-def initializers(graph: bytes) -> Iterator[np.typing.NDArray[np.generic]]:
-    return map(numpy_helper.to_array, onnx.load_from_string(graph).graph.initializer)
+def initializers(graph: bytes) -> Iterator[Floats]:
+    tensors = onnx.load_from_string(graph).graph.initializer
+    return (numpy_helper.to_array(tensor).astype(np.float32) for tensor in tensors)
 
 
 def main() -> None:
