@@ -1,5 +1,6 @@
 """Runs a simulator's graphs over a batch of dialogues. No row's result depends on another row."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
 
@@ -117,9 +118,12 @@ def _choose(logits: Floats, temperature: float, chances: Floats) -> NDArray[np.i
     """The likeliest token, or the one at which each row's cumulative probability passes its chance."""
     if temperature == 0:
         return np.asarray(logits.argmax(1))
-    logits -= logits.max(1, keepdims=True)
-    logits *= np.float32(1 / max(temperature, COLDEST))
-    weights = np.exp(logits, out=logits)
-    weights *= weights >= MIN_P
-    cumulative = weights.cumsum(1)
-    return np.asarray((cumulative > chances[:, None] * cumulative[:, -1:]).argmax(1))
+    temperature, best = max(temperature, COLDEST), logits.max(1)
+    kept = np.flatnonzero(logits >= (best + np.float32(temperature * math.log(MIN_P)))[:, None])
+    rows, tokens = np.divmod(kept, logits.shape[1])
+    # The weights are whole numbers, so that one running sum over all rows leaves each row's own sums exact.
+    weights = np.exp((logits.ravel()[kept] - best[rows]) / np.float64(temperature)) * 2**32
+    sums = np.concatenate([[0], weights.astype(np.int64).cumsum()])
+    bounds = sums[np.searchsorted(rows, np.arange(len(logits) + 1))]
+    drawn = bounds[:-1] + (chances * np.diff(bounds)).astype(np.int64)
+    return tokens[np.searchsorted(sums, drawn, side="right") - 1]
