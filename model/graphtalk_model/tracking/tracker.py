@@ -1,4 +1,4 @@
-"""A BiGRU over the last exchange, with one attention for each slot and each request."""
+"""A BiGRU over the last exchange, in which each value and each request is scored by its best word."""
 
 import math
 from collections import Counter
@@ -23,7 +23,9 @@ STEPS = 1000
 _BATCH = 32
 _CHECKS = 10
 _SYSTEM_WORDS = 16
-_WORD_DROPOUT = 0.1
+_WORD_DROPOUT = 0.03
+_POINTING = 3.0
+_STEM = 7
 _PAD, _UNKNOWN = 0, 1
 
 
@@ -40,19 +42,18 @@ class Batch(NamedTuple):
 class Tracker(nn.Module):
     def __init__(self, ontology: Ontology, training: Sequence[Turn]) -> None:
         super().__init__()
-        counts = Counter(word for turn in training for word in words(f"{turn.system} {turn.user}"))
+        counts = Counter(word for turn in training for word in _stems(f"{turn.system} {turn.user}"))
         self.ids = {word: at for at, word in enumerate((word for word, count in counts.items() if count > 1), 2)}
         self.requests = ontology.requests
         self.values = {slot: ["", DONT_CARE, *values] for slot, values in ontology.values.items()}
         self.sizes = [len(values) for values in self.values.values()]
         self.embedding = nn.Embedding(len(self.ids) + 2, DIM)
+        nn.init.normal_(self.embedding.weight, std=0.2)
         self.marks = nn.Linear(1 + len(self.sizes), DIM)
-        self.dropout = nn.Dropout(0.3)
-        self.rnn = BiGRU(DIM, DIM // 2, 1, 0.2)
-        self.attention = nn.Linear(DIM, len(self.sizes) + len(self.requests))
+        self.dropout = nn.Dropout(0.2)
+        self.rnn = BiGRU(DIM, DIM // 2, 1, 0.0)
         self.pointer = nn.Linear(DIM, len(self.sizes))
-        self.informs = nn.ModuleList(nn.Linear(DIM, size) for size in self.sizes)
-        self.asks = nn.Parameter(torch.zeros(len(self.requests), DIM))
+        self.labelling = nn.Linear(DIM, sum(self.sizes) + len(self.requests))
 
     def forward(self, batch: Batch) -> tuple[list[Tensor], Tensor]:
         """The logits of each slot's values, and of the requests."""
@@ -60,15 +61,15 @@ class Tracker(nn.Module):
         real, mentions = ids != _PAD, batch.mentions.split(self.sizes, 2)  # type: ignore[no-untyped-call]
         ids = ids.masked_fill(torch.rand(ids.shape) < _WORD_DROPOUT * self.training, _UNKNOWN)
         marks = torch.stack([by_user.float(), *(mention.amax(2) for mention in mentions)], 2)
-        read = self.rnn(self.dropout(0.3 * self.embedding(ids) + self.marks(marks)), real.sum(1, keepdim=True))
-        found = self.attention(read).masked_fill(~real.unsqueeze(2), MASKED).softmax(1).transpose(1, 2) @ read
+        embedded = self.dropout(self.embedding(ids) + self.marks(marks))
+        read = embedded + self.rnn(embedded, real.sum(1, keepdim=True))
         # A value is known by its own weights, or by being spelt out where the slot's pointer looks.
-        pointed = functional.softplus(self.pointer(read))
-        informs = [
-            layer(found[:, slot]) + (mentions[slot] * pointed[:, :, slot, None]).amax(1)
-            for slot, layer in enumerate(self.informs)
-        ]
-        return informs, (found[:, len(self.sizes) :] * self.asks).sum(2)
+        pointed = _POINTING * self.pointer(read).repeat_interleave(torch.tensor(self.sizes), 2) * batch.mentions
+        scores = self.labelling(read) + functional.pad(pointed, (0, len(self.requests)))
+        *informs, requests = (
+            scores.masked_fill(~real.unsqueeze(2), MASKED).max(1).values.split([*self.sizes, len(self.requests)], 1)
+        )
+        return informs, requests
 
     def loss(self, batch: Batch) -> Tensor:
         informs, requests = self(batch)
@@ -87,8 +88,8 @@ class Tracker(nn.Module):
         ]
 
     def encode(self, turns: Sequence[Turn]) -> Batch:
-        said = [(words(turn.system)[-_SYSTEM_WORDS:], words(turn.user) or ["."]) for turn in turns]
-        spellings = [words(value) for values in self.values.values() for value in values]
+        said = [(_stems(turn.system)[-_SYSTEM_WORDS:], _stems(turn.user) or ["."]) for turn in turns]
+        spellings = [_stems(value) for values in self.values.values() for value in values]
         ids = torch.zeros(len(turns), max(len(system) + len(user) for system, user in said), 2, dtype=torch.long)
         mentions = torch.zeros(*ids.shape[:2], len(spellings))
         for row, (system, user) in enumerate(said):
@@ -127,7 +128,7 @@ def train(
         figures = woz.score(dev, model.labels(held_out))
         return {"score": figures["joint_goal"]} | figures
 
-    schedule = Schedule(_CHECKS, learning_rate=0.01)
+    schedule = Schedule(_CHECKS, learning_rate=0.015, weight_decay=0.05)
     fit(tracker, batches=batches, loss=loss, score=score, schedule=schedule, folder=folder, seed=seed)
     return tracker
 
@@ -135,3 +136,8 @@ def train(
 def evaluate(tracker: Tracker, dialogues: Sequence[Dialogue]) -> dict[str, float]:
     with torch.no_grad():
         return woz.score(dialogues, tracker.labels(tracker.encode([turn for each in dialogues for turn in each])))
+
+
+def _stems(text: str) -> list[str]:
+    """Cut short, "moderately" spells "moderate", and "postcodes" is "postcode"."""
+    return [word[:_STEM] for word in words(text)]
