@@ -74,9 +74,11 @@ class Responder:
                 draft.take(search.found.progress if search.found and understood else None)
         return spent
 
-    def recall(self, messages: Sequence[tuple[str, str]], catalog: Catalog, *, now: datetime) -> Memory:
-        """The memory that a transcript would have left. Its lookups are run again; its actions are not."""
-        memory = Memory()
+    def recall(
+        self, messages: Sequence[tuple[str, str]], catalog: Catalog, *, now: datetime, memory: Memory | None = None
+    ) -> Memory:
+        """What a transcript would have left, after `memory`. Its lookups are run again; its actions are not."""
+        memory = memory or Memory()
         for position, (role, text) in enumerate(messages):
             after_user = position > 0 and messages[position - 1][0] == "user"
             if role == "user" and tokenize(text):

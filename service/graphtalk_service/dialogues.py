@@ -66,7 +66,7 @@ class Dialogues:
         self._bookings = bookings
         self._zone = ZoneInfo(settings.timezone) if settings.timezone else None
         self._locks = SessionLocks()
-        self._scheduler: Scheduler[Step, Draft] = Scheduler(run_steps, MAX_BATCH)
+        self._scheduler: Scheduler[Step, Draft | None] = Scheduler(run_steps, MAX_BATCH)
         self._admission = Admission(settings.queue_limit, "turns", metrics.QUEUE_DEPTH.set)
         metrics.QUEUE_LIMIT.set(settings.queue_limit)
 
@@ -161,8 +161,8 @@ class Dialogues:
         held.session = self._pin(held, turn)
         now = datetime.now(UTC).astimezone(self._zone)
         step = await self._step(held, turn.text, now, turn.explain)
-        step.history = turn.history
-        draft = await self._scheduler.submit(step)
+        step.history.extend(turn.history or ())
+        draft = await self._run(step)
         if draft.reply is not None:
             answer = _answer(held, draft.reply)
             return answer if not keep or await self._commit_turn(held, step, answer, key, fingerprint) else None
@@ -187,7 +187,7 @@ class Dialogues:
             return None
         outcome = await self._bookings.recover(claim.entry)
         step = await self._step(held, claim.text, claim.moment, claim.explain)
-        wanted = (await self._scheduler.submit(step)).action
+        wanted = (await self._run(step)).action
         if wanted and (wanted.table, wanted.item, wanted.details) == (outcome.table, outcome.item, outcome.details):
             return await self._finish(held, claim, step, outcome)
         # The model or the tables have changed since, so the turn cannot be rebuilt, and a retry must not book again.
@@ -199,11 +199,17 @@ class Dialogues:
         return None
 
     async def _finish(self, held: _Held, claim: Claim, step: Step, outcome: Action) -> Answer | None:
-        step.outcome, step.queued = outcome, time.perf_counter()
-        reply = (await self._scheduler.submit(step)).reply
+        step.outcome = outcome
+        reply = (await self._run(step)).reply
         assert reply is not None, "a turn has at most one action"
         answer = _answer(held, reply)
         return answer if await self._commit_turn(held, step, answer, claim.key, claim.fingerprint) else None
+
+    async def _run(self, step: Step) -> Draft:
+        while True:
+            step.queued = time.perf_counter()
+            if draft := await self._scheduler.submit(step):
+                return draft
 
     def _pin(self, held: _Held, turn: Turn) -> Session:
         """The first turn settles a session's model and KB."""

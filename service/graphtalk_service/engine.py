@@ -1,6 +1,7 @@
 """Runs a batch of turns through their models. Everything here happens on the scheduler's thread."""
 
 import time
+from collections import deque
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -18,7 +19,7 @@ Messages = list[tuple[str, str]]
 
 @dataclass
 class Step:
-    """A turn on its way through a model: once, or twice if it has an action."""
+    """A turn on its way through a model: once, again if it has an action, and once for each exchange of history."""
 
     responder: Responder
     catalog: Catalog
@@ -27,18 +28,21 @@ class Step:
     explain: bool
     memory: bytes | None
     """What the session remembered before this turn."""
-    history: Messages | None = None
-    """A transcript to rebuild `memory` from."""
+    history: deque[tuple[str, str]] = field(default_factory=deque)
+    """What is left of a transcript to rebuild `memory` from."""
     queued: float = field(default_factory=time.perf_counter)
     draft: Draft | None = None
     outcome: Action | None = None
     new_memory: bytes | None = None
 
 
-def run_steps(steps: list[Step]) -> list[Draft | Exception]:
-    """Advance each step to its reply or its action. One that fails takes no other with it."""
+def run_steps(steps: list[Step]) -> list[Draft | Exception | None]:
+    """Advance each step to its reply or its action. One that fails takes no other with it.
+
+    A step with history gets None, and must come again: a long transcript would otherwise hold up every other turn.
+    """
     began = time.perf_counter()
-    results: list[Draft | Exception] = []
+    results: list[Draft | Exception | None] = []
     batches: dict[Responder, list[tuple[int, Draft]]] = {}
     for index, step in enumerate(steps):
         metrics.observe_stage("queue", began - step.queued)
@@ -48,7 +52,8 @@ def run_steps(steps: list[Step]) -> list[Draft | Exception]:
             results.append(error)
         else:
             results.append(draft)
-            batches.setdefault(step.responder, []).append((index, draft))
+            if draft is not None:
+                batches.setdefault(step.responder, []).append((index, draft))
     metrics.observe_stage("link", time.perf_counter() - began)
     for responder, batch in batches.items():
         try:
@@ -59,21 +64,30 @@ def run_steps(steps: list[Step]) -> list[Draft | Exception]:
     return results
 
 
-def _prepare(step: Step) -> Draft:
-    if step.draft is None:
-        return _start(step)
-    if step.outcome is not None:
+def _prepare(step: Step) -> Draft | None:
+    if step.history:
+        _recall_one_exchange(step)
+    elif step.draft is None:
+        _start(step)
+    elif step.outcome is not None:
         step.draft.settle(step.outcome)
     return step.draft
 
 
+def _recall_one_exchange(step: Step) -> None:
+    exchange = [step.history.popleft()]
+    if exchange[0][0] == "user" and step.history and step.history[0][0] != "user":
+        exchange.append(step.history.popleft())
+    step.memory = step.responder.recall(exchange, step.catalog, now=step.now, memory=_memory(step)).to_bytes()
+
+
 def _start(step: Step) -> Draft:
-    if step.history:
-        step.memory = step.responder.recall(step.history, step.catalog, now=step.now).to_bytes()
-        step.history = None
-    memory = Memory() if step.memory is None else Memory.from_bytes(step.memory)
-    step.draft = step.responder.start(step.text, memory, step.catalog, now=step.now, explain=step.explain)
+    step.draft = step.responder.start(step.text, _memory(step), step.catalog, now=step.now, explain=step.explain)
     return step.draft
+
+
+def _memory(step: Step) -> Memory:
+    return Memory() if step.memory is None else Memory.from_bytes(step.memory)
 
 
 def _advance(responder: Responder, batch: list[tuple[Step, Draft]]) -> None:
@@ -91,7 +105,8 @@ def _run_alone(step: Step) -> Draft | Exception:
         draft = _start(step)
         _advance(step.responder, [(step, draft)])
         if step.outcome is not None:
-            _advance(step.responder, [(step, _prepare(step))])
+            draft.settle(step.outcome)
+            _advance(step.responder, [(step, draft)])
     except Exception as error:
         return error
     return draft

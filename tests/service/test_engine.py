@@ -1,3 +1,4 @@
+from collections import deque
 from datetime import UTC, datetime
 
 from msgspec.structs import replace
@@ -41,3 +42,26 @@ def test_a_turn_that_breaks_its_batch_fails_alone(monkeypatch):
     assert asked.reply == alone.reply
     assert booked.reply.actions == [booking.outcome]
     assert booking.new_memory == booked.memory.to_bytes()
+
+
+def test_a_transcript_is_replayed_an_exchange_at_a_time_while_other_turns_are_answered():
+    responder = Responder(Bundle.open("town"), choose_device("cpu"))
+    catalog, now = Catalog(responder.schema, bundled_kb(responder.bundle)), datetime(2027, 1, 7, 12, tzinfo=UTC)
+    history = [
+        ("assistant", "Welcome."),
+        ("user", "hello"),
+        ("user", "a cheap thai place in the old town?"),
+        ("assistant", "Lantern House is a cheap Thai restaurant in the old town."),
+        ("assistant", "Anything else?"),
+    ]
+    chat = Step(responder, catalog, "what is its phone number?", now, False, None, deque(history))
+
+    for left in (4, 3, 1, 0):
+        waiting, other = run_steps([chat, Step(responder, catalog, ASK, now, False, None)])
+        assert (waiting, len(chat.history)) == (None, left)
+        assert other.reply.lookups
+
+    assert chat.memory == responder.recall(history, catalog, now=now).to_bytes()
+    [answered] = run_steps([chat])
+    [row] = [row for row in catalog.tables["restaurant"].rows if row["name"] == "Lantern House"]
+    assert row["phone"] in answered.reply.response
