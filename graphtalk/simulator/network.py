@@ -126,4 +126,4 @@ def _choose(logits: Floats, temperature: float, chances: Floats) -> NDArray[np.i
     sums = np.concatenate([[0], weights.astype(np.int64).cumsum()])
     bounds = sums[np.searchsorted(rows, np.arange(len(logits) + 1))]
     drawn = bounds[:-1] + (chances * np.diff(bounds)).astype(np.int64)
-    return tokens[np.searchsorted(sums, drawn, side="right") - 1]
+    return np.asarray(tokens[np.searchsorted(sums, drawn, side="right") - 1])

@@ -72,7 +72,8 @@ class Checklist(nn.Module):
 
     def plan(self, goals: Tensor, least: float) -> Tensor:
         """goals: (batch, goal, feature). Gives the list of what has more than the `least` chance."""
-        return (self.planner(goals.amax(1)).sigmoid() > least).float()
+        logits: Tensor = self.planner(goals.amax(1))
+        return (logits.sigmoid() > least).float()
 
     def held(self, said: Tensor) -> Tensor:
         """The lists of whole dialogues (batch, message, word)."""
