@@ -35,7 +35,7 @@ def test_the_tracker_learns(tmp_path, monkeypatch):
     chance = random.Random(0)
     dialogues = [dialogue(*map(chance.choice, (FOODS, ["north", "south"], ONTOLOGY.requests))) for _ in range(50)]
     trained = tracker.train(ONTOLOGY, dialogues[:30], dialogues[30:40], tmp_path, seed=1)
-    assert tracker.evaluate(trained, dialogues[40:])["joint_goal"] == 100
+    assert tracker.evaluate(trained, dialogues[40:]) == {"joint_goal": 100, "turn_request": 100}
 
 
 def test_simulated_turns_are_labelled_with_what_their_words_say():

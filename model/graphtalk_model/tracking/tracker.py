@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
+from statistics import fmean
 from typing import NamedTuple
 
 import torch
@@ -109,7 +110,10 @@ class Tracker(nn.Module):
 def train(
     ontology: Ontology, training: Sequence[Dialogue], dev: Sequence[Dialogue], folder: Path, seed: int
 ) -> Tracker:
-    """The tracker that has the best joint goal accuracy on `dev`. Its checkpoint in `folder` resumes."""
+    """The tracker with the best mean of both accuracies on `dev`. Its checkpoint in `folder` resumes.
+
+    With little data, joint goal accuracy alone peaks before any request is learnt.
+    """
     torch.manual_seed(seed)
     turns = [turn for dialogue in training for turn in dialogue]
     tracker = Tracker(ontology, turns)
@@ -126,7 +130,7 @@ def train(
 
     def score(model: Tracker) -> dict[str, float]:
         figures = woz.score(dev, model.labels(held_out))
-        return {"score": figures["joint_goal"]} | figures
+        return {"score": fmean(figures.values())} | figures
 
     schedule = Schedule(_CHECKS, learning_rate=0.015, weight_decay=0.05)
     fit(tracker, batches=batches, loss=loss, score=score, schedule=schedule, folder=folder, seed=seed)
