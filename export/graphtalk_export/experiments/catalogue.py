@@ -122,7 +122,9 @@ def _graphs() -> Iterator[Row]:
     budget = ("dim=64", "rnn_dim=32", "epochs=2", "shuffles=1", "learning_rate=0.008", "dropout=0.05", "averaging=0")
     graphs = {"real graph": (), "random graph": ("settings.parser=random",), "no graph": ("settings.parser=edgeless",)}
     others = {"Bahdanau attention": ("attention=bahdanau",), "two hops": ("hops=2",)}
-    for corpus, variants in (("dstc2-en", graphs | others), ("dstc2-hi", graphs)):
+    # As in the paper's Table 5, where no RNN can make up for the graph.
+    alone = {f"{label}, no RNN": (*changes, "rnn_layers=0") for label, changes in graphs.items()}
+    for corpus, variants in (("dstc2-en", graphs | others | alone), ("dstc2-hi", graphs | alone)):
         for label, changes in variants.items():
             yield Row(corpus, label, Evaluation(Recipe(corpus, "grounded", (*budget, *changes))))
 
