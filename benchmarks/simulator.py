@@ -17,9 +17,9 @@ import torch
 from onnx import numpy_helper
 from torch.nn.utils import parameters_to_vector, vector_to_parameters
 
-from graphtalk.bundle import Bundle
 from graphtalk.kb import KnowledgeBase
-from graphtalk.runtime import Device
+from graphtalk.runtime.bundle import Bundle
+from graphtalk.runtime.sessions import Device
 from graphtalk.simulator import Options, Simulator
 from graphtalk.simulator.critic import Critic
 from graphtalk.simulator.network import Floats, Network

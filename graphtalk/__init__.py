@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from graphtalk.assistant import Assistant, Conversation
     from graphtalk.client import AsyncClient, Client
+    from graphtalk.dialogue.reply import Action, Entity, Lookup, Reply
     from graphtalk.errors import GraphtalkError
-    from graphtalk.reply import Action, Entity, Lookup, Reply
 
 __all__ = [
     "Action",
@@ -23,15 +23,15 @@ __all__ = [
 
 # Imported on first use, so that the command line starts without loading ONNX Runtime and spaCy.
 _HOMES = {
-    "Action": "reply",
+    "Action": "dialogue.reply",
     "Assistant": "assistant",
     "AsyncClient": "client",
     "Client": "client",
     "Conversation": "assistant",
-    "Entity": "reply",
+    "Entity": "dialogue.reply",
     "GraphtalkError": "errors",
-    "Lookup": "reply",
-    "Reply": "reply",
+    "Lookup": "dialogue.reply",
+    "Reply": "dialogue.reply",
 }
 
 

@@ -9,14 +9,14 @@ from pathlib import Path
 
 from msgspec import structs
 
-from graphtalk.bundle import Bundle
-from graphtalk.catalog import Catalog
+from graphtalk.dialogue.reply import Action, Reply
 from graphtalk.errors import InputError
 from graphtalk.kb import KnowledgeBase, load_kb
-from graphtalk.memory import Memory
-from graphtalk.reply import Action, Reply
-from graphtalk.responder import Responder, bundled_kb
-from graphtalk.runtime import choose_device
+from graphtalk.runtime.bundle import Bundle
+from graphtalk.runtime.sessions import choose_device
+from graphtalk.seq2seq.catalog import Catalog
+from graphtalk.seq2seq.memory import Memory
+from graphtalk.seq2seq.responder import Responder, bundled_kb
 
 DEFAULT_MODEL = "town"
 

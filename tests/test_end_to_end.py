@@ -5,9 +5,9 @@ from datetime import datetime
 import pytest
 
 from graphtalk import Assistant
-from graphtalk.bundle import Bundle
 from graphtalk.cli import main
-from graphtalk.memory import Memory
+from graphtalk.runtime.bundle import Bundle
+from graphtalk.seq2seq.memory import Memory
 from graphtalk_model.gcn_sea.config import PRESETS
 from graphtalk_model.gcn_sea.eager import responder
 from tests.service.processes import Server

@@ -9,12 +9,12 @@ import pytest
 from msgspec import structs
 
 from graphtalk import Assistant
-from graphtalk.bundle import Bundle
-from graphtalk.habits import Habits
 from graphtalk.kb import KnowledgeBase, load_kb
-from graphtalk.memory import Memory
-from graphtalk.responder import FALLBACK, Responder
-from graphtalk.runtime import Device, Graph
+from graphtalk.runtime.bundle import Bundle
+from graphtalk.runtime.sessions import Device, Graph
+from graphtalk.seq2seq.cache import Habits
+from graphtalk.seq2seq.memory import Memory
+from graphtalk.seq2seq.responder import FALLBACK, Responder
 from tests.core import world
 from tests.support import ROOT
 

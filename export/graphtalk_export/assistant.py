@@ -7,10 +7,10 @@ import msgspec
 import torch
 from torch import Tensor
 
-from graphtalk import habits
-from graphtalk.bundle import Bundle, Manifest, write_bundle
-from graphtalk.catalog import Catalog
 from graphtalk.kb import KnowledgeBase
+from graphtalk.runtime.bundle import Bundle, Manifest, write_bundle
+from graphtalk.seq2seq import cache
+from graphtalk.seq2seq.catalog import Catalog
 from graphtalk_export.half_precision import round_weights
 from graphtalk_export.onnx_tools import to_onnx
 from graphtalk_export.parity import check_parity
@@ -45,8 +45,8 @@ def export(run_dir: Path, out: Path, name: str) -> Bundle:
     with torch.no_grad():
         samples = [feeds for batch in batches for feeds in _feeds(model, {k: v.long() for k, v in batch.items()})]
     files = {WEIGHTS: pack_weights(model)}
-    if (run_dir / habits.FILE).is_file():
-        files[habits.FILE] = (run_dir / habits.FILE).read_bytes()
+    if (run_dir / cache.FILE).is_file():
+        files[cache.FILE] = (run_dir / cache.FILE).read_bytes()
     for graph, module in parts(model).items():
         feeds = [sample[graph] for sample in samples]
         files[f"{graph}.onnx"] = to_onnx(module, feeds[0], OUTPUTS[graph], _AXES[graph])

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from graphtalk.errors import BundleError
-from graphtalk.runtime import Device, Graph
+from graphtalk.runtime.sessions import Device, Graph
 from graphtalk_export.onnx_tools import in_call_order
 
 TOLERANCE = 1e-3

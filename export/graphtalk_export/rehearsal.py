@@ -10,15 +10,15 @@ import numpy as np
 from msgspec.structs import replace
 from tqdm import trange
 
-from graphtalk import habits
-from graphtalk.bundle import Bundle, write_bundle
-from graphtalk.catalog import Catalog
-from graphtalk.habits import Floats, Habits, Stored, Symbols
 from graphtalk.kb import KnowledgeBase
-from graphtalk.memory import Memory
-from graphtalk.responder import Responder
-from graphtalk.runtime import Device
-from graphtalk.text import MAX_CHARACTERS, words
+from graphtalk.runtime.bundle import Bundle, write_bundle
+from graphtalk.runtime.sessions import Device
+from graphtalk.seq2seq import cache
+from graphtalk.seq2seq.cache import Floats, Habits, Stored, Symbols
+from graphtalk.seq2seq.catalog import Catalog
+from graphtalk.seq2seq.memory import Memory
+from graphtalk.seq2seq.responder import Responder
+from graphtalk.text.tokens import MAX_CHARACTERS, words
 
 _MOST_CONVERSATIONS = 1000
 _MOST_PASSES = 1500
@@ -48,9 +48,7 @@ class _Tally(Habits):
         numbers = {written: number for number, written in enumerate(passes)}
         inputs = {key: numbers[written] for key, written in self.inputs.items() if written in numbers}
         projection, centres = _discriminants([np.stack(self.states[written]) for written in passes])
-        return Stored(
-            habits.FORMAT, passes, inputs, projection.astype("<f2").tobytes(), centres.astype("<f2").tobytes()
-        )
+        return Stored(cache.FORMAT, passes, inputs, projection.astype("<f2").tobytes(), centres.astype("<f2").tobytes())
 
 
 def _discriminants(groups: Sequence[Floats]) -> tuple[Floats, Floats]:
@@ -74,9 +72,9 @@ def rehearse(bundle: Bundle, kb: KnowledgeBase, conversations: Sequence[Sequence
     for start in trange(0, len(scripts), _SIDE_BY_SIDE, desc="Rehearsing", unit="batch", leave=False, disable=None):
         _play(responder, catalog, scripts[start : start + _SIDE_BY_SIDE])
     stored = msgspec.json.encode(tally.stored())
-    (run_dir / habits.FILE).write_bytes(stored)
+    (run_dir / cache.FILE).write_bytes(stored)
     files = {name: bundle.read(name) for name in bundle.manifest.files}
-    write_bundle(bundle.path, bundle.manifest, files | {habits.FILE: stored})
+    write_bundle(bundle.path, bundle.manifest, files | {cache.FILE: stored})
 
 
 def _play(responder: Responder, catalog: Catalog, scripts: Sequence[Sequence[str]]) -> None:

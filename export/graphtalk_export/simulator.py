@@ -6,7 +6,7 @@ import msgspec
 import torch
 from torch import Tensor
 
-from graphtalk.bundle import Bundle, Manifest, write_bundle
+from graphtalk.runtime.bundle import Bundle, Manifest, write_bundle
 from graphtalk.simulator.spec import SPEC
 from graphtalk_export.onnx_tools import to_onnx
 from graphtalk_export.parity import check_parity

@@ -12,9 +12,9 @@ from typing import Any, Generic, Literal, TypeVar
 import msgspec
 from msgspec import Struct
 
+from graphtalk.dialogue.reply import Action, Reply
 from graphtalk.errors import InputError
 from graphtalk.kb import load_kb
-from graphtalk.reply import Action, Reply
 
 T = TypeVar("T")
 

@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import graphtalk
+from graphtalk.dialogue.reply import Reply
 from graphtalk.errors import InputError, TooLargeError
-from graphtalk.reply import Reply
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -5,13 +5,13 @@ import json
 import sys
 from collections.abc import Iterator
 
-from graphtalk.bundle import Bundle
-from graphtalk.catalog import Catalog
 from graphtalk.errors import InputError
-from graphtalk.index import TableIndex
 from graphtalk.kb import KnowledgeBase, Table, load_kb, parse_renames
-from graphtalk.schema import Schema
-from graphtalk.values import canonical
+from graphtalk.runtime.bundle import Bundle
+from graphtalk.seq2seq.catalog import Catalog
+from graphtalk.seq2seq.index import TableIndex
+from graphtalk.seq2seq.schema import Schema
+from graphtalk.seq2seq.values import canonical
 
 _KINDS = {"number": "a number", "flag": "yes or no", "time": "a time", "weekday": "a weekday"}
 

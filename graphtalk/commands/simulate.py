@@ -13,12 +13,12 @@ import msgspec
 import numpy as np
 from tqdm import tqdm
 
-from graphtalk.bundle import Bundle
 from graphtalk.errors import InputError
 from graphtalk.kb import load_kb
 from graphtalk.kb.decoding import decode, read_file
 from graphtalk.kb.json_text import json_values
-from graphtalk.runtime import choose_device
+from graphtalk.runtime.bundle import Bundle
+from graphtalk.runtime.sessions import choose_device
 from graphtalk.simulator import Goal, Options, Simulator
 from graphtalk.simulator.sampling import GoalSampler
 from graphtalk.simulator.scene import cast

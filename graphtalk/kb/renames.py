@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 
 from graphtalk.errors import InputError
 from graphtalk.kb.tables import Table
-from graphtalk.text import squash
+from graphtalk.text.tokens import squash
 
 
 def parse_renames(pairs: Iterable[str] | None) -> dict[str, str]:

@@ -5,15 +5,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from graphtalk.catalog import Catalog
-from graphtalk.english import NUMBERS, WEEKDAYS, singular
-from graphtalk.linking import Linker, Unit
-from graphtalk.schema import Column, TableSchema
+from graphtalk.seq2seq.catalog import Catalog
+from graphtalk.seq2seq.linking import Linker, Unit
+from graphtalk.seq2seq.schema import Column, TableSchema
 from graphtalk.simulator.mentions import Slot
 from graphtalk.simulator.quantities import Quantities
 from graphtalk.simulator.vocabulary import ADVERB, ASSISTANT, COUNT, PLURAL, REFERENCE, Tokens, placeholder, stray
-from graphtalk.spelling import Lexicon
-from graphtalk.text import squash, words
+from graphtalk.text.english import NUMBERS, WEEKDAYS, singular
+from graphtalk.text.spelling import Lexicon
+from graphtalk.text.tokens import squash, words
 
 Hints = Mapping[Slot, set[str]]
 """By slot, values that it is known to take, as `hint` spells them."""

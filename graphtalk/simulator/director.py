@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from graphtalk.seq2seq.values import canonical
 from graphtalk.simulator.critic import Critic
 from graphtalk.simulator.lexicalizer import count_matches, lexicalize
 from graphtalk.simulator.mentions import NEGATIONS, Slot
@@ -26,8 +27,7 @@ from graphtalk.simulator.vocabulary import (
     placeholder,
     sentences,
 )
-from graphtalk.text import words
-from graphtalk.values import canonical
+from graphtalk.text.tokens import words
 
 State = dict[str, dict[str, str]]
 

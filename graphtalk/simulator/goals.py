@@ -9,8 +9,8 @@ from msgspec import Meta, Struct
 from numpy.typing import NDArray
 
 from graphtalk.errors import InputError
-from graphtalk.schema import Column, Schema, TableSchema
-from graphtalk.text import squash
+from graphtalk.seq2seq.schema import Column, Schema, TableSchema
+from graphtalk.text.tokens import squash
 
 MAX_VALUE = 200
 

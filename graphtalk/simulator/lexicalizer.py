@@ -3,12 +3,12 @@
 import re
 from collections.abc import Mapping
 
-from graphtalk.english import article, plural
 from graphtalk.simulator.mentions import Slot
 from graphtalk.simulator.progress import Progress
 from graphtalk.simulator.scene import Part
 from graphtalk.simulator.vocabulary import ADVERB, COUNT, PLURAL, USER, Tokens, sentences
-from graphtalk.text import fold
+from graphtalk.text.english import article, plural
+from graphtalk.text.tokens import fold
 
 _LIMITS = frozenset({"after", "before", "by"})
 _GLUED = re.compile(r"[.,?!:;)%]|n't|'\w+")

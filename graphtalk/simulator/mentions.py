@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from graphtalk.english import FUNCTION_WORDS
-from graphtalk.schema import Schema
+from graphtalk.seq2seq.schema import Schema
 from graphtalk.simulator.vocabulary import COUNT, REFERENCE, Tokens, placeholder
-from graphtalk.text import words
+from graphtalk.text.english import FUNCTION_WORDS
+from graphtalk.text.tokens import words
 
 Slot = tuple[str, str]
 """A table and one of its slots."""

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from graphtalk.bundle import Bundle
-from graphtalk.runtime import Device, Graph
+from graphtalk.runtime.bundle import Bundle
+from graphtalk.runtime.sessions import Device, Graph
 from graphtalk.simulator.vocabulary import END, MAX_WORDS, PAD, ROLES, START, Tokens, Vocabulary
 
 Floats = NDArray[np.float32]

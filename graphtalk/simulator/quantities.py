@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from graphtalk.catalog import Catalog
-from graphtalk.values import Links, number
+from graphtalk.seq2seq.catalog import Catalog
+from graphtalk.seq2seq.values import Links, number
 
 _QUANTITY = re.compile(r"[£$€]?(\d{1,4}(?:\.\d+)?) ?([a-z]*)", re.IGNORECASE)
 MONEY = frozenset({"pounds", "pound", "gbp", "dollars", "usd", "euros"})

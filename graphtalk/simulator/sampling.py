@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from graphtalk.catalog import Catalog
 from graphtalk.errors import InputError
+from graphtalk.seq2seq.catalog import Catalog
 from graphtalk.simulator.goals import Goal
 from graphtalk.simulator.scene import cast
 from graphtalk.simulator.spec import Spec

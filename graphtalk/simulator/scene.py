@@ -8,15 +8,15 @@ from typing import TypeVar
 
 import numpy as np
 
-from graphtalk.catalog import Catalog
 from graphtalk.errors import InputError
-from graphtalk.index import Condition, TableIndex
 from graphtalk.kb import Row
-from graphtalk.schema import Column, TableSchema
+from graphtalk.seq2seq.catalog import Catalog
+from graphtalk.seq2seq.index import Condition, TableIndex
+from graphtalk.seq2seq.schema import Column, TableSchema
+from graphtalk.seq2seq.values import canonical, magnitude, resolve
 from graphtalk.simulator.goals import Goal
 from graphtalk.simulator.spec import Spec
 from graphtalk.simulator.vocabulary import REFERENCE, placeholder
-from graphtalk.values import canonical, magnitude, resolve
 
 T = TypeVar("T")
 

@@ -8,11 +8,11 @@ from typing import Literal
 import numpy as np
 from msgspec import Struct
 
-from graphtalk.bundle import Bundle
-from graphtalk.catalog import Catalog
 from graphtalk.errors import InputError
 from graphtalk.kb import KnowledgeBase, Table
-from graphtalk.runtime import Device
+from graphtalk.runtime.bundle import Bundle
+from graphtalk.runtime.sessions import Device
+from graphtalk.seq2seq.catalog import Catalog
 from graphtalk.simulator.critic import FLAWLESS, Critic, Merit
 from graphtalk.simulator.delexicalizer import Context, Delexicalizer, hint
 from graphtalk.simulator.director import Director, State
@@ -24,8 +24,8 @@ from graphtalk.simulator.rollouts import Rollout, converse
 from graphtalk.simulator.scene import Part, cast
 from graphtalk.simulator.spec import read_spec
 from graphtalk.simulator.vocabulary import ROLES, USER, Tokens, Vocabulary
-from graphtalk.spelling import Lexicon
-from graphtalk.text import check_message
+from graphtalk.text.spelling import Lexicon
+from graphtalk.text.tokens import check_message
 
 DEFAULT_SIMULATOR = "town-sim"
 MESSAGES_LIMIT = 40

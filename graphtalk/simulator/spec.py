@@ -2,9 +2,9 @@
 
 from msgspec import Struct
 
-from graphtalk.bundle import Bundle
 from graphtalk.errors import BundleError, InputError
-from graphtalk.schema import Schema
+from graphtalk.runtime.bundle import Bundle
+from graphtalk.seq2seq.schema import Schema
 from graphtalk.simulator.goals import Goal
 
 FORMAT = 1

@@ -15,8 +15,8 @@ import numpy as np
 from numpy.typing import NDArray
 from tqdm import tqdm
 
-from graphtalk.runtime import Device, Graph
-from graphtalk.text import words
+from graphtalk.runtime.sessions import Device, Graph
+from graphtalk.text.tokens import words
 from graphtalk_model.parser_training import read_treebank
 
 ENCODER = "Xenova/all-MiniLM-L6-v2"

@@ -15,8 +15,8 @@ from thinc.api import Adam, fix_random_seed
 from tqdm import tqdm
 
 from graphtalk.errors import InputError
-from graphtalk.parsing import OWN_PIPELINE
-from graphtalk.text import fold
+from graphtalk.text.parsing import OWN_PIPELINE
+from graphtalk.text.tokens import fold
 from graphtalk_model.corpora.files import read_text
 
 # Every label costs two scores at every step, so subtypes are dropped and rare relations become "dep".

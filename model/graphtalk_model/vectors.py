@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from graphtalk.errors import InputError
-from graphtalk.text import fold
+from graphtalk.text.tokens import fold
 
 _REMEDY = "Give a text file with a word and its numbers on each line, as fastText's .vec and GloVe's .txt have."
 

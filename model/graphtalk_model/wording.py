@@ -8,8 +8,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from graphtalk.english import plural
-from graphtalk.schema import Column, TableSchema
+from graphtalk.seq2seq.schema import Column, TableSchema
+from graphtalk.text.english import plural
 
 Patterns = Sequence[str]
 

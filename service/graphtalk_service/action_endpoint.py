@@ -8,8 +8,8 @@ import httpx
 import msgspec
 from msgspec.structs import asdict, replace
 
-from graphtalk.reply import Action, Status
-from graphtalk.text import MAX_CHARACTERS
+from graphtalk.dialogue.reply import Action, Status
+from graphtalk.text.tokens import MAX_CHARACTERS
 from graphtalk_service import limits
 
 log = logging.getLogger(__name__)

@@ -7,8 +7,8 @@ import time
 
 from msgspec.structs import replace
 
+from graphtalk.dialogue.reply import Action
 from graphtalk.errors import NotFoundError
-from graphtalk.reply import Action
 from graphtalk_service import metrics, records
 from graphtalk_service.errors import StoreUnavailableError
 from graphtalk_service.records import LoggedAction

@@ -15,11 +15,11 @@ from zoneinfo import ZoneInfo
 import msgspec
 from msgspec.structs import asdict, replace
 
+from graphtalk.dialogue.reply import Action, Reply
 from graphtalk.errors import ConflictError, InputError, NotFoundError
 from graphtalk.kb import KnowledgeBase
-from graphtalk.memory import Memory
-from graphtalk.reply import Action, Reply
-from graphtalk.responder import Draft, Responder
+from graphtalk.seq2seq.memory import Memory
+from graphtalk.seq2seq.responder import PendingTurn, Responder
 from graphtalk_service import limits, metrics, records
 from graphtalk_service.admission import Admission
 from graphtalk_service.bookings import Bookings, as_of_now
@@ -66,7 +66,7 @@ class Dialogues:
         self._bookings = bookings
         self._zone = ZoneInfo(settings.timezone) if settings.timezone else None
         self._locks = SessionLocks()
-        self._scheduler: Scheduler[Step, Draft | None] = Scheduler(run_steps, MAX_BATCH)
+        self._scheduler: Scheduler[Step, PendingTurn | None] = Scheduler(run_steps, MAX_BATCH)
         self._admission = Admission(settings.queue_limit, "turns", metrics.QUEUE_DEPTH.set)
         metrics.QUEUE_LIMIT.set(settings.queue_limit)
 
@@ -205,7 +205,7 @@ class Dialogues:
         answer = _answer(held, reply)
         return answer if await self._commit_turn(held, step, answer, claim.key, claim.fingerprint) else None
 
-    async def _run(self, step: Step) -> Draft:
+    async def _run(self, step: Step) -> PendingTurn:
         while True:
             step.queued = time.perf_counter()
             if draft := await self._scheduler.submit(step):

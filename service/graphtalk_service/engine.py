@@ -5,10 +5,10 @@ from collections import deque
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from graphtalk.catalog import Catalog
-from graphtalk.memory import Memory
-from graphtalk.reply import Action
-from graphtalk.responder import Draft, Responder
+from graphtalk.dialogue.reply import Action
+from graphtalk.seq2seq.catalog import Catalog
+from graphtalk.seq2seq.memory import Memory
+from graphtalk.seq2seq.responder import PendingTurn, Responder
 from graphtalk_service import metrics
 
 MAX_BATCH = 32
@@ -31,19 +31,19 @@ class Step:
     history: deque[tuple[str, str]] = field(default_factory=deque)
     """What is left of a transcript to rebuild `memory` from."""
     queued: float = field(default_factory=time.perf_counter)
-    draft: Draft | None = None
+    draft: PendingTurn | None = None
     outcome: Action | None = None
     new_memory: bytes | None = None
 
 
-def run_steps(steps: list[Step]) -> list[Draft | Exception | None]:
+def run_steps(steps: list[Step]) -> list[PendingTurn | Exception | None]:
     """Advance each step to its reply or its action. One that fails takes no other with it.
 
     A step with history gets None, and must come again: a long transcript would otherwise hold up every other turn.
     """
     began = time.perf_counter()
-    results: list[Draft | Exception | None] = []
-    batches: dict[Responder, list[tuple[int, Draft]]] = {}
+    results: list[PendingTurn | Exception | None] = []
+    batches: dict[Responder, list[tuple[int, PendingTurn]]] = {}
     for index, step in enumerate(steps):
         metrics.observe_stage("queue", began - step.queued)
         try:
@@ -64,7 +64,7 @@ def run_steps(steps: list[Step]) -> list[Draft | Exception | None]:
     return results
 
 
-def _prepare(step: Step) -> Draft | None:
+def _prepare(step: Step) -> PendingTurn | None:
     if step.history:
         _recall_one_exchange(step)
     elif step.draft is None:
@@ -81,7 +81,7 @@ def _recall_one_exchange(step: Step) -> None:
     step.memory = step.responder.recall(exchange, step.catalog, now=step.now, memory=_memory(step)).to_bytes()
 
 
-def _start(step: Step) -> Draft:
+def _start(step: Step) -> PendingTurn:
     step.draft = step.responder.start(step.text, _memory(step), step.catalog, now=step.now, explain=step.explain)
     return step.draft
 
@@ -90,7 +90,7 @@ def _memory(step: Step) -> Memory:
     return Memory() if step.memory is None else Memory.from_bytes(step.memory)
 
 
-def _advance(responder: Responder, batch: list[tuple[Step, Draft]]) -> None:
+def _advance(responder: Responder, batch: list[tuple[Step, PendingTurn]]) -> None:
     metrics.BATCH_SIZE.observe(len(batch))
     for stage, seconds in responder.advance([draft for _, draft in batch]).items():
         metrics.observe_stage(stage, seconds)
@@ -99,7 +99,7 @@ def _advance(responder: Responder, batch: list[tuple[Step, Draft]]) -> None:
             step.new_memory = draft.memory.to_bytes()
 
 
-def _run_alone(step: Step) -> Draft | Exception:
+def _run_alone(step: Step) -> PendingTurn | Exception:
     """From the beginning, since a batch that failed leaves its drafts half done."""
     try:
         draft = _start(step)

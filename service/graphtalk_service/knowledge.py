@@ -8,14 +8,14 @@ from collections.abc import Mapping, Sequence
 from typing import Protocol
 from weakref import WeakValueDictionary
 
-from graphtalk.bundle import Bundle
-from graphtalk.catalog import Catalog
 from graphtalk.errors import ConflictError, InputError, NotFoundError, TooLargeError
 from graphtalk.kb import KnowledgeBase, load_kb, parse_renames, read_kb
 from graphtalk.kb.renames import rename_columns
-from graphtalk.responder import Responder, bundled_kb
-from graphtalk.schema import Schema
-from graphtalk.text import squash
+from graphtalk.runtime.bundle import Bundle
+from graphtalk.seq2seq.catalog import Catalog
+from graphtalk.seq2seq.responder import Responder, bundled_kb
+from graphtalk.seq2seq.schema import Schema
+from graphtalk.text.tokens import squash
 from graphtalk_service import limits, records
 from graphtalk_service.models import Models
 from graphtalk_service.records import KbHeader, StoredKb, TableSummary

@@ -4,10 +4,10 @@ import asyncio
 from collections.abc import Mapping
 from typing import TypeVar
 
-from graphtalk.bundle import Bundle
 from graphtalk.errors import InputError, NotFoundError
-from graphtalk.responder import Responder
-from graphtalk.runtime import choose_device
+from graphtalk.runtime.bundle import Bundle
+from graphtalk.runtime.sessions import choose_device
+from graphtalk.seq2seq.responder import Responder
 from graphtalk.simulator import Simulator
 from graphtalk_service import metrics
 from graphtalk_service.settings import Settings

@@ -10,9 +10,9 @@ from typing import Any, Generic, TypeVar
 import msgspec
 from msgspec import Struct
 
+from graphtalk.dialogue.reply import Action, Entity, Lookup
 from graphtalk.errors import ConflictError
 from graphtalk.kb import Table
-from graphtalk.reply import Action, Entity, Lookup
 
 FORMAT = 1
 

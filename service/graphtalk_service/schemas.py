@@ -6,8 +6,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
-from graphtalk.reply import Status
-from graphtalk.text import MAX_CHARACTERS
+from graphtalk.dialogue.reply import Status
+from graphtalk.text.tokens import MAX_CHARACTERS
 
 NAME_PATTERN = r"[A-Za-z0-9._:@+-]{1,128}"
 

@@ -2,17 +2,17 @@
 
 from datetime import date
 
-from graphtalk.catalog import Catalog
-from graphtalk.grammar import Grammar, Progress
 from graphtalk.kb import KnowledgeBase, Table
-from graphtalk.memory import Memory
-from graphtalk.pointing import Pointer
-from graphtalk.scene import Scene
-from graphtalk.schema import Schema
-from graphtalk.settings import Settings
-from graphtalk.spelling import Lexicon
-from graphtalk.symbols import Request, Symbol
-from graphtalk.view import View
+from graphtalk.seq2seq.catalog import Catalog
+from graphtalk.seq2seq.features import View
+from graphtalk.seq2seq.grammar import Grammar, Progress
+from graphtalk.seq2seq.memory import Memory
+from graphtalk.seq2seq.pointing import Pointer
+from graphtalk.seq2seq.schema import Schema
+from graphtalk.seq2seq.settings import Settings
+from graphtalk.seq2seq.state import Scene
+from graphtalk.seq2seq.symbols import Request, Symbol
+from graphtalk.text.spelling import Lexicon
 from graphtalk_model.corpora.multiwoz_schema import TABLES
 
 FRIDAY = date(2027, 1, 1)

@@ -5,9 +5,9 @@ import torch
 from torch import nn
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
-from graphtalk.bundle import Bundle, shipped_models
 from graphtalk.errors import BundleError
-from graphtalk.runtime import Device, Graph
+from graphtalk.runtime.bundle import Bundle, shipped_models
+from graphtalk.runtime.sessions import Device, Graph
 from graphtalk_export.cuda_kernels import without_cuda_kernel
 from graphtalk_export.half_precision import round_weights
 from graphtalk_export.onnx_tools import to_onnx

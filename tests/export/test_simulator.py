@@ -4,7 +4,7 @@ import pytest
 import torch
 
 from graphtalk.errors import BundleError, InputError
-from graphtalk.runtime import Device
+from graphtalk.runtime.sessions import Device
 from graphtalk.simulator import Options, Simulator
 from graphtalk_export.simulator import export
 from graphtalk_model.simulation.run import Run

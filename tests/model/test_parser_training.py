@@ -3,7 +3,7 @@ from itertools import product
 import pytest
 
 from graphtalk.cli import main
-from graphtalk.parsing import Parse, Parser
+from graphtalk.text.parsing import Parse, Parser
 from graphtalk_model.parser_training import Tree, join, read_treebank, without_punctuation
 
 

@@ -2,8 +2,8 @@ import random
 
 import pytest
 
-from graphtalk.bundle import Bundle
-from graphtalk.runtime import Device
+from graphtalk.runtime.bundle import Bundle
+from graphtalk.runtime.sessions import Device
 from graphtalk.simulator import Simulator
 from graphtalk_model.tracking import augmentation, tracker, woz
 from graphtalk_model.tracking.woz import Label, Ontology, Turn

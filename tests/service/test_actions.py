@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from graphtalk.reply import Action
+from graphtalk.dialogue.reply import Action
 from graphtalk_service import schemas
 from graphtalk_service.action_endpoint import ActionEndpoint
 from tests.service.processes import new_id

@@ -3,11 +3,11 @@ from datetime import UTC, datetime
 
 from msgspec.structs import replace
 
-from graphtalk.bundle import Bundle
-from graphtalk.catalog import Catalog
 from graphtalk.errors import InputError
-from graphtalk.responder import Responder, bundled_kb
-from graphtalk.runtime import choose_device
+from graphtalk.runtime.bundle import Bundle
+from graphtalk.runtime.sessions import choose_device
+from graphtalk.seq2seq.catalog import Catalog
+from graphtalk.seq2seq.responder import Responder, bundled_kb
 from graphtalk_service.engine import Step, run_steps
 from tests.service.talk import ASK, BOOKING
 

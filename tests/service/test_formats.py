@@ -8,9 +8,9 @@ from pathlib import Path
 import msgspec
 import pytest
 
+from graphtalk.dialogue.reply import Action, Entity, Lookup
 from graphtalk.errors import ConflictError
 from graphtalk.kb import Table
-from graphtalk.reply import Action, Entity, Lookup
 from graphtalk_service import records
 from graphtalk_service.records import (
     Answer,

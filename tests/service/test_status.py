@@ -1,6 +1,6 @@
 import psutil
 
-from graphtalk.bundle import Bundle
+from graphtalk.runtime.bundle import Bundle
 from graphtalk_service import schemas
 from tests.service.processes import new_id
 from tests.service.talk import ASK

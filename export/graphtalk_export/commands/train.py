@@ -7,10 +7,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from graphtalk.assistant import DEFAULT_MODEL
-from graphtalk.bundle import Bundle, shipped_models
 from graphtalk.errors import InputError
 from graphtalk.kb import load_kb, parse_renames
-from graphtalk.settings import Settings
+from graphtalk.runtime.bundle import Bundle, shipped_models
+from graphtalk.seq2seq.settings import Settings
 from graphtalk_export.commands.export import RUN, export
 from graphtalk_export.rehearsal import rehearse
 from graphtalk_model.corpora.dialogue import Corpus

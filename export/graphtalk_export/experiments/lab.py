@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from types import ModuleType
 
-from graphtalk.bundle import MANIFEST, Bundle
+from graphtalk.runtime.bundle import MANIFEST, Bundle
 from graphtalk_export.commands import train
 from graphtalk_export.experiments.plan import Evaluation, Figures, Recipe, Tracking
 from graphtalk_model.commands import evaluate

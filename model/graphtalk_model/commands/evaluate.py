@@ -5,10 +5,10 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
 
-from graphtalk.bundle import Bundle
 from graphtalk.errors import InputError
-from graphtalk.responder import Responder
-from graphtalk.runtime import choose_device
+from graphtalk.runtime.bundle import Bundle
+from graphtalk.runtime.sessions import choose_device
+from graphtalk.seq2seq.responder import Responder
 from graphtalk_model.corpora.dialog_babi import TASKS
 from graphtalk_model.corpora.multiwoz import NAMES as MULTIWOZ
 from graphtalk_model.corpora.named import NAMES, data_folder

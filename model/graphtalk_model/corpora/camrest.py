@@ -8,9 +8,9 @@ from typing import Any
 
 from graphtalk.errors import InputError
 from graphtalk.kb import KnowledgeBase, Table
-from graphtalk.schema import Schema
-from graphtalk.symbols import Request, Symbol
-from graphtalk.text import squash
+from graphtalk.seq2seq.schema import Schema
+from graphtalk.seq2seq.symbols import Request, Symbol
+from graphtalk.text.tokens import squash
 from graphtalk_model.corpora.dialog_babi import RESTAURANTS
 from graphtalk_model.corpora.dialogue import Corpus, Dialogue, Turn
 from graphtalk_model.corpora.files import find_file, read_text

@@ -11,8 +11,8 @@ from msgspec.structs import replace
 
 from graphtalk.errors import InputError
 from graphtalk.kb import KnowledgeBase, Row, Table, read_kb
-from graphtalk.schema import Column, Schema, TableSchema
-from graphtalk.symbols import Request, Symbol
+from graphtalk.seq2seq.schema import Column, Schema, TableSchema
+from graphtalk.seq2seq.symbols import Request, Symbol
 from graphtalk_model.corpora.dialogue import Corpus, Dialogue, Turn
 from graphtalk_model.corpora.files import find_file, read_text
 from graphtalk_model.corpora.multiwoz_schema import RESTAURANT

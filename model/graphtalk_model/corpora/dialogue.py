@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
+from graphtalk.dialogue.reply import Status
 from graphtalk.kb import KnowledgeBase, Row
-from graphtalk.reply import Status
-from graphtalk.schema import Schema
-from graphtalk.symbols import Request
+from graphtalk.seq2seq.schema import Schema
+from graphtalk.seq2seq.symbols import Request
 from graphtalk_model.wording import Wording
 
 Move = Literal["", "greet", "help", "thank", "decline", "leave", "off-topic", "unclear"]

@@ -6,9 +6,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from graphtalk.catalog import Catalog
-from graphtalk.spelling import Lexicon
-from graphtalk.text import words
+from graphtalk.seq2seq.catalog import Catalog
+from graphtalk.text.spelling import Lexicon
+from graphtalk.text.tokens import words
 from graphtalk_model.corpora import multiwoz_cues as cues
 from graphtalk_model.corpora.dialogue import Corpus, Dialogue
 from graphtalk_model.corpora.files import read_text

@@ -9,14 +9,14 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Any
 
-from graphtalk.catalog import Catalog
-from graphtalk.linking import Unit
-from graphtalk.scene import REFERENCE
-from graphtalk.schema import Column, TableSchema
-from graphtalk.spelling import Lexicon
-from graphtalk.symbols import Symbol
-from graphtalk.text import squash
-from graphtalk.values import resolve
+from graphtalk.seq2seq.catalog import Catalog
+from graphtalk.seq2seq.linking import Unit
+from graphtalk.seq2seq.schema import Column, TableSchema
+from graphtalk.seq2seq.state import REFERENCE
+from graphtalk.seq2seq.symbols import Symbol
+from graphtalk.seq2seq.values import resolve
+from graphtalk.text.spelling import Lexicon
+from graphtalk.text.tokens import squash
 from graphtalk_model.corpora import multiwoz_cues as cues
 from graphtalk_model.corpora.multiwoz_files import DONT_CARE
 from graphtalk_model.corpora.multiwoz_schema import column_name

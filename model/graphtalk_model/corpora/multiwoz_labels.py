@@ -3,9 +3,9 @@
 import re
 from typing import Any
 
-from graphtalk.catalog import Catalog
-from graphtalk.spelling import Lexicon
-from graphtalk.symbols import Request
+from graphtalk.seq2seq.catalog import Catalog
+from graphtalk.seq2seq.symbols import Request
+from graphtalk.text.spelling import Lexicon
 from graphtalk_model.corpora import multiwoz_cues as cues
 from graphtalk_model.corpora.dialogue import Move, Turn
 from graphtalk_model.corpora.multiwoz_edits import SENTENCE, Mentions, Reading

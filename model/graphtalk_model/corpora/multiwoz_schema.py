@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from graphtalk.kb import KnowledgeBase
-from graphtalk.schema import Column, Schema, TableSchema
+from graphtalk.seq2seq.schema import Column, Schema, TableSchema
 
 SLOT_NAMES = {"stay": "nights", "car type": "car"}
 """MultiWOZ's slots that the schema names otherwise. A booking's "day" is its "date"."""

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Literal
 
 from graphtalk.errors import InputError
-from graphtalk.text import fold
+from graphtalk.text.tokens import fold
 
 Role = Literal["user", "assistant"]
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from functools import lru_cache
 
-from graphtalk.text import squash
+from graphtalk.text.tokens import squash
 
 _DIALOGUE = ("conversation", "dialogue", "dialog", "chat", "conv", "session", "thread", "ticket", "transcript", "call")
 # Squashed, and the surest first: beside a "role" column, "author" holds people's names.

@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from graphtalk.memory import Utterance
-from graphtalk.network import joined_heads
-from graphtalk.pointing import Place, Pointer
-from graphtalk.symbols import POINTED_EDITS, Symbol
-from graphtalk.syntax import Syntax
-from graphtalk.vocabulary import NODE_FIELDS, WORD_FIELDS, Context, Encoder, Vocabulary, pad, pad_graphs
+from graphtalk.seq2seq.memory import Utterance
+from graphtalk.seq2seq.network import joined_heads
+from graphtalk.seq2seq.pointing import Place, Pointer
+from graphtalk.seq2seq.symbols import POINTED_EDITS, Symbol
+from graphtalk.seq2seq.syntax import Syntax
+from graphtalk.seq2seq.vocabulary import NODE_FIELDS, WORD_FIELDS, Context, Encoder, Vocabulary, pad, pad_graphs
 from graphtalk_model.gcn_sea.config import Config
 from graphtalk_model.gcn_sea.survey import runs, split_runs
 from graphtalk_model.teaching.lesson import Lesson

@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from graphtalk.errors import InputError
-from graphtalk.settings import Settings
+from graphtalk.seq2seq.settings import Settings
 
 Count = Annotated[int, Meta(ge=0)]
 

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from graphtalk.vocabulary import Vocabulary
+from graphtalk.seq2seq.vocabulary import Vocabulary
 from graphtalk_model.gcn_sea.attention import ATTENTIONS, DotProduct
 from graphtalk_model.gcn_sea.config import Config
 

@@ -8,10 +8,10 @@ import onnx
 import torch
 from onnx import numpy_helper
 
-from graphtalk.bundle import Bundle
-from graphtalk.responder import Responder
-from graphtalk.runtime import Device
-from graphtalk.vocabulary import Vocabulary
+from graphtalk.runtime.bundle import Bundle
+from graphtalk.runtime.sessions import Device
+from graphtalk.seq2seq.responder import Responder
+from graphtalk.seq2seq.vocabulary import Vocabulary
 from graphtalk_model.gcn_sea.config import Config
 from graphtalk_model.gcn_sea.graphs import eager_graphs
 from graphtalk_model.gcn_sea.model import GCNSeA

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from graphtalk.vocabulary import PAD, UNKNOWN, Vocabulary
+from graphtalk.seq2seq.vocabulary import PAD, UNKNOWN, Vocabulary
 from graphtalk_model.gcn_sea.config import Config
 
 _OWN_VECTOR_DROPOUT = 0.15  # makes the model lean on pretrained vectors, which are all that a rare word has

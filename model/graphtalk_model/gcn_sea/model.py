@@ -5,7 +5,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from graphtalk.vocabulary import Vocabulary
+from graphtalk.seq2seq.vocabulary import Vocabulary
 from graphtalk_model.gcn_sea.config import Config
 from graphtalk_model.gcn_sea.context_encoder import MASKED, ContextEncoder
 from graphtalk_model.gcn_sea.decoder import Decoder

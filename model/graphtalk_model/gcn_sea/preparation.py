@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import partial, reduce
 from typing import NamedTuple
 
-from graphtalk.vocabulary import Vocabulary
+from graphtalk.seq2seq.vocabulary import Vocabulary
 from graphtalk_model.gcn_sea.batches import Arrays, Batcher
 from graphtalk_model.gcn_sea.config import Config
 from graphtalk_model.gcn_sea.survey import Survey

@@ -8,8 +8,8 @@ import torch
 
 from graphtalk.errors import InputError
 from graphtalk.kb import Table
-from graphtalk.schema import Schema
-from graphtalk.vocabulary import Vocabulary
+from graphtalk.seq2seq.schema import Schema
+from graphtalk.seq2seq.vocabulary import Vocabulary
 from graphtalk_model.gcn_sea.config import Config
 from graphtalk_model.gcn_sea.model import GCNSeA
 from graphtalk_model.training.loop import BEST

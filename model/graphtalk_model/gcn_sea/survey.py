@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from graphtalk.cooccurrence import COUNTED, associate
-from graphtalk.symbols import FULL_STOPS, POINTED_EDITS, START, Symbol
-from graphtalk.text import fold
-from graphtalk.vocabulary import Vocabulary, link_features
+from graphtalk.seq2seq.cooccurrence import COUNTED, associate
+from graphtalk.seq2seq.symbols import FULL_STOPS, POINTED_EDITS, START, Symbol
+from graphtalk.seq2seq.vocabulary import Vocabulary, link_features
+from graphtalk.text.tokens import fold
 from graphtalk_model.gcn_sea.config import Config
 from graphtalk_model.teaching.lesson import Lesson
 

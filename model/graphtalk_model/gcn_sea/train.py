@@ -9,8 +9,8 @@ import torch
 from msgspec import structs
 from numpy.typing import NDArray
 
-from graphtalk import habits
 from graphtalk.errors import InputError
+from graphtalk.seq2seq import cache
 from graphtalk_model.corpora.dialogue import Corpus
 from graphtalk_model.gcn_sea.batches import Arrays
 from graphtalk_model.gcn_sea.config import make_config
@@ -56,7 +56,7 @@ def train(corpus: Corpus, args: Namespace, folder: Path, parent: Parent | None =
         tables=dict(corpus.carried.tables) if corpus.carried else None,
     )
     run.write(folder)
-    (folder / habits.FILE).unlink(missing_ok=True)  # they would be of earlier weights
+    (folder / cache.FILE).unlink(missing_ok=True)  # they would be of earlier weights
     torch.save([_tensors(batch, torch.device("cpu")) for batch in (dev + shuffles[0])[:3]], folder / SAMPLES)
 
     torch.manual_seed(args.seed)

@@ -13,10 +13,10 @@ import msgspec
 import torch
 from torch import Tensor
 
-from graphtalk.bundle import Bundle
 from graphtalk.errors import InputError
-from graphtalk.schema import Column, Schema, TableSchema
-from graphtalk.vocabulary import Vocabulary
+from graphtalk.runtime.bundle import Bundle
+from graphtalk.seq2seq.schema import Column, Schema, TableSchema
+from graphtalk.seq2seq.vocabulary import Vocabulary
 from graphtalk_model.gcn_sea.config import Config
 from graphtalk_model.gcn_sea.eager import WEIGHTS, torch_model
 from graphtalk_model.gcn_sea.model import GCNSeA

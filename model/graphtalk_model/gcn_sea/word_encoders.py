@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from graphtalk.vocabulary import MARKS, PAD
+from graphtalk.seq2seq.vocabulary import MARKS, PAD
 from graphtalk_model.gcn_sea.config import Config
 from graphtalk_model.gcn_sea.embedding import Embedding
 from graphtalk_model.gcn_sea.gcn import DirectedGCN, tree

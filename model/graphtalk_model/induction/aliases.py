@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from graphtalk.english import FUNCTION_WORDS
-from graphtalk.schema import Column, TableSchema
+from graphtalk.seq2seq.schema import Column, TableSchema
+from graphtalk.text.english import FUNCTION_WORDS
 from graphtalk_model.induction.headers import all_labels
 from graphtalk_model.induction.reading import Chat, Message
 

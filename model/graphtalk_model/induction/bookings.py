@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 
-from graphtalk.english import FUNCTION_WORDS, plural, singular
-from graphtalk.reply import Status
-from graphtalk.schema import Column, TableSchema
+from graphtalk.dialogue.reply import Status
+from graphtalk.seq2seq.schema import Column, TableSchema
+from graphtalk.text.english import FUNCTION_WORDS, plural, singular
 from graphtalk_model.induction import cues
 from graphtalk_model.induction.names import FEWEST_USES, frequent
 from graphtalk_model.induction.reading import Chat, Exchange, Message, has_value

@@ -11,7 +11,7 @@ from msgspec import Meta, Struct
 from graphtalk.errors import InputError
 from graphtalk.kb import KnowledgeBase
 from graphtalk.kb.decoding import decode, read_file
-from graphtalk.text import squash
+from graphtalk.text.tokens import squash
 from graphtalk_model.induction.headers import identifier
 
 # Wordings go into patterns and symbols, where brackets, bars and the like have a meaning.

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Sequence
 
-from graphtalk.english import FUNCTION_WORDS, plural, singular
 from graphtalk.kb import Table
-from graphtalk.scene import REFERENCE
-from graphtalk.schema import Column, Kind, TableSchema
-from graphtalk.text import squash, words
-from graphtalk.values import canonical
+from graphtalk.seq2seq.schema import Column, Kind, TableSchema
+from graphtalk.seq2seq.state import REFERENCE
+from graphtalk.seq2seq.values import canonical
+from graphtalk.text.english import FUNCTION_WORDS, plural, singular
+from graphtalk.text.tokens import squash, words
 
 _QUANTITY = re.compile(r"[$£€]? ?(?:0|[1-9]\d{0,2}(?:,?\d{3})?)(?:\.\d+)?")
 _CODES = frozenset({"id", "code", "zip", "zipcode", "postcode", "phone", "tel", "extension", "sku", "year"})

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from graphtalk.catalog import Catalog
 from graphtalk.errors import InputError
 from graphtalk.kb import KnowledgeBase, Row
-from graphtalk.schema import Column, Schema, TableSchema
+from graphtalk.seq2seq.catalog import Catalog
+from graphtalk.seq2seq.schema import Column, Schema, TableSchema
 from graphtalk_model.corpora.transcript_files import Transcript
 from graphtalk_model.induction import names
 from graphtalk_model.induction.aliases import mine_aliases

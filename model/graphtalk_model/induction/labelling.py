@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from graphtalk.reply import Status
-from graphtalk.scene import REFERENCE
-from graphtalk.schema import Column
-from graphtalk.symbols import Request, Symbol
-from graphtalk.values import resolve
+from graphtalk.dialogue.reply import Status
+from graphtalk.seq2seq.schema import Column
+from graphtalk.seq2seq.state import REFERENCE
+from graphtalk.seq2seq.symbols import Request, Symbol
+from graphtalk.seq2seq.values import resolve
 from graphtalk_model.corpora.dialogue import Move, Turn
 from graphtalk_model.induction import bookings, cues
 from graphtalk_model.induction.reading import Chat, Exchange, has_value

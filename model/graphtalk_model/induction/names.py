@@ -7,9 +7,9 @@ from itertools import pairwise
 
 from msgspec.structs import replace
 
-from graphtalk.english import FUNCTION_WORDS, plural, singular
-from graphtalk.schema import Column, TableSchema
-from graphtalk.text import squash, words
+from graphtalk.seq2seq.schema import Column, TableSchema
+from graphtalk.text.english import FUNCTION_WORDS, plural, singular
+from graphtalk.text.tokens import squash, words
 from graphtalk_model.induction import cues
 from graphtalk_model.induction.headers import VAGUE, is_akin, named, spelt_out, telling_words
 from graphtalk_model.induction.reading import Chat, Exchange, Message, has_value

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from graphtalk.english import FUNCTION_WORDS
-from graphtalk.symbols import Request
-from graphtalk.text import words
+from graphtalk.seq2seq.symbols import Request
+from graphtalk.text.english import FUNCTION_WORDS
+from graphtalk.text.tokens import words
 from graphtalk_model.corpora.dialogue import Dialogue, Turn
 from graphtalk_model.corpora.transcript_files import Transcript
 from graphtalk_model.induction.labelling import Labelled

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import takewhile
 
-from graphtalk.english import FUNCTION_WORDS, plural, singular
-from graphtalk.schema import Column, Schema, TableSchema
+from graphtalk.seq2seq.schema import Column, Schema, TableSchema
+from graphtalk.text.english import FUNCTION_WORDS, plural, singular
 from graphtalk_model.induction import bookings, cues
 from graphtalk_model.induction.labelling import Labelled
 from graphtalk_model.induction.names import FEWEST_USES, FILLERS, frequent

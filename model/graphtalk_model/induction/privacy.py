@@ -9,8 +9,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from string import ascii_lowercase, digits
 
-from graphtalk.english import FUNCTION_WORDS
-from graphtalk.text import words
+from graphtalk.text.english import FUNCTION_WORDS
+from graphtalk.text.tokens import words
 from graphtalk_model.corpora.transcript_files import Transcript
 from graphtalk_model.induction.reading import Message, Reader
 

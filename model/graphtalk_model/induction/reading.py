@@ -5,14 +5,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
-from graphtalk.catalog import Catalog
-from graphtalk.english import EVERYDAY_WORDS
 from graphtalk.kb import Row
-from graphtalk.linking import Linker, Unit
-from graphtalk.schema import Column, Kind, TableSchema
-from graphtalk.spelling import Lexicon
-from graphtalk.text import fold, squash, words
-from graphtalk.values import canonical
+from graphtalk.seq2seq.catalog import Catalog
+from graphtalk.seq2seq.linking import Linker, Unit
+from graphtalk.seq2seq.schema import Column, Kind, TableSchema
+from graphtalk.seq2seq.values import canonical
+from graphtalk.text.english import EVERYDAY_WORDS
+from graphtalk.text.spelling import Lexicon
+from graphtalk.text.tokens import fold, squash, words
 from graphtalk_model.corpora.transcript_files import Transcript
 from graphtalk_model.induction.headers import is_akin, telling_words
 from graphtalk_model.teaching.coaching import FIRST_DAY

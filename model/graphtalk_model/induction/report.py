@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from graphtalk.assistant import Assistant
-from graphtalk.bundle import Bundle
-from graphtalk.english import FUNCTION_WORDS
-from graphtalk.schema import Column, TableSchema
+from graphtalk.runtime.bundle import Bundle
+from graphtalk.seq2seq.schema import Column, TableSchema
+from graphtalk.text.english import FUNCTION_WORDS
 from graphtalk_model.induction.bookings import booking_in
 from graphtalk_model.induction.privacy import INTRODUCTION
 from graphtalk_model.induction.reading import Message

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from graphtalk.catalog import Catalog
-from graphtalk.cooccurrence import PPMI
 from graphtalk.errors import InputError
 from graphtalk.kb import KnowledgeBase, Table
-from graphtalk.schema import Schema
+from graphtalk.seq2seq.catalog import Catalog
+from graphtalk.seq2seq.cooccurrence import PPMI
+from graphtalk.seq2seq.schema import Schema
 from graphtalk_model.corpora.dialogue import Corpus, Dialogue
 from graphtalk_model.corpora.transcript_files import Transcript, read_transcripts
 from graphtalk_model.induction import other_languages

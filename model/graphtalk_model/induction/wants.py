@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from graphtalk.english import FUNCTION_WORDS
-from graphtalk.schema import Column, TableSchema
-from graphtalk.values import canonical
+from graphtalk.seq2seq.schema import Column, TableSchema
+from graphtalk.seq2seq.values import canonical
+from graphtalk.text.english import FUNCTION_WORDS
 from graphtalk_model.induction import cues
 from graphtalk_model.induction.reading import Exchange, Message, has_value
 

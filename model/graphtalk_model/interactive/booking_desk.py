@@ -5,8 +5,8 @@ from random import Random
 
 from msgspec.structs import replace
 
-from graphtalk.reply import Action
-from graphtalk.schema import Column
+from graphtalk.dialogue.reply import Action
+from graphtalk.seq2seq.schema import Column
 from graphtalk_model.interactive.goals import Goal, Setback
 from graphtalk_model.interactive.wording import names_of
 from graphtalk_model.interactive.world import World

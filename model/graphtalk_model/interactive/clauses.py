@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from graphtalk.english import plural
-from graphtalk.schema import Column, TableSchema
+from graphtalk.seq2seq.schema import Column, TableSchema
+from graphtalk.text.english import plural
 from graphtalk_model.interactive.mentions import Mention, Piece
 from graphtalk_model.interactive.wording import Direction, directions_in, names_of
 

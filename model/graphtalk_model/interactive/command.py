@@ -7,10 +7,10 @@ from random import Random
 from typing import TYPE_CHECKING, Any
 
 from graphtalk.assistant import Assistant
-from graphtalk.bundle import Bundle
 from graphtalk.errors import InputError
 from graphtalk.kb import load_kb
-from graphtalk.responder import bundled_kb
+from graphtalk.runtime.bundle import Bundle
+from graphtalk.seq2seq.responder import bundled_kb
 from graphtalk_model.interactive.acts import User
 from graphtalk_model.interactive.agenda_user import AgendaUser
 from graphtalk_model.interactive.booking_desk import BookingDesk

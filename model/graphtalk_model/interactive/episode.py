@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
-from graphtalk.reply import Reply
+from graphtalk.dialogue.reply import Reply
 from graphtalk_model.interactive.acts import FactError, Reading, User
 from graphtalk_model.interactive.goals import Goal
 from graphtalk_model.interactive.judge import Judge

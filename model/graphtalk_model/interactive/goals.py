@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, replace
 from random import Random
 from typing import Literal
 
-from graphtalk.english import WEEKDAYS
 from graphtalk.errors import InputError
-from graphtalk.schema import Column
+from graphtalk.seq2seq.schema import Column
+from graphtalk.text.english import WEEKDAYS
 from graphtalk_model.interactive.wording import direction
 from graphtalk_model.interactive.world import Constraints, Facts, World
 

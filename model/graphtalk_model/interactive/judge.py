@@ -10,10 +10,10 @@ from dataclasses import dataclass, field
 from datetime import date
 from difflib import get_close_matches
 
-from graphtalk.english import WEEKDAYS
-from graphtalk.reply import Action
-from graphtalk.schema import Column
-from graphtalk.text import words
+from graphtalk.dialogue.reply import Action
+from graphtalk.seq2seq.schema import Column
+from graphtalk.text.english import WEEKDAYS
+from graphtalk.text.tokens import words
 from graphtalk_model.interactive.acts import ErrorKind, FactError, Message, Reading, Wishes
 from graphtalk_model.interactive.clauses import Clause, split_clauses
 from graphtalk_model.interactive.mentions import Lexicon, Mention

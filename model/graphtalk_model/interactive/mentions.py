@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from graphtalk.english import MONTHS, WEEKDAYS, plural
-from graphtalk.text import Token, tokenize, words
+from graphtalk.text.english import MONTHS, WEEKDAYS, plural
+from graphtalk.text.tokens import Token, tokenize, words
 from graphtalk_model.interactive.wording import canonical, clock, names_of, number
 from graphtalk_model.interactive.world import World
 

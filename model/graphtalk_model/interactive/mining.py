@@ -9,8 +9,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from graphtalk.english import FUNCTION_WORDS, WEEKDAYS
-from graphtalk.schema import Column, Schema, TableSchema
+from graphtalk.seq2seq.schema import Column, Schema, TableSchema
+from graphtalk.text.english import FUNCTION_WORDS, WEEKDAYS
 from graphtalk_model.interactive.acts import CARRIED, Intent
 from graphtalk_model.interactive.phrasebook import ANY_TABLE, Template
 from graphtalk_model.interactive.wording import NUMBERS, canonical, direction, directions_in, names_of

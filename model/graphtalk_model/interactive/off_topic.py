@@ -7,8 +7,8 @@ from random import Random
 from typing import Any
 
 from graphtalk.assistant import Assistant
+from graphtalk.dialogue.reply import Reply
 from graphtalk.errors import InputError
-from graphtalk.reply import Reply
 from graphtalk_model.interactive.mining import HeldOut
 from graphtalk_model.interactive.report import percent
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from random import Random
 
-from graphtalk.schema import Column
+from graphtalk.seq2seq.schema import Column
 from graphtalk_model.interactive.acts import CARRIED, Act, Intent
 from graphtalk_model.interactive.wording import NUMBERS, canonical
 from graphtalk_model.interactive.world import Constraints, World

@@ -3,8 +3,8 @@
 from datetime import date
 from typing import NamedTuple
 
-from graphtalk.english import WEEKDAYS
-from graphtalk.reply import Action
+from graphtalk.dialogue.reply import Action
+from graphtalk.text.english import WEEKDAYS
 from graphtalk_model.interactive.acts import Wishes
 from graphtalk_model.interactive.judge import NO_ROW, Record
 from graphtalk_model.interactive.wording import canonical

@@ -4,9 +4,9 @@ import re
 from functools import cache
 from typing import Literal
 
-from graphtalk import english
-from graphtalk.schema import Column, TableSchema
-from graphtalk.text import words
+from graphtalk.seq2seq.schema import Column, TableSchema
+from graphtalk.text import english
+from graphtalk.text.tokens import words
 
 Direction = Literal["from", "to"]
 

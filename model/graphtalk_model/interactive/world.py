@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 
 from graphtalk.kb import Row
-from graphtalk.schema import Column, Schema, TableSchema
+from graphtalk.seq2seq.schema import Column, Schema, TableSchema
 from graphtalk_model.interactive.wording import canonical, direction, names_of
 
 Constraints = Mapping[str, str]

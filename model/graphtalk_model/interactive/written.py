@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from random import Random
 
-from graphtalk.schema import Column, TableSchema
+from graphtalk.seq2seq.schema import Column, TableSchema
 from graphtalk_model.interactive.acts import CARRIED, Intent
 from graphtalk_model.interactive.wording import direction, names_of
 

@@ -4,10 +4,10 @@ import re
 from collections.abc import Collection
 from pathlib import Path
 
-from graphtalk.catalog import Catalog
-from graphtalk.grammar import Progress
-from graphtalk.responder import Responder
-from graphtalk.text import squash
+from graphtalk.seq2seq.catalog import Catalog
+from graphtalk.seq2seq.grammar import Progress
+from graphtalk.seq2seq.responder import Responder
+from graphtalk.text.tokens import squash
 from graphtalk_model.corpora import camrest
 from graphtalk_model.metrics.camrest import task_rates
 from graphtalk_model.metrics.responses import overlap

@@ -4,10 +4,10 @@ from collections import Counter, defaultdict
 from itertools import pairwise
 from pathlib import Path
 
-from graphtalk.catalog import Catalog
-from graphtalk.grammar import Progress
-from graphtalk.linking import Linker
-from graphtalk.responder import Responder
+from graphtalk.seq2seq.catalog import Catalog
+from graphtalk.seq2seq.grammar import Progress
+from graphtalk.seq2seq.linking import Linker
+from graphtalk.seq2seq.responder import Responder
 from graphtalk_model.corpora.dialog_babi import CALL, Task
 from graphtalk_model.metrics.responses import kb_entities, score_responses
 from graphtalk_model.scoring.consensus import choose

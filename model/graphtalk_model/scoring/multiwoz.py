@@ -8,16 +8,16 @@ from typing import Any
 from msgspec import structs
 from sacrebleu import corpus_bleu
 
-from graphtalk.catalog import Catalog
-from graphtalk.draft import Draft
 from graphtalk.errors import InputError
-from graphtalk.linking import Linker
-from graphtalk.lookups import where
-from graphtalk.memory import Memory
-from graphtalk.rendering import Piece, Quote
-from graphtalk.responder import Responder
+from graphtalk.seq2seq.catalog import Catalog
+from graphtalk.seq2seq.linking import Linker
+from graphtalk.seq2seq.lookups import where
+from graphtalk.seq2seq.memory import Memory
+from graphtalk.seq2seq.rendering import Piece, Quote
+from graphtalk.seq2seq.responder import Responder
+from graphtalk.seq2seq.turn import PendingTurn
 from graphtalk.simulator.vocabulary import placeholder
-from graphtalk.text import words
+from graphtalk.text.tokens import words
 from graphtalk_model.corpora import multiwoz
 from graphtalk_model.corpora.multiwoz_files import Exchange, exchanges, find_folder, read_databases
 from graphtalk_model.metrics.multiwoz import Scorer
@@ -86,7 +86,7 @@ def _converse(responder: Responder, catalog: Catalog, turns: dict[str, list[Exch
     return predictions
 
 
-def _finish(responder: Responder, drafts: Sequence[Draft]) -> None:
+def _finish(responder: Responder, drafts: Sequence[PendingTurn]) -> None:
     """The operator confirms every booking, and gives the phone and car of a taxi."""
     responder.advance(drafts)
     for draft in drafts:
@@ -96,7 +96,7 @@ def _finish(responder: Responder, drafts: Sequence[Draft]) -> None:
     responder.advance(drafts)
 
 
-def _prediction(draft: Draft, catalog: Catalog) -> Prediction:
+def _prediction(draft: PendingTurn, catalog: Catalog) -> Prediction:
     assert draft.reply is not None
     state = {}
     for name, topic in draft.memory.topics.items():

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from tqdm import trange
 
-from graphtalk.catalog import Catalog
-from graphtalk.grammar import Progress
-from graphtalk.responder import Responder
-from graphtalk.search import Path, Search
+from graphtalk.seq2seq.catalog import Catalog
+from graphtalk.seq2seq.grammar import Progress
+from graphtalk.seq2seq.responder import Responder
+from graphtalk.seq2seq.search import Path, Search
 from graphtalk_model.corpora.dialogue import Dialogue
 from graphtalk_model.teaching.imitation import Imitation
 

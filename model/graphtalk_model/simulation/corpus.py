@@ -5,19 +5,19 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from graphtalk.catalog import Catalog
-from graphtalk.english import EVERYDAY_WORDS
 from graphtalk.errors import InputError
 from graphtalk.kb import KnowledgeBase
-from graphtalk.linking import Linker
-from graphtalk.schema import Schema
+from graphtalk.seq2seq.catalog import Catalog
+from graphtalk.seq2seq.linking import Linker
+from graphtalk.seq2seq.schema import Schema
 from graphtalk.simulator.delexicalizer import Context, Delexicalizer, Hints
 from graphtalk.simulator.goals import Goal, feature_names
 from graphtalk.simulator.mentions import Reader, Slot
 from graphtalk.simulator.progress import Progress
 from graphtalk.simulator.vocabulary import REFERENCE, USER, Tokens
-from graphtalk.spelling import Lexicon
-from graphtalk.text import tokenize
+from graphtalk.text.english import EVERYDAY_WORDS
+from graphtalk.text.spelling import Lexicon
+from graphtalk.text.tokens import tokenize
 from graphtalk_model.corpora.transcript_files import Transcript
 
 # A word that is typed this often is taken for a row's name only where it is capitalised.

@@ -4,12 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from graphtalk.schema import Schema
+from graphtalk.seq2seq.schema import Schema
 from graphtalk.simulator.critic import trigrams
 from graphtalk.simulator.goals import Goal
 from graphtalk.simulator.spec import Spec
 from graphtalk.simulator.vocabulary import SPECIALS, placeholder
-from graphtalk.text import words
+from graphtalk.text.tokens import words
 from graphtalk_model.simulation.corpus import Corpus, Dialogue
 
 # What fewer dialogues have in common may be one customer's name or number.

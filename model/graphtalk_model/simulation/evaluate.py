@@ -8,11 +8,11 @@ from typing import Any
 
 import msgspec
 
-from graphtalk.bundle import Bundle
-from graphtalk.catalog import Catalog
 from graphtalk.errors import InputError
 from graphtalk.kb import load_kb
-from graphtalk.runtime import choose_device
+from graphtalk.runtime.bundle import Bundle
+from graphtalk.runtime.sessions import choose_device
+from graphtalk.seq2seq.catalog import Catalog
 from graphtalk.simulator import Options, Simulator
 from graphtalk.simulator.sampling import GoalSampler
 from graphtalk_model.corpora.named import data_folder

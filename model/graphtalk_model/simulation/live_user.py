@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphtalk.bundle import Bundle
 from graphtalk.kb import KnowledgeBase
-from graphtalk.linking import Linker
-from graphtalk.runtime import Device
+from graphtalk.runtime.bundle import Bundle
+from graphtalk.runtime.sessions import Device
+from graphtalk.seq2seq.linking import Linker
 from graphtalk.simulator import Options, Simulator
 from graphtalk.simulator.delexicalizer import Context, Delexicalizer
 from graphtalk.simulator.director import State

@@ -7,7 +7,7 @@ from typing import Any
 
 from tqdm import tqdm
 
-from graphtalk.schema import Schema
+from graphtalk.seq2seq.schema import Schema
 from graphtalk.simulator.delexicalizer import hint
 from graphtalk.simulator.goals import Goal
 from graphtalk.simulator.mentions import Slot

@@ -6,9 +6,9 @@ from statistics import fmean
 import numpy as np
 from tqdm import trange
 
-from graphtalk.catalog import Catalog
 from graphtalk.errors import InputError
 from graphtalk.kb import KnowledgeBase
+from graphtalk.seq2seq.catalog import Catalog
 from graphtalk.simulator import Goal, Options, Simulator
 from graphtalk.simulator.goals import encode
 from graphtalk.simulator.rollouts import Rollout, converse

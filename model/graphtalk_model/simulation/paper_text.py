@@ -6,10 +6,10 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from graphtalk.english import plural
 from graphtalk.errors import InputError
 from graphtalk.simulator.goals import Goal
 from graphtalk.simulator.vocabulary import Tokens
+from graphtalk.text.english import plural
 from graphtalk_model.corpora.multiwoz_files import find_folder
 
 _PLACES = ("attraction", "hotel", "restaurant")

@@ -6,18 +6,18 @@ from datetime import date, timedelta
 
 from msgspec import structs
 
-from graphtalk.booking import due
-from graphtalk.catalog import Catalog
-from graphtalk.grammar import Grammar, Progress
-from graphtalk.memory import Memory
-from graphtalk.pointing import Pointer
-from graphtalk.rendering import Piece, as_utterance
-from graphtalk.reply import Action, Status
-from graphtalk.scene import Scene
-from graphtalk.settings import Settings
-from graphtalk.spelling import Lexicon
-from graphtalk.symbols import Symbol
-from graphtalk.view import View
+from graphtalk.dialogue.reply import Action, Status
+from graphtalk.seq2seq.booking import due
+from graphtalk.seq2seq.catalog import Catalog
+from graphtalk.seq2seq.features import View
+from graphtalk.seq2seq.grammar import Grammar, Progress
+from graphtalk.seq2seq.memory import Memory
+from graphtalk.seq2seq.pointing import Pointer
+from graphtalk.seq2seq.rendering import Piece, as_utterance
+from graphtalk.seq2seq.settings import Settings
+from graphtalk.seq2seq.state import Scene
+from graphtalk.seq2seq.symbols import Symbol
+from graphtalk.text.spelling import Lexicon
 from graphtalk_model.corpora.dialogue import Corpus, Dialogue, Turn
 from graphtalk_model.teaching.customer import Customer
 from graphtalk_model.teaching.lesson import Lesson, request_symbols

@@ -4,9 +4,9 @@ import random
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from graphtalk.catalog import Catalog
-from graphtalk.settings import Settings
-from graphtalk.spelling import Lexicon
+from graphtalk.seq2seq.catalog import Catalog
+from graphtalk.seq2seq.settings import Settings
+from graphtalk.text.spelling import Lexicon
 from graphtalk_model.corpora.dialogue import Corpus, Dialogue
 from graphtalk_model.teaching.coaching import Coaching
 from graphtalk_model.teaching.imitation import Imitation

@@ -9,9 +9,9 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import astuple, replace
 
-from graphtalk.scene import Scene
-from graphtalk.schema import Schema
-from graphtalk.symbols import Request
+from graphtalk.seq2seq.schema import Schema
+from graphtalk.seq2seq.state import Scene
+from graphtalk.seq2seq.symbols import Request
 from graphtalk_model.corpora.dialogue import Dialogue, Move, Turn
 from graphtalk_model.teaching import phrases
 from graphtalk_model.teaching.moves import Moves, Said

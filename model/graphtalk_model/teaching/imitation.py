@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 from datetime import date
 
-from graphtalk.catalog import Catalog
-from graphtalk.linking import Linker
-from graphtalk.memory import Held, Memory
-from graphtalk.rendering import Piece, Quote, as_utterance, list_of
-from graphtalk.scene import Scene
-from graphtalk.settings import Settings
-from graphtalk.spelling import Lexicon
-from graphtalk.symbols import MARKERS, Symbol
-from graphtalk.text import squash
-from graphtalk.view import View
+from graphtalk.seq2seq.catalog import Catalog
+from graphtalk.seq2seq.features import View
+from graphtalk.seq2seq.linking import Linker
+from graphtalk.seq2seq.memory import Held, Memory
+from graphtalk.seq2seq.rendering import Piece, Quote, as_utterance, list_of
+from graphtalk.seq2seq.settings import Settings
+from graphtalk.seq2seq.state import Scene
+from graphtalk.seq2seq.symbols import MARKERS, Symbol
+from graphtalk.text.spelling import Lexicon
+from graphtalk.text.tokens import squash
 from graphtalk_model.corpora.dialogue import Dialogue
 from graphtalk_model.teaching.lesson import Lesson, request_symbols
 from graphtalk_model.teaching.tagging import tag

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from graphtalk.symbols import Request, Symbol
-from graphtalk.view import View
+from graphtalk.seq2seq.features import View
+from graphtalk.seq2seq.symbols import Request, Symbol
 
 
 class Lesson(NamedTuple):

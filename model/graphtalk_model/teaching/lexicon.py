@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from graphtalk.linking import Linker
-from graphtalk.text import squash, words
+from graphtalk.seq2seq.linking import Linker
+from graphtalk.text.tokens import squash, words
 
 _FEWEST_USES = 3
 

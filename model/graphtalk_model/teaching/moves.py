@@ -4,10 +4,10 @@ import random
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from graphtalk.memory import Topic
-from graphtalk.scene import REFERENCE, Scene
-from graphtalk.schema import Column, TableSchema
-from graphtalk.symbols import Symbol
+from graphtalk.seq2seq.memory import Topic
+from graphtalk.seq2seq.schema import Column, TableSchema
+from graphtalk.seq2seq.state import REFERENCE, Scene
+from graphtalk.seq2seq.symbols import Symbol
 from graphtalk_model.teaching import phrases
 from graphtalk_model.teaching.speaker import Speech
 from graphtalk_model.teaching.wishes import Wish, Wisher

@@ -4,9 +4,9 @@ import random
 import re
 from string import ascii_lowercase
 
-from graphtalk.catalog import Catalog, match_headers
 from graphtalk.kb import KnowledgeBase, Row, Table
-from graphtalk.schema import Schema, TableSchema
+from graphtalk.seq2seq.catalog import Catalog, match_headers
+from graphtalk.seq2seq.schema import Schema, TableSchema
 from graphtalk_model.wording import TableWording, Wording
 
 _VARIANTS = 16

@@ -4,13 +4,13 @@ import random
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 
-from graphtalk.catalog import Catalog
-from graphtalk.english import NEGATIONS, SUCCESSES
-from graphtalk.linking import Linker, Unit
-from graphtalk.schema import TableSchema
-from graphtalk.spelling import Lexicon
-from graphtalk.symbols import FULL_STOPS, Symbol
-from graphtalk.text import squash, words
+from graphtalk.seq2seq.catalog import Catalog
+from graphtalk.seq2seq.linking import Linker, Unit
+from graphtalk.seq2seq.schema import TableSchema
+from graphtalk.seq2seq.symbols import FULL_STOPS, Symbol
+from graphtalk.text.english import NEGATIONS, SUCCESSES
+from graphtalk.text.spelling import Lexicon
+from graphtalk.text.tokens import squash, words
 from graphtalk_model.corpora.dialogue import Dialogue
 from graphtalk_model.teaching.tagging import sentences
 

@@ -10,13 +10,13 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from graphtalk.booking import is_in_hand, is_repeat, requested
-from graphtalk.memory import Held
-from graphtalk.scene import REFERENCE, Scene
-from graphtalk.schema import Column, Schema, TableSchema
-from graphtalk.symbols import Symbol
-from graphtalk.text import words
-from graphtalk.view import cell
+from graphtalk.seq2seq.booking import is_in_hand, is_repeat, requested
+from graphtalk.seq2seq.features import cell
+from graphtalk.seq2seq.memory import Held
+from graphtalk.seq2seq.schema import Column, Schema, TableSchema
+from graphtalk.seq2seq.state import REFERENCE, Scene
+from graphtalk.seq2seq.symbols import Symbol
+from graphtalk.text.tokens import words
 from graphtalk_model.corpora.dialogue import Move
 from graphtalk_model.teaching.sentence_bank import SentenceBank, columns_in
 from graphtalk_model.wording import Wording, plural_noun

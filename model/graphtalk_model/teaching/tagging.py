@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from graphtalk.english import NEGATIONS
 from graphtalk.kb import Row
-from graphtalk.linking import Unit
-from graphtalk.schema import Column, TableSchema
-from graphtalk.symbols import FULL_STOPS, Symbol
-from graphtalk.text import squash
+from graphtalk.seq2seq.linking import Unit
+from graphtalk.seq2seq.schema import Column, TableSchema
+from graphtalk.seq2seq.symbols import FULL_STOPS, Symbol
+from graphtalk.text.english import NEGATIONS
+from graphtalk.text.tokens import squash
 
 _JOINERS = frozenset({",", "or", "and"})
 

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from datetime import timedelta
 from typing import NamedTuple
 
-from graphtalk import english
 from graphtalk.kb import Row
-from graphtalk.scene import Scene
-from graphtalk.schema import Column, TableSchema
-from graphtalk.symbols import Symbol
-from graphtalk.text import squash
-from graphtalk.values import canonical, day_links, links_of, resolve
+from graphtalk.seq2seq.schema import Column, TableSchema
+from graphtalk.seq2seq.state import Scene
+from graphtalk.seq2seq.symbols import Symbol
+from graphtalk.seq2seq.values import canonical, day_links, links_of, resolve
+from graphtalk.text import english
+from graphtalk.text.tokens import squash
 from graphtalk_model.teaching import phrases
 from graphtalk_model.wording import TableWording, expand
 

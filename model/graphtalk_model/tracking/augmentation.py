@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from itertools import product
 from pathlib import Path
 
-from graphtalk.bundle import Bundle
 from graphtalk.kb import KnowledgeBase, Table
-from graphtalk.runtime import Device
+from graphtalk.runtime.bundle import Bundle
+from graphtalk.runtime.sessions import Device
 from graphtalk.simulator import Dialogue, Goal, Options, Simulator
 from graphtalk.simulator.progress import Progress
 from graphtalk_model.tracking import tracker, woz

@@ -11,7 +11,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from graphtalk.text import words
+from graphtalk.text.tokens import words
 from graphtalk_model.gcn_sea.context_encoder import MASKED
 from graphtalk_model.gcn_sea.recurrent import BiGRU
 from graphtalk_model.tracking import woz

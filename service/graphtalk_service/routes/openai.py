@@ -10,7 +10,7 @@ from fastapi import APIRouter, Header, Response
 from pydantic import BaseModel, ConfigDict, Field
 
 from graphtalk.errors import InputError
-from graphtalk.text import MAX_CHARACTERS
+from graphtalk.text.tokens import MAX_CHARACTERS
 from graphtalk_service import schemas
 from graphtalk_service.dialogues import Turn
 from graphtalk_service.protocols import Protocol

@@ -12,7 +12,7 @@ from fastapi import APIRouter, Header, Request, Response
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from graphtalk.errors import InputError, NotFoundError
-from graphtalk.text import MAX_CHARACTERS, tokenize
+from graphtalk.text.tokens import MAX_CHARACTERS, tokenize
 from graphtalk_service import schemas
 from graphtalk_service.dialogues import Dialogues, Turn
 from graphtalk_service.protocols import Protocol

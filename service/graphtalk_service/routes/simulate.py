@@ -7,7 +7,7 @@ from fastapi import APIRouter
 from pydantic import BaseModel, ConfigDict, Field
 
 from graphtalk.simulator.simulator import MESSAGES_LIMIT, SEED_LIMIT, TEMPERATURE_LIMIT, Options, choose_seed
-from graphtalk.text import MAX_CHARACTERS
+from graphtalk.text.tokens import MAX_CHARACTERS
 from graphtalk_service.routes.exchange import Json, ServiceOf
 from graphtalk_service.schemas import SessionRequest
 

@@ -6,9 +6,9 @@ import sys
 import msgspec
 import pytest
 
-from graphtalk.bundle import Manifest, write_bundle
 from graphtalk.cli import main
-from graphtalk.schema import Column, Schema, TableSchema
+from graphtalk.runtime.bundle import Manifest, write_bundle
+from graphtalk.seq2seq.schema import Column, Schema, TableSchema
 
 COLUMNS = (Column("name"), Column("pricerange", searched=True), Column("stars", "number", True), Column("phone"))
 SCHEMA = Schema((TableSchema("hotel", "name", COLUMNS), TableSchema("park", "name", COLUMNS[:1])))

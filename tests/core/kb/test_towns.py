@@ -5,7 +5,7 @@ import re
 import pytest
 
 from graphtalk.kb import load_kb
-from graphtalk.text import squash
+from graphtalk.text.tokens import squash
 from tests.support import ROOT, shared_data
 
 SAMPLE = load_kb(ROOT / "examples/town")

@@ -1,8 +1,8 @@
 import pytest
 
-from graphtalk.bundle import Bundle
 from graphtalk.kb import read_kb
-from graphtalk.runtime import Device
+from graphtalk.runtime.bundle import Bundle
+from graphtalk.runtime.sessions import Device
 from graphtalk.simulator import Simulator
 
 SMALL_TOWN = b"""{

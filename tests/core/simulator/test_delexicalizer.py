@@ -1,6 +1,6 @@
 import pytest
 
-from graphtalk.linking import Linker
+from graphtalk.seq2seq.linking import Linker
 from graphtalk.simulator.delexicalizer import Context, Delexicalizer
 from graphtalk.simulator.vocabulary import ASSISTANT, USER
 

@@ -4,10 +4,10 @@ import math
 
 import pytest
 
-from graphtalk.catalog import Catalog
 from graphtalk.errors import InputError
-from graphtalk.grammar import Progress
-from graphtalk.rendering import Quote, list_of
+from graphtalk.seq2seq.catalog import Catalog
+from graphtalk.seq2seq.grammar import Progress
+from graphtalk.seq2seq.rendering import Quote, list_of
 from graphtalk_model.corpora import camrest, multiwoz
 from graphtalk_model.corpora.dialog_babi import TASKS
 from graphtalk_model.metrics.camrest import task_rates

@@ -3,9 +3,9 @@ from collections import Counter
 
 import pytest
 
-from graphtalk.catalog import Catalog
-from graphtalk.settings import Settings
-from graphtalk.symbols import Request, Symbol
+from graphtalk.seq2seq.catalog import Catalog
+from graphtalk.seq2seq.settings import Settings
+from graphtalk.seq2seq.symbols import Request, Symbol
 from graphtalk_model.corpora.dialogue import Corpus, Turn
 from graphtalk_model.corpora.multiwoz_files import exchanges, read_splits
 from graphtalk_model.corpora.multiwoz_labels import Labeller

@@ -3,7 +3,7 @@
 import pytest
 import torch
 
-from graphtalk.vocabulary import Vocabulary
+from graphtalk.seq2seq.vocabulary import Vocabulary
 from graphtalk_model.gcn_sea.config import PRESETS, make_config
 from graphtalk_model.gcn_sea.model import GCNSeA
 

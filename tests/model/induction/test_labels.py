@@ -1,8 +1,8 @@
 import pytest
 
-from graphtalk.catalog import Catalog
 from graphtalk.kb import KnowledgeBase, Table
-from graphtalk.schema import Column, Schema, TableSchema
+from graphtalk.seq2seq.catalog import Catalog
+from graphtalk.seq2seq.schema import Column, Schema, TableSchema
 from graphtalk_model.corpora.transcript_files import Transcript
 from graphtalk_model.induction.bookings import booking_in, details_named, verdict
 from graphtalk_model.induction.labelling import label

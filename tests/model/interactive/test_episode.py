@@ -3,9 +3,9 @@ from random import Random
 
 import pytest
 
-from graphtalk.english import WEEKDAYS
+from graphtalk.dialogue.reply import Action, Reply
 from graphtalk.errors import InputError
-from graphtalk.reply import Action, Reply
+from graphtalk.text.english import WEEKDAYS
 from graphtalk_model.interactive.agenda_user import AgendaUser
 from graphtalk_model.interactive.booking_desk import BookingDesk
 from graphtalk_model.interactive.episode import NOW, play

@@ -1,7 +1,7 @@
 import pytest
 
-from graphtalk.reply import Action
-from graphtalk.schema import Column, Schema, TableSchema
+from graphtalk.dialogue.reply import Action
+from graphtalk.seq2seq.schema import Column, Schema, TableSchema
 from graphtalk_model.interactive.judge import Judge
 from graphtalk_model.interactive.mentions import Lexicon
 from graphtalk_model.interactive.world import World

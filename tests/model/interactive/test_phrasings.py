@@ -3,7 +3,7 @@ from random import Random
 
 import pytest
 
-from graphtalk.schema import Column, Schema, TableSchema
+from graphtalk.seq2seq.schema import Column, Schema, TableSchema
 from graphtalk_model.corpora.multiwoz_schema import RESTAURANT, TABLES
 from graphtalk_model.interactive.acts import Act
 from graphtalk_model.interactive.keyboard import type_out

@@ -1,7 +1,7 @@
 """A small world, on a schema that no shipped model has, whose answers can be worked out by eye."""
 
-from graphtalk.reply import Action
-from graphtalk.schema import Column, Schema, TableSchema
+from graphtalk.dialogue.reply import Action
+from graphtalk.seq2seq.schema import Column, Schema, TableSchema
 from graphtalk_model.interactive.acts import Message, Wishes
 from graphtalk_model.interactive.judge import Judge
 from graphtalk_model.interactive.mentions import Lexicon

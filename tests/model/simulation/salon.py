@@ -4,7 +4,7 @@ import random
 from argparse import Namespace
 
 from graphtalk.kb import KnowledgeBase, Table
-from graphtalk.schema import Column, Schema, TableSchema
+from graphtalk.seq2seq.schema import Column, Schema, TableSchema
 from graphtalk_model.corpora.transcript_files import Transcript
 from graphtalk_model.simulation.corpus import from_transcripts
 

@@ -1,0 +1,1 @@
+"""Commands, the state of a conversation, the policy and the life of a booking."""

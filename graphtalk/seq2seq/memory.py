@@ -1,0 +1,102 @@
+"""What a session remembers: text, links, parses and copies of rows. No tensors, so it outlives a model."""
+
+from typing import Any
+
+import msgspec
+from msgspec import Struct, structs
+
+from graphtalk.dialogue.reply import Action
+from graphtalk.errors import ConflictError
+from graphtalk.kb import Row
+from graphtalk.seq2seq.index import Condition
+from graphtalk.seq2seq.values import Links
+
+FORMAT = 1
+
+
+class Utterance(Struct, array_like=True):
+    by_user: bool
+    words: list[str]
+    links: dict[int, Links]
+    """By position, for the words that are mentions."""
+    heads: list[int] | None = None
+    """The dependency parse, once it has been needed."""
+
+
+class Held(Struct, frozen=True, array_like=True):
+    """A copy of a row, and its position in the KB of `Memory.kb_version`; -1 if it has left the table."""
+
+    position: int
+    cells: Row
+
+
+class Topic(Struct, omit_defaults=True):
+    """Where the conversation stands on one table."""
+
+    key: str | None = None
+    """The column that names its rows."""
+    wants: dict[str, dict[str, str]] = {}
+    """By column, the value for `is`, `min`, `max` or `like`, or an empty one for `any`."""
+    conditions: tuple[Condition, ...] = ()
+    """The last lookup."""
+    matches: int | None = None
+    focus: Held | None = None
+    """The row last named."""
+    earlier: list[Held] = []
+    """Rows named before it, the latest first."""
+    passed: list[int] = []
+    """Positions already offered from the last lookup."""
+    asks: list[str] = []
+    """Columns that were asked about and not yet told."""
+    details: dict[str, str] = {}
+    booking: Action | None = None
+
+
+class Memory(Struct):
+    format: int = FORMAT
+    kb_version: str = ""
+    utterances: list[Utterance] = []
+    topics: dict[str, Topic] = {}
+    active: str | None = None
+    heard: Links = {}
+    """The user's latest value of each type, where no lookup has yet taken it up."""
+
+    def to_bytes(self) -> bytes:
+        return msgspec.json.encode(self)
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "Memory":
+        try:
+            memory = _DECODER.decode(data)
+        except msgspec.ValidationError:
+            _check_format(msgspec.json.decode(data).get("format", FORMAT))
+            raise
+        _check_format(memory.format)
+        return memory
+
+    def copy(self) -> "Memory":
+        """A copy that a turn may change. It replaces a topic's fields, and never changes them in place."""
+        topics = {name: structs.replace(topic) for name, topic in self.topics.items()}
+        utterances = [said if said.heads else structs.replace(said) for said in self.utterances]
+        return structs.replace(self, utterances=utterances, topics=topics, heard=dict(self.heard))
+
+    def graph(self) -> dict[str, list[dict[str, Any]]]:
+        """The rows that were discussed: each one's name, joined to its cells."""
+        nodes, edges = [], []
+        for table, topic in self.topics.items():
+            for number, held in enumerate(filter(None, [topic.focus, *topic.earlier])):
+                row = f"{table}/{number}"
+                for column, cell in held.cells.items():
+                    node = row if column == topic.key else f"{row}/{column}"
+                    nodes.append({"id": node, "label": cell, "table": table, "column": column})
+                    if node != row:
+                        edges.append({"source": row, "target": node, "label": column})
+        return {"nodes": nodes, "edges": edges}
+
+
+_DECODER = msgspec.json.Decoder(Memory)
+
+
+def _check_format(found: int) -> None:
+    if found > FORMAT:
+        raise ConflictError(f"This session has format {found}, and this graphtalk reads up to {FORMAT}. Upgrade it.")

@@ -1,0 +1,133 @@
+"""The turn loop: takes a batch of turns through passes of the model, until each has a reply or an action."""
+
+import math
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+
+from msgspec import structs
+
+from graphtalk.errors import InputError
+from graphtalk.kb import KnowledgeBase, Table
+from graphtalk.runtime.bundle import Bundle
+from graphtalk.runtime.sessions import Device
+from graphtalk.seq2seq.catalog import Catalog
+from graphtalk.seq2seq.memory import Memory
+from graphtalk.seq2seq.network import Runnable
+from graphtalk.seq2seq.schema import Schema
+from graphtalk.seq2seq.search import Search
+from graphtalk.seq2seq.settings import Settings
+from graphtalk.seq2seq.state import Scene
+from graphtalk.seq2seq.turn import PendingTurn
+from graphtalk.seq2seq.vocabulary import Vocabulary
+from graphtalk.seq2seq.writer import Writer
+from graphtalk.text.english import outcome_told
+from graphtalk.text.tokens import check_message, tokenize
+
+__all__ = ["FALLBACK", "PendingTurn", "Responder", "bundled_kb"]
+
+FALLBACK = "Sorry, I can't help with that. Could you put it another way?"
+
+
+class Responder:
+    """Does no I/O, and keeps no session. Use it from one thread at a time."""
+
+    def __init__(
+        self,
+        bundle: Bundle,
+        device: Device,
+        *,
+        fallback: str | None = None,
+        threshold: float | None = None,
+        graphs: Mapping[str, Runnable] | None = None,
+    ) -> None:
+        if bundle.manifest.kind != "assistant":
+            raise InputError(f'"{bundle.manifest.name}" is a {bundle.manifest.kind}. Name an assistant, such as town.')
+        self.bundle = bundle
+        self.device = device
+        self.schema = bundle.read_json("schema.json", Schema)
+        self.settings = bundle.read_json("settings.json", Settings)
+        self.threshold = self.settings.threshold if threshold is None else threshold
+        vocabulary = bundle.read_json("vocabulary.json", Vocabulary)
+        self.lexicon = vocabulary.lexicon()
+        self._fallback = fallback or FALLBACK
+        self.writer = Writer(bundle, self.settings, vocabulary, self.lexicon, device, graphs)
+        self._off_topic = self.writer.encoder.output_ids.get("<fallback>")
+
+    def start(
+        self, text: str, memory: Memory, catalog: Catalog, *, now: datetime, explain: bool = False
+    ) -> PendingTurn:
+        """Begin a turn. `memory` is left as it is."""
+        check_message(text)
+        scene = Scene(memory.copy(), catalog, self.settings, now.date())
+        scene.hear(text, catalog.linker.link(text, self.lexicon, scene.today))
+        return PendingTurn(scene, memory, self._fallback, explain=explain)
+
+    def advance(self, drafts: Sequence[PendingTurn]) -> dict[str, float]:
+        """Go on until each draft has a reply or a pending action. Returns the seconds spent in each stage."""
+        spent: defaultdict[str, float] = defaultdict(float)
+        while waiting := [draft for draft in drafts if draft.is_waiting]:
+            scenes = [draft.scene for draft in waiting]
+            attending = [draft.explanation for draft in waiting]
+            for draft, search in zip(waiting, self.writer.write(scenes, spent, explanations=attending), strict=True):
+                if not draft.scene.passes:
+                    draft.confidence = self._confidence(search)
+                understood = search.found is not None and draft.confidence >= self.threshold
+                draft.take(search.found.progress if search.found and understood else None)
+        return spent
+
+    def recall(
+        self, messages: Sequence[tuple[str, str]], catalog: Catalog, *, now: datetime, memory: Memory | None = None
+    ) -> Memory:
+        """What a transcript would have left, after `memory`. Its lookups are run again; its actions are not."""
+        memory = memory or Memory()
+        for position, (role, text) in enumerate(messages):
+            after_user = position > 0 and messages[position - 1][0] == "user"
+            if role == "user" and tokenize(text):
+                answers = [said for speaker, said in messages[position + 1 : position + 2] if speaker != "user"]
+                memory = self._replay(text, answers[0] if answers else None, memory, catalog, now)
+            elif role != "user" and not after_user:
+                memory = self.overhear(text, memory, catalog, now=now)
+        return memory
+
+    def overhear(self, response: str, memory: Memory, catalog: Catalog, *, now: datetime) -> Memory:
+        """`memory`, had the last response been this one."""
+        scene = Scene(memory.copy(), catalog, self.settings, now.date())
+        scene.overhear(catalog.linker.link(response, self.lexicon, scene.today))
+        return scene.memory
+
+    def warm_up(self) -> None:
+        """Run every graph once, and on a GPU each usual batch size, so that no user waits for that."""
+        table = next(table for table in self.schema.tables if table.key)
+        names = [column.name for column in table.columns]
+        catalog = Catalog(self.schema, KnowledgeBase({table.name: Table(names, [dict.fromkeys(names, "1")])}))
+        for size in sorted({self.device.bucket(size) for size in (1, 16, 32, 64)} if self.device.binds else {1}):
+            for length in (1, 4, 8, 16) if self.device.binds else (1,):
+                text = f"a {table.name} " * length
+                self.advance([self.start(text, Memory(), catalog, now=datetime.now()) for _ in range(size)])
+
+    def _confidence(self, search: Search) -> float:
+        """That the message is on topic; for a model that has met no other, that it has begun rightly."""
+        assert search.first is not None
+        if self._off_topic is None:
+            return math.exp(search.first.scores.max())
+        return 1 - math.exp(search.first.scores[self._off_topic])
+
+    def _replay(self, text: str, answer: str | None, memory: Memory, catalog: Catalog, now: datetime) -> Memory:
+        draft = self.start(text, memory, catalog, now=now)
+        self.advance([draft])
+        if draft.action:
+            status, reference = outcome_told(answer or "")
+            draft.settle(structs.replace(draft.action, status=status, reference=reference))
+            self.advance([draft])
+        assert draft.reply is not None
+        if answer is None or draft.reply.fallback or draft.reply.response == answer.strip():
+            return draft.memory
+        return self.overhear(answer, draft.memory, catalog, now=now)
+
+
+def bundled_kb(bundle: Bundle) -> KnowledgeBase | None:
+    """The tables that a bundle carries, if it does."""
+    if "kb.json" not in bundle.manifest.files:
+        return None
+    return KnowledgeBase(bundle.read_json("kb.json", dict[str, Table]))

@@ -1,0 +1,98 @@
+"""One turn on its way through the passes of the model."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from graphtalk.dialogue.reply import Action, Entity, Lookup, Reply
+from graphtalk.seq2seq.booking import due
+from graphtalk.seq2seq.grammar import Progress
+from graphtalk.seq2seq.memory import Memory
+from graphtalk.seq2seq.rendering import Piece, Quote, as_utterance, render
+from graphtalk.seq2seq.state import Scene
+from graphtalk.seq2seq.symbols import FULL_STOPS, Request
+
+_MOST_PASSES = 9
+# For when an action has run and the model finds no true way to say so.
+_OUTCOMES = {
+    "confirmed": "your booking is confirmed",
+    "refused": "the booking was refused",
+    "failed": "the booking failed",
+    "unknown": "it is not known whether the booking went through",
+}
+
+
+class PendingTurn:
+    """Ends with a `reply` and a new `memory`. On the way it may wait for its `action` to be settled."""
+
+    def __init__(self, scene: Scene, before: Memory, fallback: str, *, explain: bool) -> None:
+        self.scene = scene
+        self.memory = before
+        self.action: Action | None = None
+        self.reply: Reply | None = None
+        self.confidence = 0.0
+        self.pieces: list[Piece] = []
+        self.explanation: dict[str, Any] | None = {} if explain else None
+        self._fallback = fallback
+
+    @property
+    def is_waiting(self) -> bool:
+        """Whether it needs another pass of the model."""
+        return self.reply is None and self.action is None
+
+    def settle(self, action: Action) -> None:
+        """Take the outcome of `self.action`."""
+        if self.action is None or action.status == "pending":
+            raise ValueError("Only a pending action can be settled, and only with an outcome.")
+        self.action = None
+        self.scene.settle(action)
+
+    def take(self, progress: Progress | None) -> None:
+        """Carry out a pass. None is a pass that the model could not, or would not, write."""
+        scene = self.scene
+        if progress is None or len(scene.passes) >= _MOST_PASSES:
+            self._give_up()
+        elif progress.table:
+            scene.run(Request(progress.table.name, progress.edits))
+        elif progress.ending == "book":
+            self.action = due(scene)
+        else:
+            if self.pieces and self.pieces[-1] not in FULL_STOPS:
+                self.pieces.append(".")
+            self.pieces += progress.pieces
+            scene.spoke(progress.row, progress.told)
+            if progress.ending == "end":
+                self._finish(self.pieces, fallback=False)
+
+    def _give_up(self) -> None:
+        scene = self.scene
+        if "outcome" in scene.events:
+            action = scene.actions[-1]
+            pieces: list[Piece] = [*self.pieces, *_OUTCOMES[action.status].split(), "."]
+            if action.status == "confirmed" and action.reference:
+                quote = Quote(action.reference, "action", action.table, None, None, "reference")
+                pieces += ["the", "reference", "is", quote, "."]
+            if action.message:
+                pieces.append(Quote(action.message, "action", action.table, None, None, "message"))
+            self._finish(pieces, fallback=True)
+        elif self.pieces:
+            self._finish(self.pieces, fallback=False)
+        else:
+            self._answer(self._fallback, [], fallback=True, lookups=[])
+
+    def _finish(self, pieces: Sequence[Piece], *, fallback: bool) -> None:
+        scene = self.scene
+        scene.close(as_utterance(pieces, value_words=scene.settings.value_words))
+        self.memory = scene.memory
+        self._answer(*render(pieces, scene.settings.local_words), fallback=fallback, lookups=scene.lookups)
+
+    def _answer(self, text: str, entities: list[Entity], *, fallback: bool, lookups: list[Lookup]) -> None:
+        self.reply = Reply(
+            response=text,
+            entities=entities,
+            lookups=lookups,
+            actions=self.scene.actions,
+            confidence=round(self.confidence, 2),
+            fallback=fallback,
+            kb_version=self.scene.catalog.version,
+            explanation=self.explanation,
+        )

@@ -1,0 +1,38 @@
+import numpy as np
+
+from graphtalk.seq2seq.cache import Habits
+from graphtalk.seq2seq.features import View
+from graphtalk.seq2seq.grammar import Grammar
+from graphtalk.seq2seq.pointing import Pointer
+from graphtalk.seq2seq.rendering import render
+from graphtalk.seq2seq.search import Search, Step
+from graphtalk.seq2seq.symbols import Symbol
+from tests.core.world import LEXICON, hear, request
+
+TOKENS = ["<start>", "try", "<cell:name>", "<none>", "there is none", "<end>"]
+# By the last symbol, a model that always wants to offer something.
+CHANCES = {0: {1: 0.9, 3: 0.1}, 1: {2: 1.0}, 2: {5: 1.0}, 3: {4: 1.0}, 4: {5: 1.0}}
+
+
+def decode(food, habits=None):
+    view = View(request(hear("…"), "restaurant", f"<is:food={food}>"))
+    search = Search(Grammar(view, Pointer(view, LEXICON, [])), [Symbol.parse(t) for t in TOKENS], habits)
+    running, calls, steps = search.run(np.zeros(1, np.float32), (0, 0, 0)), 0, None
+    try:
+        while True:
+            question = running.send(steps)
+            scores = [np.log([CHANCES.get(s, {}).get(n, 1e-9) for n in range(len(TOKENS))]) for s in question.symbols]
+            calls, steps = calls + 1, [Step(row, np.zeros(50), np.zeros(1), None) for row in scores]
+    except StopIteration:
+        return render(search.found.progress.pieces)[0], calls
+
+
+def test_the_search_goes_back_from_a_dead_end():
+    assert decode("greek")[0] == "There is none."
+
+
+def test_a_draft_saves_calls_and_changes_nothing():
+    habits = Habits()
+    assert decode("sri lankan", habits) == ("Try The Junction.", 3)
+    assert decode("sri lankan", habits) == ("Try The Junction.", 1)
+    assert decode("greek", habits)[0] == "There is none."
