@@ -1,0 +1,1 @@
+"""Turns acts into text and entities, by templates."""

@@ -1,0 +1,1 @@
+"""Reads a message, with the state and the tables, into commands."""

@@ -1,0 +1,1 @@
+"""Filters and orders, and running them on a table."""
