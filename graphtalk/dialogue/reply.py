@@ -1,13 +1,18 @@
 """What a turn gives back."""
 
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from msgspec import Struct
 
 from graphtalk.kb import Row
 
-Where = dict[str, str | dict[str, str | float]]
-"""By column, a value or a range such as {"min": "09:00"}."""
+Where = dict[str, str | dict[str, Any]]
+"""By column, a value or a condition: a range of `min`, `max`, `above` and `below`, or a list under `not` or `any`."""
+
+Details = dict[str, str | int]
+
+ActionType = Literal["book", "change", "cancel", "check"]
+ACTION_TYPES: tuple[ActionType, ...] = get_args(ActionType)
 
 Status = Literal["pending", "confirmed", "refused", "failed", "unknown"]
 
@@ -24,28 +29,34 @@ class Entity(Struct, frozen=True):
     row: int | None
 
 
-class Lookup(Struct, frozen=True):
+class Lookup(Struct, frozen=True, omit_defaults=True):
     table: str
     where: Where
     matches: int
+    order: dict[str, str] | None = None
+    """As in {"column": "price", "direction": "ascending"}."""
 
 
 class Action(Struct, frozen=True, kw_only=True):
-    """A booking. The turn loop fills in what is wanted; whoever runs it, the ids and the outcome."""
+    """A booking, or a request about one. The engine fills in what is wanted; whoever runs it, ids and outcome."""
 
     id: str = ""
-    type: Literal["book"] = "book"
+    type: ActionType = "book"
     session_id: str = ""
     table: str
     row: int | None
     item: Row | None
-    details: dict[str, str | int]
+    details: Details
     status: Status = "pending"
     reference: str | None = None
     message: str | None = None
     """The operator's own words, passed on to the user."""
     facts: dict[str, str] = {}
     """What the operator adds about a service with no rows, by column: a taxi's `phone`."""
+    booking_id: str | None = None
+    """For a change or a cancellation, the `id` of the `book` action."""
+    alternatives: list[Details] = []
+    """What the operator offers instead, with a refusal."""
 
 
 class Reply(Struct, frozen=True, kw_only=True):
@@ -57,3 +68,9 @@ class Reply(Struct, frozen=True, kw_only=True):
     fallback: bool
     kb_version: str
     explanation: dict[str, Any] | None = None
+    handoff: bool = False
+    """A person should take over."""
+    proposal: Action | None = None
+    """The action that has been read back, and awaits a yes."""
+    suggestions: list[str] = []
+    """Replies to offer as buttons."""

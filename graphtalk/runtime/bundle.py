@@ -11,7 +11,7 @@ import msgspec
 
 from graphtalk.errors import BundleError, NotFoundError
 
-FORMAT = 1
+NEWEST_FORMAT = 2
 MANIFEST = "manifest.json"
 SHIPPED = Path(__file__).parents[1] / "models"
 
@@ -19,7 +19,8 @@ T = TypeVar("T")
 
 
 class Manifest(msgspec.Struct, frozen=True, kw_only=True):
-    format: int = FORMAT
+    format: int = 1
+    """1 writes its responses word by word, and 2 writes commands."""
     kind: Literal["assistant", "simulator"]
     name: str
     credit: str
@@ -88,10 +89,10 @@ def write_bundle(folder: Path, manifest: Manifest, files: Mapping[str, bytes]) -
 def _read_manifest(file: Path) -> Manifest:
     try:
         fields = json.loads(file.read_bytes())
-        if fields["format"] > FORMAT:
+        if fields["format"] > NEWEST_FORMAT:
             raise BundleError(
-                f"{file.parent} has bundle format {fields['format']}, and this graphtalk reads up to {FORMAT}. "
-                "Upgrade graphtalk."
+                f"{file.parent} has bundle format {fields['format']}, and this graphtalk reads up to "
+                f"{NEWEST_FORMAT}. Upgrade graphtalk."
             )
         return msgspec.convert(fields, Manifest)
     except (ValueError, KeyError, TypeError, msgspec.ValidationError) as error:
