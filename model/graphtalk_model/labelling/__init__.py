@@ -1,0 +1,1 @@
+"""Labelled messages for the reader, and the public corpora mapped to them."""
