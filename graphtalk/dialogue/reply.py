@@ -1,9 +1,11 @@
 """What a turn gives back."""
 
+from collections.abc import Iterable
 from typing import Any, Literal, get_args
 
 from msgspec import Struct
 
+from graphtalk.errors import InputError
 from graphtalk.kb import Row
 
 Where = dict[str, str | dict[str, Any]]
@@ -15,6 +17,19 @@ ActionType = Literal["book", "change", "cancel", "check"]
 ACTION_TYPES: tuple[ActionType, ...] = get_args(ActionType)
 
 Status = Literal["pending", "confirmed", "refused", "failed", "unknown"]
+
+
+def allowed_action_types(named: Iterable[str] | None, *, has_handler: bool) -> frozenset[str]:
+    """`book`, and those that are named, since a handler that was written for bookings would take any action for one.
+
+    With no handler a booking can be changed and cancelled, but there is nobody to answer a check.
+    """
+    if named is None:
+        named = () if has_handler else ("change", "cancel")
+    types = frozenset(name.strip() for name in (named.split(",") if isinstance(named, str) else named))
+    if unknown := sorted(types.difference(ACTION_TYPES)):
+        raise InputError(f'"{unknown[0]}" is not a type of action. Choose from {", ".join(ACTION_TYPES)}.')
+    return types | {"book"}
 
 
 class Entity(Struct, frozen=True):
