@@ -1,0 +1,161 @@
+"""A table with its cells parsed, held as arrays so that a search never loops over rows."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from graphtalk.kb.cell_values import read_clock, read_day, read_flag, shows_day_first, split_items
+from graphtalk.kb.config import Config
+from graphtalk.kb.hours import Hours, is_open, read_hours
+from graphtalk.kb.quantities import convert, read_quantity
+from graphtalk.kb.schema import Column, Kind, TableSchema
+from graphtalk.kb.spellings import Spellings
+from graphtalk.kb.tables import Row
+
+ORDERED_KINDS = (Kind.QUANTITY, Kind.SCALE, Kind.TIME, Kind.DATE)
+
+
+class ColumnIndex:
+    """Each distinct cell is parsed once. A cell's code is its place in `cells`, and an empty one's is -1."""
+
+    def __init__(self, column: Column, rows: Sequence[Row], counts: Mapping[str, int], config: Config) -> None:
+        self.column = column
+        self.cells = sorted(counts, key=counts.__getitem__, reverse=True)
+        self._rows, self._counts = rows, counts
+        self._day_first, self._aliases = config.day_first, config.aliases
+
+    @cached_property
+    def codes(self) -> NDArray[np.intp]:
+        """By row."""
+        code, name = {cell: code for code, cell in enumerate(self.cells)}, self.column.name
+        return np.array([code.get(row.get(name, ""), -1) for row in self._rows], dtype=np.intp)
+
+    @cached_property
+    def holders(self) -> dict[str, list[int]]:
+        """By value, commonest first, the codes of the cells that hold it. Letter case makes no difference."""
+        spellings: dict[str, str] = {}
+        holders: dict[str, list[int]] = {}
+        for code, cell in enumerate(self.cells):
+            for value in split_items(cell) if self.column.kind is Kind.LIST else (cell,):
+                holders.setdefault(spellings.setdefault(value.lower(), value), []).append(code)
+        if self.column.kind is not Kind.LIST:
+            return holders
+        totals = Counter({item: sum(self._counts[self.cells[c]] for c in codes) for item, codes in holders.items()})
+        return {item: holders[item] for item, _ in totals.most_common()}
+
+    @cached_property
+    def values(self) -> Sequence[str]:
+        return list(self.holders)
+
+    @cached_property
+    def spellings(self) -> Spellings:
+        return Spellings(self.values, self._aliases)
+
+    @cached_property
+    def numbers(self) -> NDArray[np.float64]:
+        """By code, NaN where there is none: a quantity, a level's height, minutes, a date's ordinal, or 1 for yes."""
+        return np.array([*map(self.parse, self.cells), None], dtype=np.float64)
+
+    @cached_property
+    def hours(self) -> list[Hours | None]:
+        """By code."""
+        return [*map(read_hours, self.cells), None]
+
+    @cached_property
+    def day_first(self) -> bool:
+        """The order that the cells show, else the configured one, else the day first."""
+        shown = Counter(order for order in map(shows_day_first, self.cells) if order is not None)
+        return shown.most_common(1)[0][0] if shown else self._day_first is not False
+
+    def parse(self, cell: str) -> float | None:
+        match self.column.kind:
+            case Kind.QUANTITY:
+                quantity = read_quantity(cell)
+                if not quantity or not self.column.unit:
+                    return quantity.value if quantity else None
+                return convert(quantity, self.column.unit)
+            case Kind.SCALE:
+                levels = [level.lower() for level in self.column.levels]
+                return levels.index(cell.lower()) if cell.lower() in levels else None
+            case Kind.TIME:
+                return read_clock(cell)
+            case Kind.DATE:
+                day = read_day(cell, self.day_first)
+                return day.toordinal() if day else None
+            case Kind.FLAG:
+                return read_flag(cell)
+            case _:
+                return None
+
+
+class TableIndex:
+    def __init__(
+        self,
+        schema: TableSchema,
+        rows: Sequence[Row],
+        counts: Mapping[str, Mapping[str, int]] | None = None,
+        config: Config | None = None,
+    ) -> None:
+        """`counts` is what `count_cells` gives, where the caller already has it."""
+        self.schema = schema
+        self.rows = rows
+        counts = counts or {column.name: count_cells(rows, column.name) for column in schema.columns}
+        self.columns = {
+            column.name: ColumnIndex(column, rows, counts[column.name], config or Config()) for column in schema.columns
+        }
+
+    def name(self, row: int) -> str:
+        """The row's key, or where that is empty, its first cell."""
+        cells = self.rows[row]
+        return cells.get(self.schema.key or "") or next(iter(cells.values()), self.schema.label)
+
+    def locate(self, cells: Row) -> int | None:
+        """Where a stored copy of a row is now: the row with its key that is most like it."""
+        key = self.schema.key or ""
+        namesakes = self._by_key.get(cells.get(key, ""), [])
+        if len(namesakes) == 1 and key in cells:
+            return namesakes[0]
+        if not namesakes:
+            return None
+        rows = np.array(namesakes)
+        agreement = np.zeros(len(rows), dtype=np.intp)
+        for name, column in self.columns.items():
+            agreement += column.codes[rows] == self._codes[name].get(cells.get(name, ""), -2 if name in cells else -1)
+        best = int(agreement.argmax())
+        return namesakes[best] if key in cells or agreement[best] == len(self.columns) else None
+
+    def values(self, column: str) -> Sequence[str]:
+        """The distinct cells, or a list's items, commonest first."""
+        return self.columns[column].values
+
+    def number(self, row: int, column: str) -> float | None:
+        """What the cell is ordered by."""
+        index = self.columns[column]
+        number = float(index.numbers[index.codes[row]])
+        return None if np.isnan(number) else number
+
+    def flag(self, row: int, column: str) -> bool | None:
+        return read_flag(self.rows[row].get(column, ""))
+
+    def is_open(self, row: int, column: str, when: datetime) -> bool | None:
+        hours = read_hours(self.rows[row].get(column, ""))
+        return None if hours is None else is_open(hours, when.weekday(), when.hour * 60 + when.minute)
+
+    @cached_property
+    def _by_key(self) -> dict[str, list[int]]:
+        found: dict[str, list[int]] = {}
+        for number, row in enumerate(self.rows):
+            found.setdefault(row.get(self.schema.key or "", ""), []).append(number)
+        return found
+
+    @cached_property
+    def _codes(self) -> dict[str, dict[str, int]]:
+        return {name: {cell: code for code, cell in enumerate(index.cells)} for name, index in self.columns.items()}
+
+
+def count_cells(rows: Sequence[Row], column: str) -> Counter[str]:
+    return Counter([cell for row in rows if (cell := row.get(column))])

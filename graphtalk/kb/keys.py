@@ -1,0 +1,66 @@
+"""Chooses the column that a person would call a row by, and the one that rows are ranked by."""
+
+import re
+from collections.abc import Mapping, Sequence
+from itertools import islice
+
+from graphtalk.kb.headers import read_header, row_labels, singular_noun
+from graphtalk.kb.inference import Counts
+from graphtalk.kb.schema import Column, Kind
+
+_NAME_WORDS = frozenset(("name", "title"))
+_THING_WORDS = frozenset(
+    ["model", "product", "item", "property", "listing", "dish", "game", "book", "film", "movie", "song", "album", "course", "class", "tour", "trip", "package", "plan", "tariff", "service", "venue", "player", "person", "employee", "doctor", "vehicle", "event", "show", "activity", "treatment", "room", "house"]
+)
+_CODE_WORDS = frozenset(("id", "code", "reference", "sku", "number", "serial", "isbn", "key", "plu"))
+_ATTRIBUTE_WORDS = frozenset(
+    ["description", "notes", "note", "comments", "summary", "details", "type", "category", "kind", "genre", "city", "country", "area", "location", "region", "job", "brand", "make", "maker", "manufacturer", "author", "director", "owner", "host", "tutor", "manager", "contact", "agent", "colour", "color", "status", "result", "score", "record"]
+)
+_RATING_WORDS = frozenset(("rating", "stars", "rated"))
+_CODE = re.compile(r"(?=.*\d)[\w#./:-]+(?: - \w+)?|[A-Z]{1,4}|[\d\W]+")
+_KIND_SCORES = {Kind.TEXT: 0.0, Kind.LIST: -2.5, Kind.QUANTITY: -3.0, Kind.DATE: -3.0, Kind.CONTACT: -2.5}
+
+
+def choose_key(table: str, columns: Sequence[Column], counts: Mapping[str, Counts], rows: int) -> str | None:
+    noun = row_labels(table, None)[0].split()
+    scores = [
+        _key_score(column, counts[column.name], rows, noun) - min(position, 8) * 0.12
+        for position, column in enumerate(columns)
+    ]
+    return columns[scores.index(max(scores))].name if columns else None
+
+
+def choose_rank(columns: Sequence[Column]) -> str | None:
+    """A column of ratings, if there is one."""
+    ratings = []
+    for column in columns:
+        words = set(read_header(column.name).words)
+        rated = words & _RATING_WORDS or ("score" in words and words & {"review", "user", "customer", "guest"})
+        if column.kind is Kind.QUANTITY and rated and not words & {"number", "count", "age", "power", "id", "date"}:
+            ratings.append(("stars" in words, column.name))
+    return min(ratings, key=lambda rating: rating[0])[1] if ratings else None
+
+
+def is_code(cell: str) -> bool:
+    return len(cell) < 40 and _CODE.fullmatch(cell) is not None
+
+
+def _key_score(column: Column, counts: Counts, rows: int, noun: Sequence[str]) -> float:
+    words = [singular_noun(word) for word in read_header(column.name).words]
+    sample = list(islice(counts, 50))
+    score = _KIND_SCORES.get(column.kind, -6.0) + 6 * len(counts) / max(rows, 1)
+    if sample:
+        score += 2 * sum(counts.values()) / rows
+        if column.kind is Kind.TEXT:
+            score -= 2.2 * sum(map(is_code, sample)) / len(sample)
+        score -= 3 * sum(len(cell) > 60 for cell in sample) / len(sample)
+        score += 0.5 * sum(cell[0].isupper() for cell in sample) / len(sample)
+    rest = [word for word in words if word not in _NAME_WORDS and word not in ("full", "common", "display")]
+    own = all(word in noun for word in rest)
+    if words[-1] in _CODE_WORDS:
+        return score + (0.5 if column.kind is Kind.QUANTITY else -0.5) + 0.5 * (words[0] in noun)
+    if _ATTRIBUTE_WORDS.intersection(words) and not own:
+        return score - 1
+    if len(rest) < len(words):
+        return score + (3.5 if own else 2.5) + 0.3 * ("name" in words)
+    return score + (3 if own or words[-1] == noun[-1] else 1.5 if words[-1] in _THING_WORDS else 0)

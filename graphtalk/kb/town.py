@@ -1,0 +1,139 @@
+"""The tables that the `town` model knows. Tables like them keep its names, and book as they do under it."""
+
+from collections.abc import Sequence
+
+from graphtalk.kb.schema import Column, Detail, DetailKind, Kind, TableSchema
+from graphtalk.text.english import plural
+from graphtalk.text.tokens import squash
+
+
+def _column(name: str, label: str, *labels: str, kind: Kind = Kind.TEXT, needed: str = "") -> Column:
+    return Column(name=name, kind=kind, label=label, labels=labels, needed=needed)
+
+
+_NAME = _column("name", "name")
+_AREA = _column("area", "area", "location", "district", "neighbourhood")
+_PRICE_RANGE = _column("pricerange", "price range", "price", "budget")
+_TYPE = _column("type", "type", "category", "kind")
+_CONTACTS = (
+    _column("phone", "phone number", "telephone", "telephone number", "tel", "contact number"),
+    _column("address", "address", "street address", "street"),
+    _column("postcode", "postcode", "postal code", "zip code", "zip"),
+)
+_PEOPLE = Detail(name="people", kind=DetailKind.PEOPLE)
+_DATE = Detail(name="date", kind=DetailKind.DATE)
+
+# The kinds of these tables' columns are inferred from their cells, like any others'.
+TABLES = (
+    TableSchema(
+        name="restaurant",
+        label="restaurant",
+        plural="restaurants",
+        key="name",
+        columns=(
+            _NAME,
+            _column("food", "food type", "cuisine", "type of food"),
+            _AREA,
+            _PRICE_RANGE,
+            *_CONTACTS,
+            _column("rating", "rating", "score"),
+        ),
+        bookable=True,
+        details=(_PEOPLE, _DATE, Detail(name="time", kind=DetailKind.TIME, earliest_hour=10)),
+        rank_by="rating",
+    ),
+    TableSchema(
+        name="hotel",
+        label="hotel",
+        plural="hotels",
+        labels=("accommodation", "lodging"),
+        key="name",
+        columns=(
+            _NAME,
+            _AREA,
+            _PRICE_RANGE,
+            _TYPE,
+            _column("stars", "star rating", "star"),
+            _column("parking", "parking", "free parking", "car park"),
+            _column("internet", "internet", "wifi", "free wifi"),
+            *_CONTACTS,
+        ),
+        bookable=True,
+        details=(_PEOPLE, _DATE, Detail(name="nights", kind=DetailKind.NIGHTS)),
+    ),
+    TableSchema(
+        name="attraction",
+        label="attraction",
+        plural="attractions",
+        labels=("sight",),
+        key="name",
+        columns=(
+            _NAME,
+            _TYPE,
+            _AREA,
+            _column("entrance fee", "entrance fee", "admission", "entry fee", "fee", "price"),
+            *_CONTACTS,
+        ),
+    ),
+    TableSchema(
+        name="train",
+        label="train",
+        plural="trains",
+        labels=("timetable",),
+        key="trainID",
+        columns=(
+            _column("trainID", "train ID", "train number", "id"),
+            _column("departure", "departure", "from", "origin", needed="departure"),
+            _column("destination", "destination", "to", needed="destination"),
+            _column("day", "day", "weekday", needed="day"),
+            _column("leaveAt", "departure time", "leaves", "departs"),
+            _column("arriveBy", "arrival time", "arrives", "arrival"),
+            _column("price", "price", "fare", "cost"),
+            _column("duration", "travel time", "journey time"),
+        ),
+        bookable=True,
+        details=(_PEOPLE, _DATE),
+    ),
+)
+TAXI = TableSchema(
+    name="taxi",
+    label="taxi",
+    plural="taxis",
+    labels=("cab",),
+    key=None,
+    columns=(
+        _column("departure", "departure", "from", kind=Kind.PLACE, needed="departure"),
+        _column("destination", "destination", "to", kind=Kind.PLACE, needed="destination"),
+        _column("leaveAt", "departure time", kind=Kind.TIME, needed="time"),
+        _column("arriveBy", "arrival time", kind=Kind.TIME, needed="time"),
+    ),
+    bookable=True,
+    details=(_DATE,),
+)
+
+
+def match_table(name: str, headers: Sequence[str]) -> tuple[TableSchema, dict[str, str]] | None:
+    """The table that this one is named as, or has exactly the columns of, and by header the names of its columns."""
+    spelt = {squash(header) for header in headers}
+    for table in TABLES:
+        columns = {squash(column.name) for column in table.columns}
+        named = squash(name) in {squash(form) for noun in (table.name, *table.labels) for form in (noun, plural(noun))}
+        if named or spelt in (columns, columns - {table.rank_by}):
+            names = _match_headers(table, headers)
+            required = {column.name for column in table.columns if column.needed or column.name == table.key}
+            # A timetable of classes is no table of trains.
+            if required <= set(names.values()) or squash(name) in (table.name, table.plural):
+                return table, names
+    return None
+
+
+def _match_headers(table: TableSchema, headers: Sequence[str]) -> dict[str, str]:
+    """A header means a column if it is its name in any spelling, or else one of its labels."""
+    free = {squash(header): header for header in reversed(headers)}
+    found = {column.name: free.pop(squash(column.name)) for column in table.columns if squash(column.name) in free}
+    for column in table.columns:
+        own = (table.name, f"{table.name} name") if column.name == table.key else ()
+        for key in map(squash, (column.label, *column.labels, *own)):
+            if column.name not in found and key in free:
+                found[column.name] = free.pop(key)
+    return {header: name for name, header in found.items()}
