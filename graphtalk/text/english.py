@@ -4,21 +4,21 @@ import re
 from typing import Literal
 
 
-def _words(text: str) -> frozenset[str]:
+def word_set(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-FUNCTION_WORDS = _words(
+FUNCTION_WORDS = word_set(
     "a about after all also am an and another any are as at be before but by can could do does else for from get "
     "good great has have hello hi how i if in is it its just like me more my near need no not of ok okay on one or "
     "other please same should so some sure thank thanks that the their them then there these they this to too us "
     "want was we what when where which who will with would yes you your"
 )
-EVERYDAY_WORDS = FUNCTION_WORDS | _words(
+EVERYDAY_WORDS = FUNCTION_WORDS | word_set(
     "area ask book city day end food free house new part place price room side star street table time town"
 )
-NEGATIONS = _words("no none nothing")
-SUCCESSES = _words("booked reserved confirmed successful successfully")
+NEGATIONS = word_set("no none nothing")
+SUCCESSES = word_set("booked reserved confirmed successful successfully")
 
 _COUNTING = (
     *("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"),
@@ -37,7 +37,7 @@ NUMBER_PHRASES = {
     ("one", "week"): 7,
     ("two", "weeks"): 14,
 }
-COMPANIONS = _words(
+COMPANIONS = word_set(
     "wife husband partner friend girlfriend boyfriend spouse colleague mother father mom mum dad son daughter "
     "sister brother"
 )
