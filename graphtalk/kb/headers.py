@@ -7,9 +7,30 @@ from typing import NamedTuple
 from graphtalk.kb.quantities import find_unit
 from graphtalk.text.english import plural
 
+
+def word_set(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
 _ABBREVIATIONS = dict(
     pair.split("=")
-    for pair in ["avg=average", "ave=average", "ext=extension", "extn=extension", "tel=phone", "ph=phone", "dept=department", "addr=address", "qty=quantity", "amt=amount", "desc=description", "descr=description", "num=number", "nbr=number", "nr=number", "yr=year", "wt=weight", "ht=height", "len=length", "mfr=manufacturer", "manuf=manufacturer", "lang=language", "dest=destination", "dep=departure", "arr=arrival", "avail=available", "incl=included", "inc=included", "appts=appointments", "appt=appointment", "wkly=weekly", "mthly=monthly", "fmt=format", "cat=category", "loc=location", "pos=position", "pts=points", "ref=reference", "dob=date of birth", "fname=first name", "lname=last name", "firstname=first name", "lastname=last name", "emp=employee", "pricerange=price range", "min=minimum", "max=maximum", "br=bedrooms", "ba=bathrooms", "baths=bathrooms", "temp=temperature", "ctrl=control", "veg=vegetarian", "gf=gluten free", "odo=mileage", "mgr=manager", "cust=customer", "prod=product", "vol=volume", "acct=account", "exp=experience", "pop=population", "mob=mobile", "info=information", "approx=approximate", "est=estimated", "zipcode=zip code", "stu=student", "prop=property", "org=organisation", "cap=capacity", "dist=distance", "hrs=hours", "mins=minutes", "yrs=years", "wifi=wifi", "id=ID", "os=OS", "ram=RAM", "cpu=CPU", "gpu=GPU", "abv=ABV", "sku=SKU", "url=URL", "tv=TV", "isbn=ISBN"]
+    for pair in re.split(
+        ", ",
+        "avg=average, ave=average, ext=extension, extn=extension, tel=phone, ph=phone, dept=department, addr=address, "
+        "qty=quantity, amt=amount, desc=description, descr=description, num=number, nbr=number, nr=number, yr=year, "
+        "wt=weight, ht=height, len=length, mfr=manufacturer, manuf=manufacturer, lang=language, dest=destination, "
+        "dep=departure, arr=arrival, avail=available, incl=included, inc=included, appts=appointments, "
+        "appt=appointment, wkly=weekly, mthly=monthly, fmt=format, cat=category, loc=location, pos=position, "
+        "ref=reference, dob=date of birth, fname=first name, lname=last name, firstname=first name, lastname=last name, "
+        "emp=employee, pricerange=price range, min=minimum, max=maximum, br=bedrooms, ba=bathrooms, baths=bathrooms, "
+        "temp=temperature, ctrl=control, veg=vegetarian, gf=gluten free, odo=mileage, mgr=manager, cust=customer, "
+        "prod=product, vol=volume, acct=account, exp=experience, pop=population, mob=mobile, info=information, "
+        "approx=approximate, est=estimated, zipcode=zip code, stu=student, prop=property, org=organisation, "
+        "cap=capacity, dist=distance, hrs=hours, mins=minutes, yrs=years, id=ID, os=OS, ram=RAM, cpu=CPU, gpu=GPU, "
+        "abv=ABV, sku=SKU, url=URL, tv=TV, isbn=ISBN, btl=bottle, alc=alcohol, stn=station, rtn=return, flt=flight, "
+        "flr=floor, occ=occupancy, nts=nights, hrly=hourly, langs=languages, req=required, batt=battery, "
+        "trans=transmission, plat=platform, pts=points, mtg=meeting, bal=balance, acc=account, ibu=IBU, api=API",
+    )
 )
 _WORD = re.compile(r"\d+[A-Z]\b|[A-Z]{2,}s?(?![a-z])|[A-Z]?[^\W\dA-Z_]+(?:['-][^\W\d_]+)*|[A-Z]|\d+[a-z]*|[£$€%]")
 _BRACKETS = re.compile(r"\(([^()]*)\)|\[([^\[\]]*)\]")
@@ -18,10 +39,11 @@ _AMBIGUOUS_UNITS = frozenset(("in", "s", "t", "d", "y", "p", "w", "l", "day", "w
 _COUNTED_UNITS = frozenset(("hours", "hrs", "days", "weeks", "months", "years", "second", "foot", "mo"))
 _BARE_UNITS = {"£": "price", "$": "price", "€": "price", "%": "percentage", "kcal": "calories", "sq ft": "size"}
 _BARE_UNITS |= {"m²": "size", "lb": "weight", "kg": "weight"}
-_SPELT_OUT = frozenset(
-    ["age", "bed", "day", "fee", "job", "key", "map", "pay", "sex", "tax", "top", "use", "way", "win", "gym", "bar", "pet", "car", "spa", "size", "name", "type", "year", "date", "city", "code", "time", "room", "area", "cost", "rank", "team", "note", "food", "rate", "rent", "town", "make", "unit", "item", "role", "term", "text", "last", "hire", "of", "to", "in", "at"]
+_SPELT_OUT = word_set(
+    "age bed day fee job key map pay sex tax top use way win gym bar pet car spa size name type year date city code "
+    "time room area cost rank team note food rate rent town make unit item role term text last hire of to in at"
 )
-_UNCOUNTED = ("ss", "us", "is", "series", "species", "news", "ics")
+_UNCOUNTED = ("ss", "us", "is", "species", "news", "athletics")
 _COLLECTIONS = {"people": "person", "staff": "staff member", "directory": "person", "children": "child"}
 _COLLECTIONS |= {"menu": "dish", "inventory": "item", "stock": "item", "catalog": "item", "catalogue": "item"}
 _NAMELESS = re.compile(r"(?:table|sheet|data|export|list|kb|default|book|untitled|rows|records)? ?\d*")
@@ -42,13 +64,15 @@ def read_header(header: str) -> Header:
         inner = (found[1] or found[2] or "").strip()
         if known := find_unit(inner) or find_unit(inner.split("/")[0]):
             unit = known.symbol
-        elif inner.lower() not in _RATES and re.fullmatch(r"(?!per |out of)[^\W\d][\w ]{2,}", inner):
+        elif inner.lower() not in _RATES and re.fullmatch(r"(?!per |out of)[^\W\d][\w ]{2,}|\d{4}[\d -]*", inner):
             kept.append(inner)
     text = " ".join([_BRACKETS.sub(" ", header), *kept])
     text = re.sub(r"(?i)\bwi-?fi\b", "wifi", text).replace("#", " number ").replace("&", " and ")
     text = re.sub(r"(?i)\bw/ ?", "with ", text)
     parts = _WORD.findall(text)
     parts = [part for part in parts if part.lower() not in _RATES] or parts
+    if len(parts) > 1 and re.search(r"(?i)/ ?(?:day|week|wk|month|night|hour|hr|session|year|yr|person)$", text):
+        parts.insert(-1, "per")
     for size in (2, 1):
         last = " ".join(parts[-size:]).lower()
         if unit or not (known := find_unit(last)) or last in _AMBIGUOUS_UNITS or parts[-size - 1 : -size] == ["per"]:
@@ -57,7 +81,7 @@ def read_header(header: str) -> Header:
         if len(parts) <= size:
             parts = [_BARE_UNITS.get(unit, last)]
         elif last not in _COUNTED_UNITS:
-            parts = parts[:-size]
+            parts = parts[: -size - (len(parts) > size + 1 and parts[-size - 1] == "in")]
     if len(parts) > 1 and parts[0].lower() in ("has", "is", "have"):
         parts = parts[1:]
     shouted = header.isupper() and (len(parts) > 1 or len(header) > 4)
@@ -79,11 +103,15 @@ def row_labels(table: str, key_header: str | None) -> tuple[str, str]:
         name = _COLLECTIONS.get(name) or noun or "entry"
     *head, last = name.split()
     one = singular_noun(last)
-    return " ".join([*head, one]), " ".join([*head, last if one != last or last.endswith("ies") else plural(one)])
+    return " ".join([*head, one]), " ".join(
+        [*head, last if one != last or last.endswith(("ies", "people")) else plural(one)]
+    )
 
 
 def singular_noun(word: str) -> str:
-    if not word.endswith("s") or word.endswith(_UNCOUNTED) or len(word) < 4:
+    if word.endswith("people"):
+        return word[:-6] + "person"
+    if not word.endswith("s") or word.endswith(_UNCOUNTED) or word == "series" or len(word) < 4:
         return word
     if word.endswith("ies") and len(word) > 4 and not word.endswith(("movies", "cookies", "smoothies", "hoodies")):
         return word[:-3] + "y"

@@ -8,15 +8,17 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from graphtalk.kb.cell_values import read_clock, read_day, read_flag, shows_day_first, split_items
+from graphtalk.kb.cell_values import is_nothing, read_clock, read_day, read_flag, shows_day_first, split_items
 from graphtalk.kb.config import Config
-from graphtalk.kb.hours import Hours, is_open, read_hours
+from graphtalk.kb.hours import DAY, is_open, read_hours
 from graphtalk.kb.quantities import convert, read_quantity
 from graphtalk.kb.schema import Column, Kind, TableSchema
 from graphtalk.kb.spellings import Spellings
 from graphtalk.kb.tables import Row
+from graphtalk.text.tokens import fold
 
-ORDERED_KINDS = (Kind.QUANTITY, Kind.SCALE, Kind.TIME, Kind.DATE)
+_DAWN = 5 * 60
+_ALREADY = frozenset(("now", "immediately", "immediate", "available now", "asap"))
 
 
 class ColumnIndex:
@@ -26,6 +28,7 @@ class ColumnIndex:
         self.column = column
         self.cells = sorted(counts, key=counts.__getitem__, reverse=True)
         self._rows, self._counts = rows, counts
+        self._rankings: dict[bool, NDArray[np.intp]] = {}
         self._day_first, self._aliases = config.day_first, config.aliases
 
     @cached_property
@@ -61,9 +64,63 @@ class ColumnIndex:
         return np.array([*map(self.parse, self.cells), None], dtype=np.float64)
 
     @cached_property
-    def hours(self) -> list[Hours | None]:
-        """By code."""
-        return [*map(read_hours, self.cells), None]
+    def span(self) -> tuple[float, float] | None:
+        """The lowest and the highest of `numbers`."""
+        finite = self.numbers[np.isfinite(self.numbers)]
+        return (float(finite.min()), float(finite.max())) if len(finite) else None
+
+    @cached_property
+    def filled(self) -> NDArray[np.bool_]:
+        """By code, whether the cell holds more than a word for nothing."""
+        return np.array([*(not is_nothing(cell) for cell in self.cells), False])
+
+    @cached_property
+    def periods(self) -> NDArray[np.intp]:
+        """(period, 4): a cell's code, a day, a start and an end. A cell that says "closed" has one on day -1."""
+        found = [
+            (code, *period)
+            for code, cell in enumerate(self.cells)
+            if (hours := () if is_nothing(cell) else read_hours(cell)) is not None
+            for period in hours or [(-1, 0, 0)]
+        ]
+        return np.array(found, dtype=np.intp).reshape(-1, 4)
+
+    def holding(self, values: Sequence[int]) -> NDArray[np.bool_]:
+        """By code, whether the cell holds any of these places in `values`."""
+        places, codes = self._pairs
+        wanted, found = np.zeros(len(self.values), dtype=bool), np.zeros(len(self.cells) + 1, dtype=bool)
+        wanted[np.asarray(values, dtype=np.intp)] = True
+        found[codes[wanted[places]]] = True
+        return found
+
+    def place(self, value: str) -> int | None:
+        """Where a value is in `values`, whatever its case."""
+        return self._places.get(value.lower())
+
+    def ranking(self, descending: bool) -> NDArray[np.intp]:
+        """Every row, in the order of this column, with ties in the table's order and empty cells last."""
+        if descending not in self._rankings:
+            keys = self.numbers
+            if np.isnan(keys).sum() * 2 > len(keys) and self.column.kind in (Kind.TEXT, Kind.LIST, Kind.CONTACT):
+                alphabetical = sorted(range(len(self.cells)), key=lambda code: fold(self.cells[code]))
+                keys = np.append(np.argsort(alphabetical), np.nan)
+            self._rankings[descending] = np.argsort((-keys if descending else keys)[self.codes], kind="stable")
+        return self._rankings[descending]
+
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        return {value.lower(): place for place, value in enumerate(self.values)}
+
+    @cached_property
+    def _pairs(self) -> NDArray[np.intp]:
+        pairs = [(place, code) for place, codes in enumerate(self.holders.values()) for code in codes]
+        return np.array(pairs, dtype=np.intp).reshape(-1, 2).T.copy()
+
+    @cached_property
+    def _runs_late(self) -> bool:
+        """Whether the small hours end the day, as they do among closing times."""
+        times = [minutes for minutes in map(read_clock, self.cells) if minutes is not None and minutes >= _DAWN]
+        return bool(times) and min(times) >= DAY // 2
 
     @cached_property
     def day_first(self) -> bool:
@@ -73,7 +130,7 @@ class ColumnIndex:
 
     def parse(self, cell: str) -> float | None:
         match self.column.kind:
-            case Kind.QUANTITY:
+            case Kind.QUANTITY | Kind.TEXT:
                 quantity = read_quantity(cell)
                 if not quantity or not self.column.unit:
                     return quantity.value if quantity else None
@@ -82,10 +139,11 @@ class ColumnIndex:
                 levels = [level.lower() for level in self.column.levels]
                 return levels.index(cell.lower()) if cell.lower() in levels else None
             case Kind.TIME:
-                return read_clock(cell)
+                minutes = read_clock(cell)
+                return minutes + DAY if minutes is not None and minutes < _DAWN and self._runs_late else minutes
             case Kind.DATE:
                 day = read_day(cell, self.day_first)
-                return day.toordinal() if day else None
+                return day.toordinal() if day else 1 if cell.lower() in _ALREADY else None
             case Kind.FLAG:
                 return read_flag(cell)
             case _:
@@ -127,6 +185,11 @@ class TableIndex:
             agreement += column.codes[rows] == self._codes[name].get(cells.get(name, ""), -2 if name in cells else -1)
         best = int(agreement.argmax())
         return namesakes[best] if key in cells or agreement[best] == len(self.columns) else None
+
+    def rows_with(self, column: str, values: Sequence[int]) -> list[int]:
+        """The rows that hold any of these places in the column's values."""
+        index = self.columns[column]
+        return list(np.flatnonzero(index.holding(values)[index.codes]).tolist())
 
     def values(self, column: str) -> Sequence[str]:
         """The distinct cells, or a list's items, commonest first."""

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from itertools import islice
 
 from graphtalk.kb.cell_values import is_nothing, read_clock, read_day, read_flag, split_items
-from graphtalk.kb.headers import Header, read_header
+from graphtalk.kb.headers import Header, read_header, word_set
 from graphtalk.kb.hours import read_hours
 from graphtalk.kb.quantities import dimension, find_unit, read_quantity
 from graphtalk.kb.scales import find_levels
@@ -17,20 +17,23 @@ Counts = Mapping[str, int]
 
 _SAMPLE = 200
 _MOST = 0.75  # of a column's cells must be of a kind; the rest are odd cells, such as "POA"
-_CONTACT_WORDS = frozenset(
-    ["phone", "telephone", "mobile", "fax", "email", "e-mail", "website", "url", "address", "postcode", "zip", "postal", "extension", "whatsapp"]
+_CONTACT_WORDS = word_set(
+    "phone telephone mobile fax email e-mail website url address postcode zip postal extension whatsapp"
 )
 _CONTACT = re.compile(
     r"\S+@\S+\.\w+|(?:https?://|www\.)\S+|(?=(?:\D*\d){7})(?:[+(0][\d ().-]+|\d{3}[-.](?:\d{3}[-.])?\d{4})"
     r"|[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}"
 )
 _FLAG_HEADER = re.compile(r"(?i)^(?:is|has|can|if)[ _]|\?$|[ _](?:yn|flag|ok|allowed|available|included|friendly)$")
-_COUNT_WORDS = frozenset(
-    ["number", "count", "total", "points", "wins", "losses", "draws", "drawn", "lost", "won", "goals", "gold", "silver", "bronze", "games", "played", "tries", "byes", "poles", "rank", "round", "changes", "stops", "beds", "bedrooms", "bathrooms", "rooms", "seats", "left", "stock", "quantity", "id", "age", "price", "fee", "cost"]
+_COUNT_WORDS = word_set(
+    "number count total points wins losses draws drawn lost won goals gold silver bronze games played tries byes "
+    "poles rank round changes stops beds bedrooms bathrooms rooms seats left stock quantity id age price fee cost"
 )
 _HOURS_WORDS = frozenset(("hours", "open", "opening", "times", "time", "schedule", "availability", "shift"))
 _PROSE_WORDS = frozenset(("description", "summary", "comment", "comments", "bio", "about", "title", "name", "details"))
-_PLACE_WORDS = frozenset(("location", "city", "hometown", "venue", "place", "town", "site", "birthplace"))
+_PAIR_WORDS = frozenset(
+    ("date", "score", "location", "city", "hometown", "venue", "place", "town", "site", "birthplace")
+)
 
 
 def infer_column(name: str, counts: Counts, kind: Kind | None = None) -> Column:
@@ -73,7 +76,8 @@ def _infer_kind(name: str, header: Header, counts: Counts) -> Kind:
 def _mostly(counts: Counts, read: Callable[[str], object]) -> bool:
     allowed = sum(counts.values()) * (1 - _MOST)
     for cell, count in counts.items():
-        if read(cell) is None and (allowed := allowed - count) < 0:
+        allowed -= count if read(cell) is None else 0
+        if allowed < 0:
             return False
     return True
 
@@ -143,7 +147,7 @@ def _is_list(header: Header, counts: Counts) -> bool:
     lasts = {found[-1].lower() for found in several}
     # "Austin, Texas" and "Smith, John" are pairs whose parts never change places or stand alone.
     mixed = firsts & lasts or any(len(found) == 1 and found[0].lower() in firsts | lasts for found in lists)
-    if _PLACE_WORDS.intersection(header.words) and not mixed:
+    if _PAIR_WORDS.intersection(header.words) and not mixed:
         return False
     plural = header.words[-1].endswith("s") or header.words[-1] in ("for", "with")
     repeats = max(items.values()) > 1 and len(several) * 5 >= len(lists)

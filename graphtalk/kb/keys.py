@@ -4,17 +4,20 @@ import re
 from collections.abc import Mapping, Sequence
 from itertools import islice
 
-from graphtalk.kb.headers import read_header, row_labels, singular_noun
+from graphtalk.kb.headers import read_header, row_labels, singular_noun, word_set
 from graphtalk.kb.inference import Counts
 from graphtalk.kb.schema import Column, Kind
 
 _NAME_WORDS = frozenset(("name", "title"))
-_THING_WORDS = frozenset(
-    ["model", "product", "item", "property", "listing", "dish", "game", "book", "film", "movie", "song", "album", "course", "class", "tour", "trip", "package", "plan", "tariff", "service", "venue", "player", "person", "employee", "doctor", "vehicle", "event", "show", "activity", "treatment", "room", "house"]
+_THING_WORDS = word_set(
+    "model product item property listing dish game book film movie song album course class tour trip package plan "
+    "tariff service venue player person employee doctor vehicle event show activity treatment room house"
 )
 _CODE_WORDS = frozenset(("id", "code", "reference", "sku", "number", "serial", "isbn", "key", "plu"))
-_ATTRIBUTE_WORDS = frozenset(
-    ["description", "notes", "note", "comments", "summary", "details", "type", "category", "kind", "genre", "city", "country", "area", "location", "region", "job", "brand", "make", "maker", "manufacturer", "author", "director", "owner", "host", "tutor", "manager", "contact", "agent", "colour", "color", "status", "result", "score", "record"]
+_ATTRIBUTE_WORDS = word_set(
+    "description notes note comments summary details type category kind genre city country area location region job "
+    "brand make maker manufacturer author director owner host tutor manager contact agent colour color status "
+    "result score record"
 )
 _RATING_WORDS = frozenset(("rating", "stars", "rated"))
 _CODE = re.compile(r"(?=.*\d)[\w#./:-]+(?: - \w+)?|[A-Z]{1,4}|[\d\W]+")
@@ -48,7 +51,8 @@ def is_code(cell: str) -> bool:
 def _key_score(column: Column, counts: Counts, rows: int, noun: Sequence[str]) -> float:
     words = [singular_noun(word) for word in read_header(column.name).words]
     sample = list(islice(counts, 50))
-    score = _KIND_SCORES.get(column.kind, -6.0) + 6 * len(counts) / max(rows, 1)
+    distinct = len(counts) / max(rows, 1)
+    score = _KIND_SCORES.get(column.kind, -6.0) + 6 * distinct - (2 if distinct < 0.7 else 0)
     if sample:
         score += 2 * sum(counts.values()) / rows
         if column.kind is Kind.TEXT:
@@ -59,8 +63,10 @@ def _key_score(column: Column, counts: Counts, rows: int, noun: Sequence[str]) -
     own = all(word in noun for word in rest)
     if words[-1] in _CODE_WORDS:
         return score + (0.5 if column.kind is Kind.QUANTITY else -0.5) + 0.5 * (words[0] in noun)
-    if _ATTRIBUTE_WORDS.intersection(words) and not own:
-        return score - 1
+    if words[-1] in _ATTRIBUTE_WORDS and not own:
+        return score - (0 if words[0] in noun or words[-1] == "contact" else 1)
+    if words == ["job", "title"] and distinct < 1:
+        return score
     if len(rest) < len(words):
         return score + (3.5 if own else 2.5) + 0.3 * ("name" in words)
-    return score + (3 if own or words[-1] == noun[-1] else 1.5 if words[-1] in _THING_WORDS else 0)
+    return score + (3.2 if own or words[-1] == noun[-1] else 1.5 if words[-1] in _THING_WORDS else 0)

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 from graphtalk.kb.cell_values import read_clock
 from graphtalk.kb.hours import read_days
 from graphtalk.kb.index import TableIndex
+from graphtalk.kb.names import rows_named
 from graphtalk.kb.quantities import read_quantity
 from graphtalk.kb.schema import Kind
 from graphtalk.kb.spellings import Spellings, Vocabulary, join_terms, stem, terms
@@ -72,6 +73,10 @@ class Linker:
         whole = [link for link in found if link.quality != "partial"]
         return [link for link in found if link.quality != "partial" or not any(_covers(w, link) for w in whole)]
 
+    def rows_named(self, table: str, text: str) -> tuple[list[int], list[int]]:
+        """The rows that `text` names, wholly, in part or with a typo; and if there are none, a few with like names."""
+        return rows_named(self._tables[table], text)
+
     def _runs(self, places: list[int], typed: list[str], mended: list[str]) -> Iterator[Link]:
         stems = [stem(term) for term in mended]
         reached: dict[tuple[str, str], int] = {}
@@ -83,7 +88,7 @@ class Linker:
                 if key not in self._whole and typed[first:last] != mended[first:last]:
                     key, quality = join_terms(mended[first:last]), "typo"
                 for column in self._whole.get(key, ()):
-                    for value in self._columns[column].whole[key][:_PER_SPAN]:
+                    for value in self._columns[column].spelt(key)[:_PER_SPAN]:
                         yield Link(*span, *column, value, quality)
             if typed[first] in FUNCTION_WORDS or len(typed[first]) < 2:
                 continue
@@ -117,7 +122,7 @@ class Linker:
                 key = word * (end - start)
                 if not "".join(words[end : end + 1])[:1].isdigit():
                     for column in self._whole.get(key, ()):
-                        yield Link(start, end, *column, self._columns[column].whole[key][0], "exact")
+                        yield Link(start, end, *column, self._columns[column].spelt(key)[0], "exact")
 
 
 def _covers(whole: Link, part: Link) -> bool:

@@ -1,19 +1,23 @@
 """Ordered levels, and the everyday words for them."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
 
 from graphtalk.text.tokens import squash
 
-PRICE = (
+_PRICE = (
     "free",
-    "cheap, budget, inexpensive, economy, value, affordable, low cost, low price, low priced, economical, bargain, basic",
-    "moderate, mid, mid range, mid priced, mid price, standard, medium, average, reasonable, reasonably priced",
+    "cheap, budget, inexpensive, economy, value, affordable, low cost, low priced, economical, bargain, basic",
+    "moderate, mid, mid range, middle, middling, middle of the road, mid priced, mid price, standard, "
+    "medium, average, reasonable",
     "expensive, pricey, pricy, premium, upscale, upmarket, high end, fancy, posh, costly, dear, deluxe, fine dining",
     "luxury, luxurious, very expensive, ultra high end, top end, splurge",
 )
 _LADDERS = (
-    PRICE,
+    _PRICE,
     (
         "very low, minimal, none",
         "low, little, gentle",
@@ -77,18 +81,48 @@ def find_levels(header: str, cells: Collection[str]) -> tuple[str, ...]:
         return ()
     if _GRADED.search(header) and is_graded(cells):
         return tuple(sorted(cells, key=grade_rank))
-    rungs = find_ladder(cells)
-    if rungs and len({rungs[squash(cell)] for cell in cells}) > 1:
-        return tuple(sorted(cells, key=lambda cell: rungs[squash(cell)]))
+    for rungs in _ladders(cells):
+        ranks = {cell: rungs[squash(cell)] for cell in cells}
+        if len(set(ranks.values())) > 1:
+            return tuple(sorted(ranks, key=ranks.__getitem__))
     return ()
 
 
-def find_ladder(levels: Collection[str]) -> dict[str, int] | None:
-    """By squashed word, its height on the ladder that has all these levels."""
-    if all(map(_SYMBOLS.fullmatch, levels)) and all(level[0] in "£$€¥₹" for level in levels):
-        return _RUNGS[0]
+def heights(levels: Sequence[str], word: str) -> tuple[list[float], float] | None:
+    """How high each level stands, and how high `word` does: "posh" beside $ to $$$$, or "B" among grades."""
+    if all(map(_SYMBOLS.fullmatch, levels)):
+        height = len(word) if _SYMBOLS.fullmatch(word) else price_height(word)
+        return None if height is None else ([len(level) for level in levels], height)
+    if is_graded(levels):
+        return ([grade_rank(level) for level in levels], grade_rank(word)) if is_graded([word]) else None
+    for rungs in _ladders(levels):
+        if (rung := _rung(rungs, word)) is not None:
+            return [rungs[squash(level)] for level in levels], rung
+    # Any scale has a low end, a middle and a high end.
+    if (rung := _rung(_RUNGS[1], word)) is None:
+        return None
+    last = len(levels) - 1
+    return list(range(len(levels))), (0, 0, last // 2, last, last)[rung]
+
+
+def price_height(word: str) -> int | None:
+    """1 for a word that means cheap, 2 for moderate, 3 for expensive and 4 for luxury."""
+    return _rung(_RUNGS[0], word)
+
+
+def _ladders(levels: Collection[str]) -> list[dict[str, int]]:
+    """By squashed word its height, for each ladder that has all these levels."""
     keys = {squash(level) for level in levels}
-    return next((rungs for rungs in _RUNGS if keys <= rungs.keys()), None)
+    return [rungs for rungs in _RUNGS if keys <= rungs.keys()]
+
+
+def _rung(rungs: dict[str, int], word: str) -> int | None:
+    key = squash(word)
+    bases = [re.sub(r"i$", "y", base) for base in (re.sub(r"(?:est|er|ly|ish|s)$", "", key), key[:-2], key[:-1])]
+    forms = [key, *(base for base in bases if len(base) > 2)]
+    if len(key) > 4 and (near := process.extractOne(key, list(rungs), scorer=OSA.distance, score_cutoff=1)):
+        forms.append(near[0])
+    return next((rungs[form] for form in forms if form in rungs), None)
 
 
 def is_graded(levels: Collection[str]) -> bool:

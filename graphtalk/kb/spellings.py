@@ -1,6 +1,7 @@
 """Looks a column's values up by how people spell them: whole, in part, or with a typo."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 
@@ -12,6 +13,22 @@ from graphtalk.text.tokens import fold
 
 _TERM = re.compile(r"\d+(?:\.\d+)+|(?:[^\W_]|[\u0900-\u0dff])+")
 _DROPPED = re.compile(r"['’]s\b|['’]|(?<=\d),(?=\d{3}\b)")
+_SUFFIX = re.compile(
+    r"([a-z]{4,24}?)(?:ician|ation|ical|ment|ance|ancy|ence|ist|ian|ean|ese|ish|ing|ern|ant|eri|ial"
+    r"|ic|an|ia|al|er|or|ed|li|[aeio])"
+)
+_SAME_ROOT = dict(
+    pair.split("=")
+    for pair in re.split(
+        ", ",
+        "french=france, spanish=spain, greek=greece, thai=thailand, dutch=netherland, swiss=switzerland, "
+        "welsh=wale, irish=ireland, scottish=scotland, english=england, british=britain, polish=poland, "
+        "danish=denmark, finnish=finland, norwegian=norway, portuguese=portugal, german=germani, turkish=turkei, "
+        "swedish=sweden, belgian=belgium, lebanese=lebanon, peruvian=peru, argentinian=argentina, aussie=australia, "
+        "filipino=philippine, japanese=japan, woman=female, women=female, lady=female, man=male, men=male, "
+        "dentist=dental, dentistri=dental, center=centre, central=centre, theater=theatre, gray=grei",
+    )
+)
 _NEVER_MENDED = EVERYDAY_WORDS | {*NUMBERS, *WEEKDAYS, *MONTHS}
 
 
@@ -32,6 +49,18 @@ def stem(term: str) -> str:
     return term[:-1] + "i" if term[-1] == "y" else term
 
 
+def root(term: str) -> str:
+    """What related words share: "italy" and "italian", "cardiology" and "cardiologist", "colour" and "color"."""
+    term = _SAME_ROOT.get(term) or _SAME_ROOT.get(stem(term)) or stem(term)
+    term = term.replace("ae", "e").replace("our", "or").replace("iz", "is")
+    found = _SUFFIX.fullmatch(term)
+    return re.sub(r"(.)\1$", r"\1", found[1]) if found else term
+
+
+def initials(found: Sequence[str]) -> str:
+    return "".join(term[0] for term in found if term not in ("and", "of", "the"))
+
+
 def join_terms(found: Sequence[str]) -> str:
     """The key that "Guest House" and "guesthouses" share. Numbers stay apart, so "3 - 1" is not "31"."""
     key = ""
@@ -47,8 +76,8 @@ def spelling_key(text: str) -> str:
 class Spellings:
     def __init__(self, values: Sequence[str], aliases: Mapping[str, Sequence[str]]) -> None:
         self.values = values
-        self.whole: dict[str, list[str]] = {}
-        """By spelling key, the values."""
+        self.whole: dict[str, list[int]] = {}
+        """By spelling key, places in `values`."""
         self.parts: dict[str, list[int]] = {}
         """By stem, the places in `values` of those that have it."""
         self.stems: list[str] = []
@@ -57,11 +86,11 @@ class Spellings:
         for place, value in enumerate(values):
             found = terms(value)
             key = join_terms(found) or value.replace(" ", "")
-            self.whole.setdefault(key, []).append(value)
+            self.whole.setdefault(key, []).append(place)
             if len(found) > 1 and found[0] == "the":
-                self.whole.setdefault(join_terms(found[1:]), []).append(value)
+                self.whole.setdefault(join_terms(found[1:]), []).append(place)
             for alias in others.get(key, ()):
-                self.whole.setdefault(spelling_key(alias), []).append(value)
+                self.whole.setdefault(spelling_key(alias), []).append(place)
             stems = list(map(stem, found))
             self.stems.append(f" {' '.join(stems)} ")
             for term in dict.fromkeys(stems):
@@ -70,6 +99,9 @@ class Spellings:
     @cached_property
     def vocabulary(self) -> "Vocabulary":
         return Vocabulary(self.parts)
+
+    def spelt(self, key: str) -> list[str]:
+        return [self.values[place] for place in self.whole.get(key, ())]
 
     def longest_part(self, stems: Sequence[str], scanned: int) -> tuple[int, list[str]]:
         """How many of the first `stems` stand together in a value, and some such values."""
@@ -88,7 +120,42 @@ class Spellings:
         postings = sorted((self.parts.get(term, []) for term in stems), key=len)
         if len(postings) < 2:
             return postings[0] if postings else []
-        return [place for place in postings[0] if all(f" {term} " in self.stems[place] for term in stems)]
+        places = postings[0]
+        for term in stems:
+            if self.parts.get(term) is not postings[0]:
+                spaced = f" {term} "
+                places = [place for place in places if spaced in self.stems[place]]
+        return places
+
+    def related(self, term: str) -> list[str]:
+        """The stems that share a root with `term` ("french", "france"), or else begin with it."""
+        if stem(term) in self.parts:
+            return [stem(term)]
+        if alike := self._roots.get(root(term)):
+            return alike
+        start = bisect_left(self._sorted, term)
+        longer = [other for other in self._sorted[start : start + 5] if other.startswith(term)]
+        return longer if len(term) >= 3 and term.isalpha() and term not in EVERYDAY_WORDS else []
+
+    @cached_property
+    def initials(self) -> dict[str, list[int]]:
+        """By the first letters of its words, a value's place: "hr" for Human Resources."""
+        found: dict[str, list[int]] = {}
+        for place, stems in enumerate(self.stems):
+            if len(stems) < 80 and len(letters := initials(stems.split())) > 1:
+                found.setdefault(letters, []).append(place)
+        return found
+
+    @cached_property
+    def _sorted(self) -> list[str]:
+        return sorted(self.parts)
+
+    @cached_property
+    def _roots(self) -> dict[str, list[str]]:
+        roots: dict[str, list[str]] = {}
+        for term in self.parts:
+            roots.setdefault(root(term), []).append(term)
+        return roots
 
 
 class Vocabulary:

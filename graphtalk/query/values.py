@@ -1,0 +1,82 @@
+"""How a comparison's value is written, and shown to a person.
+
+Besides what `Compare` lists, a number, a time or a date may be a range that includes its ends: "17:00..23:59".
+"""
+
+import calendar
+from datetime import date
+
+from graphtalk.kb.cell_values import NO_YEAR
+from graphtalk.kb.index import ColumnIndex, TableIndex
+from graphtalk.kb.quantities import CURRENCIES
+from graphtalk.kb.schema import Kind
+from graphtalk.query.filters import Compare
+from graphtalk.text.english import MONTHS
+
+RANGE = ".."
+_PLURAL_UNITS = ("days", "weeks", "months", "years", "miles", "acres")
+
+
+def value_range(low: object, high: object) -> str:
+    return str(low) if low == high else f"{low}{RANGE}{high}"
+
+
+def bounds(column: ColumnIndex, value: str | float) -> tuple[float, float] | None:
+    """The value's ends on the scale of `column.numbers`. None for an odd cell's text, such as "POA"."""
+    if not isinstance(value, str):
+        return value, value
+    low, _, high = value.partition(RANGE)
+    first, last = column.parse(low), column.parse(high or low)
+    return None if first is None or last is None else (first, last)
+
+
+def show_value(index: TableIndex, compare: Compare) -> str:
+    """The value as a sentence has it: "£20", "1.5 kg", "19:30", "8 January 2027", "February 2027"."""
+    column, value = index.columns.get(compare.column), compare.value
+    if column is None or column.column.kind not in (Kind.QUANTITY, Kind.DATE, Kind.TIME):
+        return value if isinstance(value, str) else plain_number(value)
+    if not (ends := bounds(column, value)) or (isinstance(value, str) and not value[-1:].isdigit()):
+        return str(value)
+    match column.column.kind:
+        case Kind.QUANTITY:
+            return " to ".join(_show_quantity(column, end) for end in dict.fromkeys(ends))
+        case Kind.DATE:
+            return _show_dates(date.fromordinal(int(ends[0])), date.fromordinal(int(ends[1])))
+        case _:
+            return str(value).replace(RANGE, " to ")
+
+
+def plain_number(number: float, grouping: str = "") -> str:
+    return f"{number:{grouping}.4f}".rstrip("0").rstrip(".")
+
+
+def _show_quantity(column: ColumnIndex, number: float) -> str:
+    unit = column.column.unit
+    if number == float("inf"):
+        return "unlimited"
+    if unit in CURRENCIES:
+        return f"{'-' if number < 0 else ''}{unit}{abs(number):,.2f}".removesuffix(".00")
+    if not unit:  # years and codes are not grouped
+        return plain_number(number, "," if any("," in cell for cell in column.cells[:20]) else "")
+    if unit == "GB" and number >= 1000:
+        number, unit = number / 1000, "TB"
+    elif unit == "min" and number >= 120 and number % 30 == 0:
+        number, unit = number / 60, "h"
+    elif unit == "h" and number < 1:
+        number, unit = round(number * 60, 1), "min"
+    unit = {"in": "inch" if number == 1 else "inches"}.get(unit, unit)
+    if number == 1 and unit in _PLURAL_UNITS:
+        unit = unit[:-1]
+    return f"{plain_number(round(number, 2) or number, ',')}{'' if unit == '%' else ' '}{unit}"
+
+
+def _show_dates(first: date, last: date) -> str:
+    if first.year == last.year and (first.month, first.day, last.month, last.day) == (1, 1, 12, 31):
+        return str(first.year)
+    if first == last.replace(day=1) and last.day == calendar.monthrange(last.year, last.month)[1]:
+        return _show_date(first).removeprefix("1 ")
+    return " to ".join(map(_show_date, dict.fromkeys((first, last))))
+
+
+def _show_date(day: date) -> str:
+    return f"{day.day} {MONTHS[day.month - 1].title()}{'' if day.year == NO_YEAR else f' {day.year}'}"
