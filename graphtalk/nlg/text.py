@@ -54,7 +54,9 @@ def flatten(text: Text) -> tuple[str, list[Entity]]:
         if isinstance(piece, Value):
             start = len(response)
             response += piece.text
-            entities.append(Entity(piece.text, start, len(response), piece.source, piece.table, piece.column, piece.row))
+            entities.append(
+                Entity(piece.text, start, len(response), piece.source, piece.table, piece.column, piece.row)
+            )
         else:
             repeated = after_value and piece.startswith(".") and response.endswith((".", "!", "?"))
             response += piece[1:] if repeated else piece

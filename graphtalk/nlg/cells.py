@@ -1,0 +1,211 @@
+"""Says a row's name and its cells."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from graphtalk.dialogue.room import CODE, CURRENCIES, is_price
+from graphtalk.kb.cell_values import split_items
+from graphtalk.kb.index import TableIndex
+from graphtalk.kb.schema import Column, Kind
+from graphtalk.nlg import labels
+from graphtalk.nlg.labels import Form, form_of
+from graphtalk.nlg.templates import Wording
+from graphtalk.nlg.text import Phrase, Text, Value, capitalize, concat, join, plain
+
+_BARE_NUMBER = re.compile(r"[-+]?\d[\d,]*(?:\.\d+)?")
+_DURATIONS = frozenset(("s", "min", "h", "days", "weeks", "months", "years", "day", "week", "month", "year"))
+_EXTENTS = frozenset(("size", "area", "capacity", "screen", "population", "volume", "storage"))
+
+
+def be(column: Column) -> str:
+    return "are" if labels.is_plural(column.label) else "is"
+
+
+def noun(column: Column) -> str:
+    """The label, where a noun is needed even if it is none."""
+    match form_of(column):
+        case Form.VERB if column.kind in (Kind.TIME, Kind.DATE):
+            verb = labels.for_several(column.label.split()[0])
+            return {"depart": "departure", "leave": "departure", "arrive": "arrival"}.get(
+                verb, verb
+            ) + f" {column.kind}"
+        case Form.VERB | Form.PARTICIPLE:
+            return f"“{column.label}” {'date' if column.kind is Kind.DATE else 'entry'}"
+        case Form.COUNT:
+            return f"number of {labels.counted(column.label, one=False)}"
+        case _:
+            return column.label
+
+
+def with_unit(column: Column, number: Value) -> Text:
+    """Adds the header's unit to a bare number, unless the label says it."""
+    unit = column.unit
+    if not unit or form_of(column) is Form.COUNT or not _BARE_NUMBER.fullmatch(number.text):
+        return (number,)
+    if not CURRENCIES.isdisjoint(unit):
+        return concat(unit, number)
+    return concat(number, unit if unit in '%"' else f" {unit}")
+
+
+class CellWriter:
+    def __init__(self, index: TableIndex, wording: Wording) -> None:
+        self.index, self.schema, self.wording = index, index.schema, wording
+
+    def column(self, name: str) -> Column:
+        return self.index.columns[name].column
+
+    def value(self, row: int, name: str) -> Text:
+        cell = Value(self.index.rows[row][name], "kb", self.schema.name, name, row)
+        return with_unit(self.column(name), cell)
+
+    def name(self, row: int) -> Text:
+        """A name that is only a number or a code gets a noun before it: "train WM6405"."""
+        text, cells, key = self.index.name(row), self.index.rows[row], self.schema.key or ""
+        column = key if key in cells else next(iter(cells), None)
+        name = Value(text, "kb", self.schema.name, column, row)
+        if column and (_BARE_NUMBER.fullmatch(text) or CODE.fullmatch(text)):
+            label = self.column(column).label
+            is_id = re.search(r"(?i)\b(id|code|number|reference|name|model|title)\b", label)
+            return concat(self.schema.label if is_id else label, " ", name)
+        return (name,)
+
+    def names(self, rows: Sequence[int], beside: Sequence[str] = (), last: str = "and") -> Text:
+        return self.wording.series((self.name_with(row, beside) for row in rows), last)
+
+    def name_with(self, row: int, columns: Sequence[str]) -> Text:
+        """ "Dolcebrio (£9.95)"."""
+        cells = [self.brief(row, name, alone=len(columns) == 1) for name in columns if name in self.index.rows[row]]
+        return self.wording.phrase("aside", row=self.name(row), cells=join(cells, ", ")) if cells else self.name(row)
+
+    def brief(self, row: int, name: str, alone: bool = False) -> Text:
+        """A cell in few words: "£5", "2 beds", "starts at 10:00", "rating 4.5"."""
+        column, value = self.column(name), self.value(row, name)
+        if predicate := self.predicate(row, name):
+            verb, rest = predicate
+            return rest if verb == "is" or form_of(column) is Form.COUNT else join([verb, rest])
+        bare = _BARE_NUMBER.fullmatch(self.index.rows[row][name]) and not column.unit
+        if (alone and not bare) or (is_price(column) and column.label == "price"):
+            return value
+        return join([column.label, value])
+
+    def predicate(self, row: int, name: str) -> tuple[str, Text] | None:
+        """A verb and what follows it, for a cell that is not told as "the price is £5"."""
+        column, value, cell = self.column(name), self.value(row, name), self.index.rows[row][name]
+        match form_of(column):
+            case Form.FLAG if (holds := self.index.flag(row, name)) is not None:
+                verb, rest = labels.flag_predicate(column, holds)
+                return verb, concat(rest)
+            case Form.COUNT if _BARE_NUMBER.fullmatch(cell):
+                return "has", join([value, labels.counted(column.label, one=cell == "1")])
+            case Form.VERB:
+                verb, _, rest = column.label.partition(" ")
+                return verb, join([rest or {Kind.TIME: "at", Kind.DATE: "on"}.get(column.kind, ""), value])
+            case Form.PARTICIPLE:
+                return ("stars", value) if column.label == "starring" else ("is", join([column.label, value]))
+            case _ if labels.is_quality(column, cell):
+                return "is", value
+            case _ if (relation := labels.relation(column)) in ("in", "at") and column.kind is Kind.TEXT:
+                return "is", join([relation or "", labels.place_article(relation or "", cell), value])
+            case _:
+                return None
+
+    def _series(self, predicates: Iterable[tuple[str, Text]]) -> Text:
+        """ "Has 2 beds and a garden, and is furnished": a verb is said once."""
+        by_verb: dict[tuple[str, str], list[Text]] = {}
+        for verb, rest in predicates:
+            alone = verb != "has" and plain(rest).startswith("not ")
+            by_verb.setdefault((verb, plain(rest) if alone else ""), []).append(rest)
+        parts = [join([verb, self.wording.series(rests)]) for (verb, _), rests in by_verb.items()]
+        nested = len(parts) > 1 and any(len(rests) > 1 for rests in by_verb.values())
+        return self.wording.series(parts, "and_also" if nested else "and")
+
+    def facts(self, row: int, columns: Sequence[str], named: bool = False) -> Text:
+        """Sentences that tell the cells, the first without its capital. `named`: the row has just been named."""
+        phrase = self.wording.phrase
+        filled = [name for name in columns if name in self.index.rows[row]]
+        predicates = {name: predicate for name in filled if (predicate := self.predicate(row, name))}
+        nouns = [self.column(name) for name in filled if name not in predicates]
+        sentences = []
+        if predicates:
+            told = self._series(predicates.values())
+            sentences.append(phrase("tell_predicates", row=self.name(row), predicates=told))
+        if len(nouns) == 1 and not (named or predicates):
+            column = nouns[0]
+            simple = labels.PREPOSITIONS.isdisjoint(column.label.split())
+            inherent = column.kind is Kind.QUANTITY and simple and not is_price(column)
+            fields = self._fields(row, column)
+            sentences.append(phrase("tell_of" if inherent else "tell_for", row=self.name(row), **fields))
+        elif nouns:
+            cells = self.wording.series(phrase("cell", **self._fields(row, column)) for column in nouns)
+            further = named or predicates
+            sentences.append(phrase("tell_further" if further else "tell_cells", row=self.name(row), cells=cells))
+        return join([*sentences[:1], *map(capitalize, sentences[1:])])
+
+    def _fields(self, row: int, column: Column) -> dict[str, Phrase]:
+        value = self.value(row, column.name)
+        one_item = column.kind is Kind.LIST and len(split_items(self.index.rows[row][column.name])) == 1
+        if one_item and column.label.endswith("s"):
+            return {"label": labels.counted(column.label, one=True), "verb": "is", "value": value}
+        return {"label": column.label, "verb": be(column), "value": value}
+
+    def inform(self, rows: Sequence[int], columns: Sequence[str], named: bool = False) -> Text:
+        """The cells of one row or several, and then those that are empty."""
+        filled = [row for row in rows if any(name in self.index.rows[row] for name in columns)]
+        if len(filled) < 2:
+            told = [capitalize(self.facts(row, columns, named and len(rows) == 1)) for row in filled]
+        elif len(columns) > 1:
+            told = [self._line(row, columns) for row in filled]
+        elif any(self.predicate(row, columns[0]) for row in filled):
+            told = [capitalize(self.facts(row, columns)) for row in filled]
+        else:
+            column = self.column(columns[0])
+            values = self.wording.series(self.value_for(row, column.name) for row in filled)
+            told = [self.wording.say("tell_each", label=column.label, verb=be(column), values=values)]
+        return join([*told, self.gaps(rows, columns)])
+
+    def value_for(self, row: int, name: str) -> Text:
+        return self.wording.phrase("value_for", value=self.value(row, name), row=self.name(row))
+
+    def _line(self, row: int, columns: Sequence[str]) -> Text:
+        cells = join((self.brief(row, name) for name in columns if name in self.index.rows[row]), ", ")
+        return self.wording.say("tell_row", row=self.name(row), cells=cells)
+
+    def gaps(self, rows: Sequence[int], columns: Sequence[str]) -> Text:
+        """Says which of the cells are empty."""
+        missing: dict[tuple[int, ...], list[Column]] = {}
+        for name in columns:
+            if lacking := tuple(row for row in rows if name not in self.index.rows[row]):
+                missing.setdefault(lacking, []).append(self.column(name))
+        sentences = []
+        for lacking, empty in missing.items():
+            if len(lacking) == len(empty) == 1 and empty[0].kind is Kind.FLAG:
+                predicate = join(labels.flag_predicate(empty[0], True))
+                sentences.append(self.wording.say("empty_flag", row=self.name(lacking[0]), predicate=predicate))
+            else:
+                label = self.wording.series(map(noun, empty), "or")
+                sentences.append(self.wording.say("empty_cell", label=label, rows=self.names(lacking, last="or")))
+        return join(sentences)
+
+    def degree(self, name: str, descending: bool, of_two: bool) -> Text:
+        """What is said of the row that comes first: "has the lowest price", "starts earlier"."""
+        column = self.column(name)
+        form, temporal = form_of(column), column.kind in (Kind.TIME, Kind.DATE, Kind.HOURS)
+        if temporal:
+            words = (("earliest", "earlier"), ("latest", "later"))
+        elif form is Form.COUNT:
+            words = (("fewest", "fewer"), ("most", "more"))
+        elif form in (Form.VERB, Form.PARTICIPLE):
+            words = (("least", "less"), ("most", "more"))
+        elif column.label.split()[-1] in _EXTENTS:
+            words = (("smallest", "smaller"), ("largest", "larger"))
+        elif column.unit in _DURATIONS and column.label.split()[-1] != "age":
+            words = (("shortest", "shorter"), ("longest", "longer"))
+        else:
+            words = (("lowest", "lower"), ("highest", "higher"))
+        word = words[descending][of_two]
+        if column.kind is Kind.HOURS:
+            return self.wording.phrase(f"does_{word}", verb="finishes" if descending else "starts")
+        if form in (Form.VERB, Form.PARTICIPLE):
+            verb = labels.without_preposition(column.label)
+            return self.wording.phrase(f"does_{word}", verb=verb if form is Form.VERB else f"is {verb}")
+        return self.wording.phrase(f"has_{word}", label=labels.counted(column.label, one=False))

@@ -1,0 +1,195 @@
+"""Says what was searched for: "cheap Thai restaurants in the north that allow dogs"."""
+
+from collections.abc import Sequence
+from enum import IntEnum
+from itertools import pairwise
+from typing import NamedTuple
+
+from graphtalk.dialogue.refining import UPPER_BOUNDS, comparisons
+from graphtalk.kb.index import TableIndex
+from graphtalk.kb.schema import Column, Kind
+from graphtalk.nlg import labels
+from graphtalk.nlg.cells import be
+from graphtalk.nlg.labels import Form, form_of
+from graphtalk.nlg.templates import Wording
+from graphtalk.nlg.text import Phrase, Text, Value, concat, join
+from graphtalk.query.filters import Compare, Filter, Not, Op
+from graphtalk.query.values import RANGE, show_value
+from graphtalk.text.english import plural
+
+_AMOUNTS = {Op.MIN: "at_least", Op.MAX: "at_most", Op.ABOVE: "over", Op.BELOW: "under"}
+_LEVELS = {**_AMOUNTS, Op.ABOVE: "higher_than", Op.BELOW: "lower_than"}
+_COUNTS = {**_AMOUNTS, Op.ABOVE: "more_than", Op.BELOW: "fewer_than"}
+_MOMENTS = {Op.MIN: "or_later", Op.MAX: "or_earlier", Op.ABOVE: "after", Op.BELOW: "before"}
+_RANGED = (Kind.QUANTITY, Kind.TIME, Kind.DATE)
+
+
+class Place(IntEnum):
+    """Where a condition stands in the phrase."""
+
+    BEFORE_NOUN = 0
+    NOUN = 1
+    AFTER_NOUN = 2
+    WITH = 3
+    CLAUSE = 4
+
+
+class Modifier(NamedTuple):
+    place: Place
+    text: Text
+
+
+class SearchWriter:
+    def __init__(self, index: TableIndex, wording: Wording) -> None:
+        self.index, self.schema, self.wording = index, index.schema, wording
+
+    def describe(self, filters: Sequence[Filter], one: bool = False, others: bool = False) -> Text:
+        """The noun phrase, with no article or number. `others`: some rows were ruled out by name."""
+        order = {column.name: place for place, column in enumerate(self.schema.columns)}
+
+        def position(condition: Filter) -> tuple[bool, int]:
+            column = self.index.columns[comparisons(condition)[0].column].column
+            return column.kind is not Kind.SCALE, order[column.name]
+
+        modifiers, rest = [], sorted(filters, key=position)
+        while rest:
+            condition = rest.pop(0)
+            if partner := next((other for other in rest if _is_range(condition, other)), None):
+                rest.remove(partner)
+            modifiers.append(self._modifier(condition, partner, one))
+        before, kinds, after, with_, clauses = ([each.text for each in modifiers if each.place is at] for at in Place)
+        if clauses and with_:
+            with_, clauses = [], with_ + clauses
+        if len(with_) > 1:
+            with_ = self._merged(with_)
+        noun = join([*before, *(kinds or [self.schema.label if one else self.schema.plural])])
+        noun = self.wording.phrase("other", plural=noun) if others else noun
+        return join([noun, *after, self.wording.series(with_), self.wording.series(clauses)])
+
+    def _merged(self, phrases: Sequence[Text]) -> list[Text]:
+        """ "With parking and a garden": a preposition is not repeated."""
+        repeats = [False, *(a[0] == b[0] and isinstance(a[0], str) for a, b in pairwise(phrases))]
+        return [phrase[1:] if repeated else phrase for phrase, repeated in zip(phrases, repeats, strict=True)]
+
+    def _modifier(self, condition: Filter, partner: Filter | None, one: bool) -> Modifier:
+        negated, compares = isinstance(condition, Not), comparisons(condition)
+        names = dict.fromkeys(compare.column for compare in compares)
+        if len(names) > 1:
+            parts = [self._clause([each for each in compares if each.column == name], negated, one) for name in names]
+            return Modifier(
+                Place.CLAUSE, self.wording.series((part.text for part in parts), "and" if negated else "or")
+            )
+        column = self.index.columns[compares[0].column].column
+        if partner:
+            low, high = sorted((*compares, *comparisons(partner)), key=lambda each: each.op in UPPER_BOUNDS)
+            between = self.wording.phrase("between", low=self._value(low), high=self._value(high))
+            return self._clause([low], False, one, between)
+        if len(compares) == 1 and (ends := self._ends(column, compares[0])):
+            return self._clause(compares, negated, one, ends)
+        if all(compare.op is Op.IS for compare in compares):
+            values = self.index.values(column.name)
+            if not negated and all(
+                labels.names_kind(column, str(each.value), self.schema.label, values) for each in compares
+            ):
+                return Modifier(Place.NOUN, self.wording.series((self._kind(each, one) for each in compares), "or"))
+            if not negated and all(labels.leads(column, str(compare.value)) for compare in compares):
+                return Modifier(Place.BEFORE_NOUN, self.wording.series(map(self._value, compares), "or"))
+            if not negated and (relation := labels.relation(column)):
+                return Modifier(Place.AFTER_NOUN, join([relation, self._places(compares, relation)]))
+        return self._clause(compares, negated, one)
+
+    def _ends(self, column: Column, compare: Compare) -> Text:
+        """ "Between 17:00 and 23:59" or "in February", for a value that is a range."""
+        if column.kind not in _RANGED or compare.op not in (Op.IS, Op.ABOUT) or RANGE not in str(compare.value):
+            return ()
+        if " to " not in show_value(self.index, compare):
+            return self.wording.phrase("during", value=self._value(compare))
+        low, high = (self._value(Compare(column.name, Op.IS, end)) for end in str(compare.value).split(RANGE, 1))
+        return self.wording.phrase("between", low=low, high=high)
+
+    def _kind(self, compare: Compare, one: bool) -> Text:
+        value = str(compare.value)
+        if one:
+            return self._value(compare)
+        return concat(Value(plural(value), "user", self.schema.name, compare.column))
+
+    def _places(self, compares: Sequence[Compare], relation: str) -> Text:
+        def place(compare: Compare) -> Text:
+            return join([labels.place_article(relation, str(compare.value)), self._value(compare)])
+
+        return self.wording.series(map(place, compares), "or")
+
+    def _clause(self, compares: Sequence[Compare], negated: bool, one: bool, between: Text = ()) -> Modifier:
+        phrase, first = self.wording.phrase, compares[0]
+        column = self.index.columns[first.column].column
+        exact = not between and all(compare.op is Op.IS for compare in compares)
+        value = between or self.wording.series((self._bound(column, compare) for compare in compares), "or")
+        form, relation = form_of(column), labels.relation(column)
+        if first.op is Op.FILLED:
+            return self._with(column.label if negated else phrase("any", label=column.label), negated)
+        if form is Form.FLAG:
+            holds = (first.value == "yes") != negated
+            verb, rest = labels.flag_predicate(column, True)
+            if verb == "has" and not column.says:
+                return self._with(rest, not holds)
+            return self._that(*labels.flag_predicate(column, holds), one=one)
+        if column.kind is Kind.HOURS:
+            timed = first.op in (Op.IS, Op.MIN, Op.MAX, Op.ABOUT) and not between
+            when = join([("at" if str(first.value)[:1].isdigit() else "on") if timed else "", value])
+            return self._that("is", phrase("open" if "open" in column.label else "available", when=when), one, negated)
+        if relation and exact:
+            return self._that("is", join([relation, self._places(compares, relation)]), one, negated)
+        if exact and negated and all(labels.is_quality(column, str(compare.value)) for compare in compares):
+            return self._that("is", value, one, negated)
+        if form is Form.COUNT:
+            return self._with(join([value, labels.counted(column.label, first.value == 1 and not between)]), negated)
+        if form in (Form.VERB, Form.PARTICIPLE):
+            words = column.label
+            if column.kind in (Kind.TIME, Kind.DATE):
+                moment = not between and first.op not in (Op.ABOVE, Op.BELOW)
+                words = labels.without_preposition(words) + (" at" if column.kind is Kind.TIME else " on") * moment
+            if form is Form.PARTICIPLE:
+                return self._that("is", join([words, value]), one, negated)
+            verb, _, rest = words.partition(" ")
+            return self._that(verb, join([rest, value]), one, negated)
+        verb = be(column)
+        if first.op is Op.CONTAINS or (column.kind is Kind.LIST and exact):
+            verb = "include" if verb == "are" else "includes"
+            if negated:
+                verb = "do not include" if verb == "include" else "does not include"
+        elif negated:
+            value = phrase("not", what=value)
+        return Modifier(Place.CLAUSE, phrase("whose", label=column.label, verb=verb, value=value))
+
+    def _with(self, what: Phrase, negated: bool) -> Modifier:
+        return Modifier(Place.WITH, self.wording.phrase("without" if negated else "with", what=what))
+
+    def _that(self, verb: str, rest: Phrase, one: bool, negated: bool = False) -> Modifier:
+        if negated and verb != "is":
+            verb, rest = "does", join([labels.for_several(verb), rest])
+        rest = self.wording.phrase("not", what=rest) if negated else rest
+        predicate = join([verb if one else labels.for_several(verb), rest])
+        return Modifier(Place.CLAUSE, self.wording.phrase("that", predicate=predicate))
+
+    def _value(self, compare: Compare) -> Text:
+        return concat(Value(show_value(self.index, compare), "user", self.schema.name, compare.column))
+
+    def _bound(self, column: Column, compare: Compare) -> Text:
+        """ "Under £20", "after 19:00", or the value alone."""
+        if compare.op is Op.FILLED:
+            return ()
+        if column.kind in (Kind.TIME, Kind.DATE, Kind.HOURS):
+            templates = _MOMENTS
+        elif column.kind is Kind.SCALE:
+            templates = _LEVELS
+        else:
+            templates = _COUNTS if form_of(column) is Form.COUNT else _AMOUNTS
+        template = "about" if compare.op is Op.ABOUT else templates.get(compare.op)
+        return self.wording.phrase(template, value=self._value(compare)) if template else self._value(compare)
+
+
+def _is_range(one: Filter, other: Filter) -> bool:
+    """ "Between" includes its ends, so only inclusive bounds make one."""
+    if not isinstance(one, Compare) or not isinstance(other, Compare) or one.column != other.column:
+        return False
+    return {one.op, other.op} == {Op.MIN, Op.MAX}
