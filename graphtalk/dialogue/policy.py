@@ -123,7 +123,9 @@ class _Turn:
         self.catalog, self.situation, self.commands = catalog, situation, commands
         self.pending = before.pending if before.pending and before.pending.table in catalog.tables else None
         about_rows = Find | Values | Aggregate | Tell | Check | Contrast | More
-        self.room = Room.shared_by(sum(isinstance(command, about_rows) for command in commands))
+        self.room = Room.shared_by(
+            sum(isinstance(command, about_rows) for command in commands), before.bookings.is_open
+        )
 
     def carry_out(self, state: State, command: Command) -> Step:
         match command:

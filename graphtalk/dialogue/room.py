@@ -10,8 +10,10 @@ from graphtalk.kb.schema import Column, Kind, TableSchema
 from graphtalk.query.filters import AnyOf, Compare, Filter, Op, Order, column_of
 
 MOST_ROWS = 5
-MOST_CELL_WORDS = 64
-"""Of a reply's 100 words, those left for rows and cells once the search has been said."""
+MOST_WORDS = 85
+"""A reply may have 100. The rest are a margin, since words are estimated before the sentences are made."""
+WORDS_OF_A_SEARCH, WORDS_OF_A_CONDITION, WORDS_OF_A_REMINDER = 8, 5, 30
+WORDS_OF_A_CLAUSE = 2
 LONG_CELL = 12
 CODE = re.compile(r"[A-Z]{1,4}[-/]?\d{2,}[A-Z]?")
 CURRENCIES = frozenset("£$€¥₹₩₽₺₪฿")
@@ -19,12 +21,17 @@ CURRENCIES = frozenset("£$€¥₹₩₽₺₪฿")
 
 class Room(Struct, frozen=True):
     rows: int = MOST_ROWS
-    words: int = MOST_CELL_WORDS
+    words: int = MOST_WORDS
 
     @classmethod
-    def shared_by(cls, commands: int) -> "Room":
+    def shared_by(cls, commands: int, reminder: bool) -> "Room":
+        """`reminder`: the reply will end by coming back to a booking."""
         commands = max(commands, 1)
-        return cls(max(MOST_ROWS // commands, 1), MOST_CELL_WORDS // commands)
+        return cls(max(MOST_ROWS // commands, 1), (MOST_WORDS - WORDS_OF_A_REMINDER * reminder) // commands)
+
+    def after_search(self, filters: Sequence[Filter]) -> "Room":
+        """What is left once the reply has said what it searched for."""
+        return Room(self.rows, self.words - WORDS_OF_A_SEARCH - WORDS_OF_A_CONDITION * len(filters))
 
     def fit_rows(self, index: TableIndex, rows: Sequence[int], columns: Sequence[str]) -> tuple[int, ...]:
         """The first of `rows` that can be named with these cells, and at least one."""
@@ -42,7 +49,7 @@ class Room(Struct, frozen=True):
         fitted: list[str] = []
         spent = sum(len(index.name(row).split()) + 2 for row in rows)
         for column in columns:
-            cost = sum(_cost(index, row, column) for row in rows)
+            cost = sum(_cost(index, row, column) for row in rows) + WORDS_OF_A_CLAUSE
             if not fitted or spent + cost <= self.words:
                 fitted.append(column)
                 spent += cost
@@ -51,7 +58,11 @@ class Room(Struct, frozen=True):
 
 def _cost(index: TableIndex, row: int, name: str) -> int:
     column = index.schema.column(name)
-    return len(index.rows[row].get(name, "is not listed").split()) + len(column.label.split() if column else ()) + 2
+    return (
+        len(index.rows[row].get(name, "is not listed").split())
+        + len(column.label.split() if column else ())
+        + bool(column and column.unit)
+    )
 
 
 def is_price(column: Column) -> bool:

@@ -186,7 +186,7 @@ def _offer(state: State, topic: Topic, matches: Matches, command: Find, room: Ro
 
 def _page(state: State, topic: Topic, matches: Matches, rows: Sequence[int], room: Room) -> tuple[State, list[Act]]:
     index, searched = matches.index, matches.searched
-    schema = index.schema
+    schema, room = index.schema, room.after_search(searched.filters)
     asked = [name for name in topic.columns if name != schema.key and schema.column(name)]
     columns = room.fit_columns(index, rows[:1], asked)
     beside = () if topic.columns else highlights(index, searched.filters, searched.order)
@@ -207,6 +207,7 @@ def _offer_best(state: State, topic: Topic, matches: Matches, room: Room) -> tup
         return state, [NoData(matches.searched, order.column)]
     if rank(index, front[0], order) is None:
         return _page(state, replace(topic, page=FEW), matches, front, room)
+    room = room.after_search(matches.searched.filters)
     ties = count_ties(index, matches.rows, front[0], order, matches.excluded)
     columns = tuple(name for name in topic.columns if name not in (index.schema.key, order.column))
     if not topic.columns:

@@ -74,11 +74,12 @@ def values(state: State, command: Values, index: TableIndex, room: Room) -> tupl
         state, acts = no_match(state, index, query, matches, search.filters)
         return state, _unheld(table, search) + acts
     acts = _unheld(table, search)
+    words = replace(room, words=room.words // len(columns)).after_search(query.filters).words
     for column in columns:
         found, complete = _distinct(matches, column)
         told: list[str] = []
         for value in found[:MOST_VALUES]:
-            if told and len(" ".join([*told, value]).split()) > room.words // len(columns):
+            if told and len(" ".join([*told, value]).split()) > words:
                 break
             told.append(value)
         listing = ValueList(matches.searched, column, tuple(told), complete and len(told) == len(found))

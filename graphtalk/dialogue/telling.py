@@ -14,6 +14,7 @@ from graphtalk.dialogue.room import Room, describing, differing, timetable_colum
 from graphtalk.dialogue.searching import find
 from graphtalk.dialogue.state import Deferred, Query, State
 from graphtalk.kb.index import TableIndex
+from graphtalk.kb.schema import Kind
 from graphtalk.query.execution import holds
 from graphtalk.query.filters import Order
 
@@ -106,7 +107,8 @@ def contrast(state: State, command: Contrast, index: TableIndex, room: Room) -> 
     elif order:
         columns = tuple(dict.fromkeys((order.column, *columns)))
     elif not columns:
-        columns = tuple(differing(index, rows) or describing(index, rows[0]))
+        telling = [name for name in differing(index, rows) if index.columns[name].column.kind is not Kind.CONTACT]
+        columns = tuple(telling or describing(index, rows[0]))
     if columns:
         acts.append(Inform(table, rows, room.fit_columns(index, rows, columns)))
     state = talk_about(state, index, rows, ())

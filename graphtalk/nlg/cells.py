@@ -14,6 +14,7 @@ from graphtalk.nlg.text import Phrase, Text, Value, capitalize, concat, join, pl
 
 _BARE_NUMBER = re.compile(r"[-+]?\d[\d,]*(?:\.\d+)?")
 _DURATIONS = frozenset(("s", "min", "h", "days", "weeks", "months", "years", "day", "week", "month", "year"))
+_EVENT_NOUNS = {"depart": "departure", "leave": "departure", "arrive": "arrival", "open": "opening", "close": "closing"}
 _EXTENTS = frozenset(("size", "area", "capacity", "screen", "population", "volume", "storage"))
 
 
@@ -25,10 +26,8 @@ def noun(column: Column) -> str:
     """The label, where a noun is needed even if it is none."""
     match form_of(column):
         case Form.VERB if column.kind in (Kind.TIME, Kind.DATE):
-            verb = labels.for_several(column.label.split()[0])
-            return {"depart": "departure", "leave": "departure", "arrive": "arrival"}.get(
-                verb, verb
-            ) + f" {column.kind}"
+            verb = labels.for_several(labels.verb_phrase(column).split()[0])
+            return _EVENT_NOUNS.get(verb, verb) + f" {column.kind}"
         case Form.VERB | Form.PARTICIPLE:
             return f"“{column.label}” {'date' if column.kind is Kind.DATE else 'entry'}"
         case Form.COUNT:
@@ -58,12 +57,12 @@ class CellWriter:
         cell = Value(self.index.rows[row][name], "kb", self.schema.name, name, row)
         return with_unit(self.column(name), cell)
 
-    def name(self, row: int) -> Text:
+    def name(self, row: int, bare: bool = False) -> Text:
         """A name that is only a number or a code gets a noun before it: "train WM6405"."""
         text, cells, key = self.index.name(row), self.index.rows[row], self.schema.key or ""
         column = key if key in cells else next(iter(cells), None)
         name = Value(text, "kb", self.schema.name, column, row)
-        if column and (_BARE_NUMBER.fullmatch(text) or CODE.fullmatch(text)):
+        if column and not bare and (_BARE_NUMBER.fullmatch(text) or CODE.fullmatch(text)):
             label = self.column(column).label
             is_id = re.search(r"(?i)\b(id|code|number|reference|name|model|title)\b", label)
             return concat(self.schema.label if is_id else label, " ", name)
@@ -98,12 +97,14 @@ class CellWriter:
             case Form.COUNT if _BARE_NUMBER.fullmatch(cell):
                 return "has", join([value, labels.counted(column.label, one=cell == "1")])
             case Form.VERB:
-                verb, _, rest = column.label.partition(" ")
+                verb, _, rest = labels.verb_phrase(column).partition(" ")
                 return verb, join([rest or {Kind.TIME: "at", Kind.DATE: "on"}.get(column.kind, ""), value])
             case Form.PARTICIPLE:
                 return ("stars", value) if column.label == "starring" else ("is", join([column.label, value]))
             case _ if labels.is_quality(column, cell):
                 return "is", value
+            case _ if labels.names_kind(column, cell, self.schema.label, self.index.values(name)):
+                return "is", join([labels.with_article(cell).split()[0], value])
             case _ if (relation := labels.relation(column)) in ("in", "at") and column.kind is Kind.TEXT:
                 return "is", join([relation or "", labels.place_article(relation or "", cell), value])
             case _:
@@ -206,6 +207,6 @@ class CellWriter:
         if column.kind is Kind.HOURS:
             return self.wording.phrase(f"does_{word}", verb="finishes" if descending else "starts")
         if form in (Form.VERB, Form.PARTICIPLE):
-            verb = labels.without_preposition(column.label)
+            verb = labels.without_preposition(labels.verb_phrase(column))
             return self.wording.phrase(f"does_{word}", verb=verb if form is Form.VERB else f"is {verb}")
         return self.wording.phrase(f"has_{word}", label=labels.counted(column.label, one=False))

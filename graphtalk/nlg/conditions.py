@@ -47,9 +47,10 @@ class SearchWriter:
         """The noun phrase, with no article or number. `others`: some rows were ruled out by name."""
         order = {column.name: place for place, column in enumerate(self.schema.columns)}
 
-        def position(condition: Filter) -> tuple[bool, int]:
-            column = self.index.columns[comparisons(condition)[0].column].column
-            return column.kind is not Kind.SCALE, order[column.name]
+        def position(condition: Filter) -> tuple[bool, bool, int]:
+            first = comparisons(condition)[0]
+            column = self.index.columns[first.column].column
+            return "price" not in column.label, not labels.is_quality(column, str(first.value)), order[column.name]
 
         modifiers, rest = [], sorted(filters, key=position)
         while rest:
@@ -144,7 +145,7 @@ class SearchWriter:
         if form is Form.COUNT:
             return self._with(join([value, labels.counted(column.label, first.value == 1 and not between)]), negated)
         if form in (Form.VERB, Form.PARTICIPLE):
-            words = column.label
+            words = labels.verb_phrase(column)
             if column.kind in (Kind.TIME, Kind.DATE):
                 moment = not between and first.op not in (Op.ABOVE, Op.BELOW)
                 words = labels.without_preposition(words) + (" at" if column.kind is Kind.TIME else " on") * moment

@@ -18,6 +18,15 @@ _VERBS = _words(
     "lasts speaks teaches covers includes contains requires runs meets works weighs treats offers ships expires "
     "allows accepts needs comes sells delivers supports"
 )
+_EVENTS = {
+    "departure": "leaves",
+    "arrival": "arrives",
+    "start": "starts",
+    "end": "ends",
+    "finish": "finishes",
+    "opening": "opens",
+    "closing": "closes",
+}
 _PARTICIPLES = _words("available made built written held taught sold born known due valid suitable good best open")
 _IRREGULAR_PLURALS = _words("people children men women staff")
 _ADJECTIVES = _words(
@@ -73,7 +82,7 @@ class Form(Enum):
 
 @lru_cache(maxsize=4096)
 def form_of(column: Column) -> Form:
-    words = column.label.lower().split() or [""]
+    words = verb_phrase(column).lower().split() or [""]
     if column.kind is Kind.FLAG:
         return Form.FLAG
     if words[0] in _VERBS and all(word in PREPOSITIONS for word in words[1:]):
@@ -84,6 +93,12 @@ def form_of(column: Column) -> Form:
     if column.kind is Kind.QUANTITY and counts and (not column.unit or column.unit == words[0]):
         return Form.COUNT
     return Form.NOUN
+
+
+def verb_phrase(column: Column) -> str:
+    """The label, or the verb that a time's label stands for: "leaves" for "departure time"."""
+    event = column.label.removesuffix(" time") if column.kind is Kind.TIME else ""
+    return _EVENTS.get(event, column.label)
 
 
 def _is_participle(word: str) -> bool:

@@ -198,7 +198,7 @@ class SentenceWriter:
         phrase = self.searches.describe([self._equal_to(act.row, name) for name in inline], one=True)
         quoted = [self._as_cell(piece, act.row) if isinstance(piece, Value) else piece for piece in phrase]
         description = join([labels.with_article(plain(phrase)).split()[0], tuple(quoted)])
-        opening = self.wording.say("describe", row=self.cells.name(act.row), description=description)
+        opening = self.wording.say("describe", row=self.cells.name(act.row, bare=True), description=description)
         return join([opening, capitalize(self.cells.facts(act.row, rest, named=True))])
 
     def _equal_to(self, row: int, name: str) -> Compare:

@@ -111,7 +111,7 @@ def test_an_excluded_row_is_neither_counted_nor_named():
 
 def test_asked_cells_are_told_and_no_others():
     reply = Talk().say(Find("cabins", Search(filters=(NORTH, SAUNA)), ("Phone",)))
-    assert reply == "I found one cabin in the north with a sauna. The phone for Alder is 01632 960001."
+    assert reply == "I found one cabin in the north with a sauna. The phone number for Alder is 01632 960001."
 
 
 def test_a_wish_that_no_column_holds_is_told_as_such():

@@ -68,7 +68,7 @@ def test_an_empty_cell_and_an_unheld_question_are_told_without_falling_back():
     talk = Talk()
     empty = talk.reply(Tell("cabins", (talk.named("Cedar"),), ("Phone",)))
     unheld = talk.reply(Tell("cabins", (Current(),), unheld=True))
-    assert empty.response == "Sorry, I don't have the phone for Cedar."
+    assert empty.response == "Sorry, I don't have the phone number for Cedar."
     assert unheld.response == "Sorry, I don't have that information for Cedar."
     assert not empty.fallback and not unheld.fallback
 
