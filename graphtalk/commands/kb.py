@@ -1,46 +1,90 @@
-"""`graphtalk kb check`: what was read from a knowledge base, and how it fits a model."""
+"""`graphtalk kb check` shows how a knowledge base is understood, and `kb init` writes that as a configuration."""
 
 import argparse
 import json
 import sys
+from collections import Counter
 from collections.abc import Iterator
 
 from graphtalk.errors import InputError
 from graphtalk.kb import KnowledgeBase, Table, load_kb, parse_renames
+from graphtalk.kb.catalog import Catalog
+from graphtalk.kb.config import FILE_NAME, config_path, find_config, load_config
+from graphtalk.kb.config_writer import write_config
+from graphtalk.kb.schema import Column, Kind, TableSchema
+from graphtalk.nlg.wording import wording_for
 from graphtalk.runtime.bundle import Bundle
-from graphtalk.seq2seq.catalog import Catalog
+from graphtalk.seq2seq.catalog import Catalog as FittedCatalog
 from graphtalk.seq2seq.index import TableIndex
 from graphtalk.seq2seq.schema import Schema
 from graphtalk.seq2seq.values import canonical
 
 _KINDS = {"number": "a number", "flag": "yes or no", "time": "a time", "weekday": "a weekday"}
+_MEANINGS = {
+    Kind.TEXT: "text",
+    Kind.LIST: "a list of values",
+    Kind.FLAG: "yes or no",
+    Kind.QUANTITY: "a quantity",
+    Kind.SCALE: "a scale",
+    Kind.TIME: "a time",
+    Kind.DATE: "a date",
+    Kind.HOURS: "days or opening hours",
+    Kind.CONTACT: "a contact",
+    Kind.PLACE: "a place",
+}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    actions = parser.add_subparsers(required=True, metavar="check")
-    check = actions.add_parser("check", help="show what was read, and how it fits a model")
-    check.add_argument("path", metavar="PATH", help="a file, or a folder of files")
-    check.add_argument("--model", metavar="M", help="a shipped assistant or a model's folder, to fit the tables to")
-    check.add_argument("--map", action="append", metavar="COLUMN=NAME", help="rename a column; may be repeated")
+    actions = parser.add_subparsers(dest="action", required=True, metavar="check | init")
+    check = actions.add_parser("check", help="show what was read, and how each column was understood")
+    init = actions.add_parser("init", help=f"write what was understood as {FILE_NAME}, to be corrected")
+    for action in (check, init):
+        action.add_argument("path", metavar="PATH", help="a file, or a folder of files")
+        action.add_argument("--map", action="append", metavar="COLUMN=NAME", help="rename a column; may be repeated")
+    check.add_argument("--model", metavar="M", default="desk", help="a shipped assistant or a model's folder (desk)")
+    check.add_argument("--config", metavar="FILE", help=f"the configuration, in place of the folder's {FILE_NAME}")
     check.add_argument("--json", action="store_true", help="print every table as it was read, and no report")
 
 
 def run(args: argparse.Namespace) -> None:
     kb = load_kb(args.path, parse_renames(args.map))
+    if args.action == "init":
+        _init(kb, args.path)
+        return
     if not args.json:
         _show(_reading(kb))
-    catalog = Catalog(_schema(args.model), kb) if args.model else None
+    schema = _format_1_schema(args.model)
+    fitted = FittedCatalog(schema, kb) if schema else None
     if args.json:
         print(json.dumps({name: table.rows for name, table in kb.tables.items()}))
-    elif catalog:
-        _show(_fit(catalog, kb, args.model))
+    elif fitted:
+        _show(_fit(fitted, kb, args.model))
+    else:
+        config = load_config(args.config) if args.config else find_config(args.path)
+        config.check_wording(wording_for)
+        _show(_understanding(Catalog(kb, config)))
 
 
-def _schema(model: str) -> Schema:
+def _init(kb: KnowledgeBase, kb_path: str) -> None:
+    path, text = config_path(kb_path), write_config(Catalog(kb))
+    try:
+        with path.open("x", encoding="utf-8") as file:
+            file.write(text)
+    except FileExistsError:
+        raise InputError(
+            f"{path} already exists, and was left as it is. Move it away to have a new one written."
+        ) from None
+    _show(iter([f"Wrote {path}. Correct what is wrong in it, and see the result with `graphtalk kb check`."]))
+
+
+def _format_1_schema(model: str) -> Schema | None:
+    """None for a model that takes any table."""
+    if model == "desk":
+        return None
     bundle = Bundle.open(model)
     if bundle.manifest.kind != "assistant":
         raise InputError(f'"{model}" is a {bundle.manifest.kind}. Give --model an assistant.')
-    return bundle.read_json("schema.json", Schema)
+    return bundle.read_json("schema.json", Schema) if bundle.manifest.format == 1 else None
 
 
 def _show(lines: Iterator[str]) -> None:
@@ -67,7 +111,44 @@ def _columns(table: Table) -> Iterator[str]:
         yield f"  {column:{width}}  {_count(len(values), 'value') + empty:22}  {examples}".rstrip()
 
 
-def _fit(catalog: Catalog, kb: KnowledgeBase, model: str) -> Iterator[str]:
+def _understanding(catalog: Catalog) -> Iterator[str]:
+    for name, index in catalog.tables.items():
+        schema, source = index.schema, catalog.sources.get(name, name)
+        yield f"\n{source}{'' if source == name else f' as {name}'}: {_purpose(schema)}"
+        width = max(len(column.name) for column in schema.columns)
+        yield from (f"  {column.name:{width}}  {_meaning(column)}" for column in schema.columns)
+        if ignored := catalog.ignored.get(name):
+            yield f"  Ignored: {', '.join(ignored)}"
+    for table, count in Counter(entry.table for entry in catalog.faqs).items():
+        yield f"\n{table}: a FAQ, with {_count(count, 'answer')}"
+    yield ""
+    yield from catalog.notes
+    if catalog.config.text:
+        yield f"Configured by {catalog.config.source}."
+    else:
+        yield f"To correct any of this, run `graphtalk kb init`, and edit the {FILE_NAME} that it writes."
+
+
+def _purpose(schema: TableSchema) -> str:
+    parts = [f"{schema.plural}, named by {schema.key}" if schema.key else "a service with no rows"]
+    if schema.rank_by:
+        parts.append(f"offered from the highest {schema.rank_by} down")
+    details = ", ".join(detail.name for detail in schema.details)
+    return "; ".join([*parts, f"booked with {details}" if schema.bookable else "not booked"])
+
+
+def _meaning(column: Column) -> str:
+    meaning = _MEANINGS[column.kind]
+    if column.unit:
+        meaning += f" in {column.unit}"
+    if column.levels:
+        meaning += f" ({' < '.join(column.levels)})"
+    if column.label.lower() != column.name.lower():
+        meaning += f', called "{column.label}"'
+    return meaning + (", asked for first" if column.needed else "")
+
+
+def _fit(catalog: FittedCatalog, kb: KnowledgeBase, model: str) -> Iterator[str]:
     yield f"\nIt fits {model}."
     for name, index in catalog.tables.items():
         used = (header if header == column else f"{header} as {column}" for column, header in index.headers.items())

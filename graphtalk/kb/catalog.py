@@ -1,17 +1,14 @@
 """A knowledge base as the `desk` engine understands it: schemas, indexes, FAQ entries and a linker."""
 
+from functools import cached_property
 from typing import NamedTuple
 
-from msgspec.structs import replace
-
 from graphtalk.kb import town
-from graphtalk.kb.config import Config
-from graphtalk.kb.headers import row_labels
-from graphtalk.kb.index import TableIndex, count_cells
-from graphtalk.kb.inference import infer_column
-from graphtalk.kb.keys import choose_key, choose_rank
+from graphtalk.kb.config import Config, TableConfig
+from graphtalk.kb.index import TableIndex
 from graphtalk.kb.linker import Linker
-from graphtalk.kb.schema import TableSchema
+from graphtalk.kb.schemas import gaps, index_table
+from graphtalk.kb.spellings import spelling_key
 from graphtalk.kb.tables import KnowledgeBase, Table
 from graphtalk.text.tokens import squash
 
@@ -29,47 +26,77 @@ class Catalog:
     """Immutable, and slow to build on a large table: keep one for each `kb.version` and `config.digest`."""
 
     def __init__(self, kb: KnowledgeBase, config: Config | None = None) -> None:
+        """Raises `InputError` where the configuration names a table, a column or a value that is not there."""
         self.version = kb.version
         self.config = config or Config()
-        self.notes: list[str] = []
         self.tables: dict[str, TableIndex] = {}
         self.faqs: list[FaqEntry] = []
-        like_town = False
-        for name, table in kb.tables.items():
-            headers = {squash(header).removesuffix("s"): header for header in table.columns}
-            if "question" in headers and "answer" in headers:
-                question, answer = headers["question"], headers["answer"]
-                self.faqs += [
-                    FaqEntry(name, number, row[question], row[answer], question, answer)
-                    for number, row in enumerate(table.rows)
-                    if question in row and answer in row
-                ]
-            elif table.columns:
-                known = town.match_table(name, table.columns)
-                if known and known[0].name != name and (known[0].name in self.tables or known[0].name in kb.tables):
-                    known = None
-                like_town |= known is not None
-                index = _index(name, table, known, self.config)
+        self.sources: dict[str, str] = {}
+        """By the name of a table with rows, its name in the knowledge base."""
+        self.ignored: dict[str, tuple[str, ...]] = {}
+        """By the name of a table with rows, the headers that were left out."""
+        known = town.match_tables(kb.tables)
+        settings = self._pair_settings(kb, known)
+        for source, table in kb.tables.items():
+            given = settings.get(source, TableConfig()).resolve(
+                table.columns, known[source].names if source in known else {}, self.config
+            )
+            if entries := _faq_entries(source, table, given):
+                self.faqs += entries
+            elif set(table.columns).difference(given.ignored):
+                index = index_table(source, table, known.get(source), given, self.config)
                 self.tables[index.schema.name] = index
-        if like_town and "taxi" not in self.tables:
-            self.tables["taxi"] = TableIndex(town.TAXI, [])
+                self.sources[index.schema.name] = source
+                self.ignored[index.schema.name] = given.ignored
+        if known and "taxi" not in map(squash, self.tables) and (taxi := _taxi(settings.get("taxi"))):
+            self.tables["taxi"] = taxi
+        self._check_aliases(kb)
         self.linker = Linker(self.tables)
 
+    @cached_property
+    def notes(self) -> list[str]:
+        """What the owner might not expect, such as cells that cannot be read as their column's kind."""
+        return [note for index in self.tables.values() for note in gaps(index)]
 
-def _index(name: str, table: Table, known: tuple[TableSchema, dict[str, str]] | None, config: Config) -> TableIndex:
-    names = known[1] if known else {}
-    rows = table.rows
-    if any(old != new for old, new in names.items()):
-        rows = [{names.get(header, header): cell for header, cell in row.items()} for row in rows]
-    counts = {names.get(header, header): count_cells(rows, names.get(header, header)) for header in table.columns}
-    columns = []
-    for header in table.columns:
-        column = infer_column(header, counts[names.get(header, header)])
-        if known and (model := known[0].column(names.get(header, ""))):
-            column = replace(column, name=model.name, label=model.label, labels=model.labels, needed=model.needed)
-        columns.append(column)
-    key = known[0].key if known and known[0].key in counts else choose_key(name, columns, counts, len(rows))
-    label, plural = row_labels(name, key)
-    schema = known[0] if known else TableSchema(name=name, label=label, plural=plural, key=key, columns=())
-    rank_by = choose_rank([column for column in columns if not (known and column.name == "stars")])
-    return TableIndex(replace(schema, key=key, columns=tuple(columns), rank_by=rank_by), rows, counts, config)
+    def _pair_settings(self, kb: KnowledgeBase, known: dict[str, town.Match]) -> dict[str, TableConfig]:
+        """By a table's name in the knowledge base, what the configuration says of it."""
+        sources = {"taxi": "taxi"} if known else {}
+        sources |= {match.schema.name: source for source, match in known.items()}
+        sources |= {squash(source): source for source in kb.tables} | {source: source for source in kb.tables}
+        settings: dict[str, TableConfig] = {}
+        for name, given in self.config.tables.items():
+            source = sources.get(name) or sources.get(squash(name))
+            if source in settings:
+                raise self.config.error(("tables", name), f'the table "{source}" is set twice. Keep one section.')
+            if source is not None:
+                settings[source] = given
+            elif squash(name) not in self.config.elsewhere:
+                raise self.config.unknown(("tables", name), "there is no table", name, kb.tables)
+        return settings
+
+    def _check_aliases(self, kb: KnowledgeBase) -> None:
+        columns = [column for index in self.tables.values() for column in index.columns.values()]
+        for value in () if self.config.elsewhere else self.config.aliases:
+            key = spelling_key(value)
+            cells = (cell for table in kb.tables.values() for row in table.rows for cell in row.values())
+            if not any(key in column.spellings.whole for column in columns) and squash(value) not in map(squash, cells):
+                raise self.config.error(
+                    ("aliases", value), f'no table has the value "{value}". Write "value in the table" = ["alias"].'
+                )
+
+
+def _faq_entries(source: str, table: Table, given: TableConfig) -> list[FaqEntry]:
+    headers = {squash(header).removesuffix("s"): header for header in table.columns if header not in given.ignored}
+    question, answer = headers.get("question") or headers.get("q"), headers.get("answer") or headers.get("a")
+    if not question or not answer:
+        return []
+    return [
+        FaqEntry(source, number, row[question], row[answer], question, answer)
+        for number, row in enumerate(table.rows)
+        if question in row and answer in row
+    ]
+
+
+def _taxi(given: TableConfig | None) -> TableIndex | None:
+    """`booking = []` under `[tables.taxi]` leaves the service out."""
+    return None if given and given.booking == () else TableIndex(town.TAXI, [])

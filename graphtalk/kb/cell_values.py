@@ -23,7 +23,7 @@ _ISO = re.compile(r"(\d{4}) ?[-/.] ?(\d\d?) ?[-/.] ?(\d\d?)(?:[ t]\d\d?:\d\d.*)?
 _NUMERIC = re.compile(r"(\d\d?) ?([-/.]) ?(\d\d?) ?\2 ?(\d{4}|\d\d)(?: \d\d?:\d\d.*)?")
 _WORDED = re.compile(
     r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]* ?,? )?"
-    r"(?:(\d\d?)(?:st|nd|rd|th)?(?: of)?[ -]+)?([a-z]{3,9})\.?(?:[ -]+(\d\d?)(?:st|nd|rd|th)?\b)?(?:[ ,-]+(\d{4}))?"
+    r"(?:(\d\d?)(?:st|nd|rd|th)?(?: of)?[ /-]+)?([a-z]{3,9})\.?(?:[ -]+(\d\d?)(?:st|nd|rd|th)?\b)?(?:[ ,/-]+(\d{4}))?"
 )
 _SEPARATOR = re.compile(r"[;|]|,(?!\d{3}\b)| / |(?<=[^\W\d]{3})/(?=[^\W\d]{3})")
 

@@ -15,10 +15,11 @@ _THING_WORDS = word_set(
 )
 _CODE_WORDS = frozenset(("id", "code", "reference", "sku", "number", "serial", "isbn", "key", "plu"))
 _ATTRIBUTE_WORDS = word_set(
-    "description notes note comments summary details type category kind genre city country area location region job "
+    "description notes note comments summary details type category kind genre city country area location region "
     "brand make maker manufacturer author director owner host tutor manager contact agent colour color status "
-    "result score record"
+    "result score record group department from to departure arrival origin destination"
 )
+_PEOPLE = word_set("person member employee doctor dentist teacher customer contact student")
 _RATING_WORDS = frozenset(("rating", "stars", "rated"))
 _CODE = re.compile(r"(?=.*\d)[\w#./:-]+(?: - \w+)?|[A-Z]{1,4}|[\d\W]+")
 _KIND_SCORES = {Kind.TEXT: 0.0, Kind.LIST: -2.5, Kind.QUANTITY: -3.0, Kind.DATE: -3.0, Kind.CONTACT: -2.5}
@@ -27,7 +28,7 @@ _KIND_SCORES = {Kind.TEXT: 0.0, Kind.LIST: -2.5, Kind.QUANTITY: -3.0, Kind.DATE:
 def choose_key(table: str, columns: Sequence[Column], counts: Mapping[str, Counts], rows: int) -> str | None:
     noun = row_labels(table, None)[0].split()
     scores = [
-        _key_score(column, counts[column.name], rows, noun) - min(position, 8) * 0.12
+        _key_score(column, counts[column.name], rows, noun) - min(max(position - 2, 0), 8) * 0.15 - position * 0.001
         for position, column in enumerate(columns)
     ]
     return columns[scores.index(max(scores))].name if columns else None
@@ -38,7 +39,8 @@ def choose_rank(columns: Sequence[Column]) -> str | None:
     ratings = []
     for column in columns:
         words = set(read_header(column.name).words)
-        rated = words & _RATING_WORDS or ("score" in words and words & {"review", "user", "customer", "guest"})
+        reviewed = "score" in words and words & {"review", "user", "customer", "guest"}
+        rated = words & _RATING_WORDS or reviewed or words == {"average", "review"}
         if column.kind is Kind.QUANTITY and rated and not words & {"number", "count", "age", "power", "id", "date"}:
             ratings.append(("stars" in words, column.name))
     return min(ratings, key=lambda rating: rating[0])[1] if ratings else None
@@ -58,6 +60,7 @@ def _key_score(column: Column, counts: Counts, rows: int, noun: Sequence[str]) -
         if column.kind is Kind.TEXT:
             score -= 2.2 * sum(map(is_code, sample)) / len(sample)
         score -= 3 * sum(len(cell) > 60 for cell in sample) / len(sample)
+        score += 0.4 * sum(" " in cell for cell in sample) / len(sample)
         score += 0.5 * sum(cell[0].isupper() for cell in sample) / len(sample)
     rest = [word for word in words if word not in _NAME_WORDS and word not in ("full", "common", "display")]
     own = all(word in noun for word in rest)
@@ -65,7 +68,9 @@ def _key_score(column: Column, counts: Counts, rows: int, noun: Sequence[str]) -
         return score + (0.5 if column.kind is Kind.QUANTITY else -0.5) + 0.5 * (words[0] in noun)
     if words[-1] in _ATTRIBUTE_WORDS and not own:
         return score - (0 if words[0] in noun or words[-1] == "contact" else 1)
-    if words == ["job", "title"] and distinct < 1:
+    if words[0] in _ATTRIBUTE_WORDS and not own:  # "brand name", "arrival airport"
+        return score - 1
+    if words[-1] == "title" and distinct < 1 and words[0] in ("job", "title") and noun[-1] in _PEOPLE:
         return score
     if len(rest) < len(words):
         return score + (3.5 if own else 2.5) + 0.3 * ("name" in words)

@@ -88,7 +88,7 @@ def _shortened(index: TableIndex, key: ColumnIndex, found: Sequence[str]) -> lis
     if known:
         places = key.spellings.holding(known)[:_MOST_COMPARED]
     else:
-        places = [place for term in key.spellings.related(short[0]) for place in key.spellings.parts[term]]
+        places = [place for term in key.spellings.beginning(short[0]) for place in key.spellings.parts[term]]
     return index.rows_with(key.column.name, [place for place in places if f" {short[0]}" in key.spellings.stems[place]])
 
 

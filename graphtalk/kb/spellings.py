@@ -22,11 +22,12 @@ _SAME_ROOT = dict(
     for pair in re.split(
         ", ",
         "french=france, spanish=spain, greek=greece, thai=thailand, dutch=netherland, swiss=switzerland, "
-        "welsh=wale, irish=ireland, scottish=scotland, english=england, british=britain, polish=poland, "
-        "danish=denmark, finnish=finland, norwegian=norway, portuguese=portugal, german=germani, turkish=turkei, "
+        "welsh=wales, irish=ireland, scottish=scotland, english=england, british=britain, polish=poland, "
+        "danish=denmark, finnish=finland, norwegian=norway, portuguese=portugal, german=germany, turkish=turkey, "
         "swedish=sweden, belgian=belgium, lebanese=lebanon, peruvian=peru, argentinian=argentina, aussie=australia, "
         "filipino=philippine, japanese=japan, woman=female, women=female, lady=female, man=male, men=male, "
-        "dentist=dental, dentistri=dental, center=centre, central=centre, theater=theatre, gray=grei",
+        "dentist=dental, dentistry=dental, center=centre, central=centre, theater=theatre, gray=grey, "
+        "veggie=vegetarian, veg=vegetarian",
     )
 )
 _NEVER_MENDED = EVERYDAY_WORDS | {*NUMBERS, *WEEKDAYS, *MONTHS}
@@ -51,7 +52,7 @@ def stem(term: str) -> str:
 
 def root(term: str) -> str:
     """What related words share: "italy" and "italian", "cardiology" and "cardiologist", "colour" and "color"."""
-    term = _SAME_ROOT.get(term) or _SAME_ROOT.get(stem(term)) or stem(term)
+    term = stem(_SAME_ROOT.get(term) or _SAME_ROOT.get(stem(term)) or term)
     term = term.replace("ae", "e").replace("our", "or").replace("iz", "is")
     found = _SUFFIX.fullmatch(term)
     return re.sub(r"(.)\1$", r"\1", found[1]) if found else term
@@ -127,15 +128,16 @@ class Spellings:
                 places = [place for place in places if spaced in self.stems[place]]
         return places
 
-    def related(self, term: str) -> list[str]:
-        """The stems that share a root with `term` ("french", "france"), or else begin with it."""
-        if stem(term) in self.parts:
-            return [stem(term)]
-        if alike := self._roots.get(root(term)):
-            return alike
+    def kindred(self, term: str) -> list[str]:
+        """Its own stem if a value has it, or else the stems that share its root: "france" for "french"."""
+        return [stem(term)] if stem(term) in self.parts else self._roots.get(root(term), [])
+
+    def beginning(self, term: str) -> list[str]:
+        """A few stems that `term` may be short for."""
+        if len(term) < 3 or not term.isalpha() or term in EVERYDAY_WORDS:
+            return []
         start = bisect_left(self._sorted, term)
-        longer = [other for other in self._sorted[start : start + 5] if other.startswith(term)]
-        return longer if len(term) >= 3 and term.isalpha() and term not in EVERYDAY_WORDS else []
+        return [other for other in self._sorted[start : start + 5] if other.startswith(term)]
 
     @cached_property
     def initials(self) -> dict[str, list[int]]:

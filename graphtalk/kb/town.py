@@ -1,8 +1,10 @@
 """The tables that the `town` model knows. Tables like them keep its names, and book as they do under it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from graphtalk.kb.schema import Column, Detail, DetailKind, Kind, TableSchema
+from graphtalk.kb.tables import Table
 from graphtalk.text.english import plural
 from graphtalk.text.tokens import squash
 
@@ -112,19 +114,33 @@ TAXI = TableSchema(
 )
 
 
-def match_table(name: str, headers: Sequence[str]) -> tuple[TableSchema, dict[str, str]] | None:
-    """The table that this one is named as, or has exactly the columns of, and by header the names of its columns."""
-    spelt = {squash(header) for header in headers}
-    for table in TABLES:
-        columns = {squash(column.name) for column in table.columns}
-        named = squash(name) in {squash(form) for noun in (table.name, *table.labels) for form in (noun, plural(noun))}
-        if named or spelt in (columns, columns - {table.rank_by}):
-            names = _match_headers(table, headers)
-            required = {column.name for column in table.columns if column.needed or column.name == table.key}
+class Match(NamedTuple):
+    schema: TableSchema
+    names: dict[str, str]
+    """By header, the name that `town` has for its column."""
+
+
+def match_tables(tables: Mapping[str, Table]) -> dict[str, Match]:
+    """By name, the tables that are named as one of `TABLES`, or else have exactly its columns."""
+    matches: dict[str, Match] = {}
+    for schema in TABLES:
+        nouns = [squash(form) for noun in (schema.name, *schema.labels) for form in (noun, plural(noun))]
+        columns = {squash(column.name) for column in schema.columns}
+        required = {column.name for column in schema.columns if column.needed or column.name == schema.key}
+        named = [source for noun in nouns for source in tables if squash(source) == noun]
+        shaped = [
+            source
+            for source, table in tables.items()
+            if set(map(squash, table.columns)) in (columns, columns - {schema.rank_by})
+        ]
+        for source in (*sorted(named, key=schema.name.__ne__), *shaped):
+            names = _match_headers(schema, tables[source].columns)
+            fits = required <= set(names.values())
             # A timetable of classes is no table of trains.
-            if required <= set(names.values()) or squash(name) in (table.name, table.plural):
-                return table, names
-    return None
+            if source not in matches and (fits or squash(source) in nouns[:2]):
+                matches[source] = Match(schema, names if fits else {})
+                break
+    return matches
 
 
 def _match_headers(table: TableSchema, headers: Sequence[str]) -> dict[str, str]:
@@ -136,4 +152,4 @@ def _match_headers(table: TableSchema, headers: Sequence[str]) -> dict[str, str]
         for key in map(squash, (column.label, *column.labels, *own)):
             if column.name not in found and key in free:
                 found[column.name] = free.pop(key)
-    return {header: name for name, header in found.items()}
+    return {header: name for name, header in found.items() if header == name or name not in headers}

@@ -22,8 +22,11 @@ _MOST_WORDS = 12
 
 def read_amount(column: ColumnIndex, op: Op, text: str) -> list[Compare]:
     name, plain = column.column.name, fold(text)
-    if column.place(text) is not None and (number := column.parse(text)) is not None and np.isfinite(number):
-        return [Compare(name, op, float(number))]
+    if (place := column.place(text)) is not None:
+        number = column.parse(text)
+        return [
+            Compare(name, op, float(number) if number is not None and np.isfinite(number) else column.values[place])
+        ]
     if plain in ("unlimited", "lifetime"):
         return [Compare(name, op, plain)]
     if found := _RANGE.fullmatch(plain):
@@ -38,7 +41,18 @@ def read_amount(column: ColumnIndex, op: Op, text: str) -> list[Compare]:
     if " or " in plain:
         return []
     number = _amount(column, plain)
-    return _price_band(column, plain) if number is None else [Compare(name, op, number)]
+    if number is None:
+        return _price_band(column, plain)
+    return [Compare(name, op, value) for value in (_rounded_to(column, number) if op is Op.IS else [number])]
+
+
+def _rounded_to(column: ColumnIndex, number: float) -> list[float]:
+    """Some sizes are said roughly: half a terabyte for 512 GB, and 13 inches for 13.3."""
+    numbers = column.numbers
+    if (numbers == number).any() or column.column.unit not in ("in", "GB"):
+        return [number]
+    near = np.floor(numbers) == number if column.column.unit == "in" else abs(numbers - number) <= number * 0.03
+    return list(np.unique(numbers[near])[:5].tolist()) or [number]
 
 
 def _amount(column: ColumnIndex, text: str) -> float | None:
@@ -75,8 +89,12 @@ def _amount(column: ColumnIndex, text: str) -> float | None:
 def _first_number(words: list[str], unit: str) -> tuple[float, list[str]] | None:
     """The first and longest run of words that is a number, and the words after it."""
     for start, word in enumerate(words):
+        said = _take_unit(words[start:], unit)[0]
+        one = words[start - 1 : start] in (["a"], ["an"]) or (start == 0 and words[1:2] in ([], ["and"]))
+        if said and one and dimension(said) == dimension(unit) and not word.endswith("s"):  # "an hour"
+            return 1.0, words[start:]
         for end in range(len(words), start, -1):
-            if words[end - 1] == "m" and unit not in CURRENCIES and find_unit(unit):
+            if {"m", "m2"}.intersection(words[start:end]) and unit not in CURRENCIES and find_unit(unit):
                 continue
             if (number := read_number(" ".join(words[start:end]))) is not None:
                 rest = words[end:]
@@ -89,10 +107,6 @@ def _first_number(words: list[str], unit: str) -> tuple[float, list[str]] | None
             return quantity.value, words[start + 1 :]
         if word.endswith(("st", "nd", "rd", "th")) and (place := read_ordinal(word)) is not None and place >= 0:
             return place + 1.0, words[start + 1 :]
-    for start in range(len(words)):  # "an hour"
-        said = _take_unit(words[start:], unit)[0]
-        if said and dimension(said) == dimension(unit) and (words[start - 1] in ("a", "an") or len(words) == 1):
-            return (1.0, words[start:]) if not words[start].endswith("s") else None
     return None
 
 

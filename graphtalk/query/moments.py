@@ -20,6 +20,8 @@ from graphtalk.text.tokens import fold
 _NOW = re.compile(r"(?:right |straight )?(?:now|away)|immediately|asap|at the moment|currently")
 _BETWEEN = re.compile(r"(?:between (.+?) and |(?:from )?(.+?)(?: to | till? | until | ?[-–] ?))(.+)")
 _DAY_FILLERS = re.compile(r"\b(?:on|at|in|the|a|an|this|next|every|open|and|or|during|for)\b|[,&/]|'s")
+_UNTIL = re.compile(r"\b(?:until|till?|up to) ")
+_BARE = re.compile(r"(?:(?:by|before|after|from|on|at) )?\d+")
 _FULL_NAMES = {
     stem(word): word for word in (*WEEKDAYS, *MONTHS, "weekend", "weekday", "tomorrow", "evening", "morning")
 }
@@ -70,12 +72,23 @@ def read_opening(column: ColumnIndex, op: Op, text: str, today: date, day_first:
     if _NOW.fullmatch(text):
         now = f" {today:%H:%M}" if isinstance(today, datetime) and timed else ""
         return [Compare(name, Op.IS, WEEKDAYS[today.weekday()].title() + now)]
+    if timed and _UNTIL.search(text) and not read_hours(text):
+        op, text = Op.MIN, _UNTIL.sub("", text)
     days, rest = _take_days(text, today, day_first)
+    if timed and (sided := re.search(r"\b(after|past|before) ", rest)):
+        op, rest = (
+            Op.BELOW if sided[1] == "before" else Op.ABOVE,
+            "evening" if rest == "after work" else rest[sided.end() :],
+        )
     when = ""
     if rest and timed:
         span = (float(np.median(starts)), float(ends.max()))
         if (minutes := _minutes(rest, span, today, evening=op in (Op.MIN, Op.ABOVE))) is not None:
             when = _clock(minutes)
+        elif rest == "late" and (usual := int(np.median(ends))) < ends.max():  # later than most
+            op, when = Op.ABOVE, _clock(usual)
+        elif rest == "early" and (usual := int(np.median(starts))) > starts.min():
+            op, when = Op.BELOW, _clock(usual)
         elif re.fullmatch(r"all day|24 ?(?:hours|hrs|h)", rest):
             when = "all day"
         elif read_day_part(rest):
@@ -89,7 +102,7 @@ def read_opening(column: ColumnIndex, op: Op, text: str, today: date, day_first:
 
 def _take_days(text: str, today: date, day_first: bool | None) -> tuple[list[int], str]:
     """The days of the week that the words name, and the words that are left."""
-    if not re.search(r"\d", text) and (hours := read_hours(text)):
+    if not re.search(r"\d(?! days)", text) and (hours := read_hours(text)):
         return list(dict.fromkeys(period.day for period in hours)), "all day" if "all day" in text else ""
     text = re.sub(r"during the week|in the week|week days?", "weekdays", text).replace("tonight", "today evening")
     words = re.sub(r"\bthis (?=morning|afternoon|evening)", "today ", text).replace("every day", "daily").split()
@@ -102,7 +115,12 @@ def _take_days(text: str, today: date, day_first: bool | None) -> tuple[list[int
     for size in range(min(len(words), 6), 0, -1):
         for part, others in ((words[:size], words[size:]), (words[-size:], words[:-size])):
             phrase = " ".join(part)
-            if not read_time(phrase) and (reading := read_date(phrase, today, day_first)) and reading.date:
+            if (
+                not _BARE.fullmatch(phrase)
+                and not read_time(phrase)
+                and (reading := read_date(phrase, today, day_first))
+                and reading.date
+            ):
                 return [reading.date.weekday()], " ".join(others)
     return [], text
 

@@ -1,23 +1,24 @@
 """Matches the user's words to a column's text, levels, or yes and no."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, product
 
 from graphtalk.kb.cell_values import read_flag
 from graphtalk.kb.headers import word_set
 from graphtalk.kb.index import ColumnIndex, TableIndex
 from graphtalk.kb.scales import heights, is_graded
-from graphtalk.kb.spellings import Spellings, initials, join_terms, root, spelling_key, stem, terms
+from graphtalk.kb.spellings import Spellings, initials, join_terms, spelling_key, stem, terms
 from graphtalk.query.filters import Compare, Op
 from graphtalk.text.english import FUNCTION_WORDS, SYNONYMS
 
 _FILLERS = FUNCTION_WORDS - {"no", "not"} | word_set(
     "food cuisine style type kind place something somewhere side part town area based speaking speaker only priced "
-    "price level friendly option"
+    "price level friendly option team department office brand dish colour color coloured"
 )
 _DEGREES = word_set("a an the fairly quite really pretty somewhat rather super totally total complete absolute very")
 _DENIALS = word_set("no not non without never dont doesnt isnt arent cant wont false")
 _MOST_OPTIONS = 3
+_MOST_READINGS = 20
 _LONG_CELL = 50
 
 
@@ -43,15 +44,17 @@ def read_wording(index: TableIndex, column: ColumnIndex, op: Op, text: str) -> l
     bare = [term for term in typed if term not in _FILLERS and stem(term) not in nouns]
     mended = [spellings.vocabulary.mend(term) for term in bare]
     if op is Op.CONTAINS:
-        shown = _words_for(spellings, mended) if mended != bare and spellings.holding(list(map(stem, mended))) else text
-        return [Compare(name, op, shown)]
+        stems = list(map(stem, mended))
+        return [
+            Compare(name, op, _words_for(spellings, stems) if mended != bare and _places(spellings, stems) else text)
+        ]
     if places := _whole(spellings, [spelling_key(text), *_trimmed(typed, bare), *_synonyms(typed), *_synonyms(bare)]):
         return [Compare(name, Op.IS, column.values[place]) for place in places]
-    for stems in _readings(spellings, typed, bare, mended):
-        places = spellings.whole.get(join_terms(stems)) or spellings.holding(stems)
-        values = [column.values[place] for place in places[: _MOST_OPTIONS + 1]]
+    for readings in _readings(spellings, typed, bare, mended):
+        fitting = {stems: found for stems in readings if (found := _places(spellings, stems))}
+        values = list(dict.fromkeys(column.values[place] for found in fitting.values() for place in found))
         if len(values) > _MOST_OPTIONS or any(len(value) > _LONG_CELL for value in values):
-            return [Compare(name, Op.CONTAINS, _words_for(spellings, stems))]
+            return [Compare(name, Op.CONTAINS, _words_for(spellings, stems)) for stems in fitting]
         if values:
             return [Compare(name, Op.IS, value) for value in values]
     if len(bare) == 1 and len(bare[0]) <= 4:  # "HR", and "NYC" for New York
@@ -115,29 +118,29 @@ def _synonyms(found: Sequence[str]) -> list[str]:
     return _SYNONYM_KEYS.get(join_terms(found), [])
 
 
-def _readings(spellings: Spellings, typed: list[str], bare: list[str], mended: list[str]) -> Iterator[Sequence[str]]:
-    """The stems that the words may stand for, the likeliest first."""
+def _readings(
+    spellings: Spellings, typed: list[str], bare: list[str], mended: list[str]
+) -> Iterator[Iterable[tuple[str, ...]]]:
+    """The stems that the words may stand for, in groups of equally likely readings, the likeliest first."""
     if not bare:
         return
-    yield [stem(term) for term in typed]
-    yield [stem(term) for term in bare]
-    related = [spellings.related(term) for term in bare[:6]]
-    rooted = [
-        [other for other in others if root(other) == root(term)] for term, others in zip(bare, related, strict=False)
-    ]
-    if len(bare) <= 6:
-        yield from islice(product(*rooted), 20)
-    yield [stem(term) for term in mended]
-    yield [stem(spellings.vocabulary.mend("".join(bare)))]
-    if len(bare) <= 6:
-        yield from islice(product(*(others or [stem(term)] for term, others in zip(mended, related, strict=True))), 20)
+    yield [tuple(map(stem, typed))]
+    yield [tuple(map(stem, bare))]
+    yield islice(product(*(spellings.kindred(term) for term in bare)), _MOST_READINGS)
+    yield [tuple(map(stem, mended))]
+    yield [(stem(spellings.vocabulary.mend("".join(bare))),)]
+    yield islice(product(*(spellings.kindred(term) or spellings.beginning(term) for term in mended)), _MOST_READINGS)
+
+
+def _places(spellings: Spellings, stems: Sequence[str]) -> list[int]:
+    """Enough of the values that have these stems to tell whether they are few."""
+    return (spellings.whole.get(join_terms(stems)) or spellings.holding(stems))[: _MOST_OPTIONS + 1]
 
 
 def _words_for(spellings: Spellings, stems: Sequence[str]) -> str:
     """The stems, spelt as a cell that has them spells them."""
-    value = spellings.values[spellings.holding([stem(term) for term in stems])[0]]
-    words = {stem(term): term for term in terms(value)}
-    return " ".join(words.get(stem(term), term) for term in stems)
+    words = {stem(term): term for term in terms(spellings.values[_places(spellings, stems)[0]])}
+    return " ".join(words.get(term, term) for term in stems)
 
 
 _SYNONYM_KEYS = {
