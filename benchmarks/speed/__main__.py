@@ -12,6 +12,8 @@ from benchmarks.speed.measurements import USERS, one_user, soak, stage_totals
 from benchmarks.speed.report import EAGER, FLOOR, GRAPHTALK, LARGE_TABLE, LONG_SESSION, RASA
 from benchmarks.speed.servers import Bench, Server
 from benchmarks.speed.workloads import Scripts, first_turns, read_scripts, write_large_town
+from graphtalk.engine import DEFAULT_ASSISTANT
+from graphtalk.runtime.bundle import Bundle
 
 ROWS = SOAK_TURNS = 100_000
 # All of them would take Rasa minutes.
@@ -39,8 +41,9 @@ def start_servers(bench: Bench, args: argparse.Namespace, flags: list[str], larg
         GRAPHTALK: bench.graphtalk(*flags),
         LARGE_TABLE: bench.graphtalk(*flags, "--kb", str(large_town)),
         LONG_SESSION: bench.graphtalk(*flags, session="long"),
-        EAGER: bench.graphtalk(*flags, "--device", "cpu", program="benchmarks.speed.eager_server"),
     }
+    if Bundle.open(args.model or DEFAULT_ASSISTANT).manifest.format == 1:
+        servers[EAGER] = bench.graphtalk(*flags, "--device", "cpu", program="benchmarks.speed.eager_server")
     if args.peers:
         servers[FLOOR] = bench.floor(args.peers / "floor.py")
     if args.rasa:

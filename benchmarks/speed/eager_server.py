@@ -1,4 +1,4 @@
-"""The `graphtalk` command, with each assistant's network run by eager PyTorch in place of ONNX Runtime."""
+"""The `graphtalk` command, with format 1's networks run by eager PyTorch in place of ONNX Runtime."""
 
 import sys
 from unittest.mock import patch
@@ -10,5 +10,5 @@ from graphtalk_model.gcn_sea.eager import responder
 
 if __name__ == "__main__":
     torch.set_num_threads(1)
-    with patch("graphtalk_service.models.Responder", lambda bundle, *_, **__: responder(bundle)):
+    with patch("graphtalk.engine.Responder", lambda bundle, *_, **__: responder(bundle)):
         sys.exit(main())

@@ -8,11 +8,12 @@ from datetime import datetime
 from os import PathLike
 from pathlib import Path
 from typing import Any, Generic, Literal, TypeVar
+from urllib.parse import urlencode
 
 import msgspec
 from msgspec import Struct
 
-from graphtalk.dialogue.reply import Action, Reply
+from graphtalk.dialogue.reply import Action, ActionType, Reply, Status
 from graphtalk.errors import InputError
 from graphtalk.kb import load_kb
 
@@ -45,6 +46,7 @@ class Session(Struct, frozen=True):
 class LoggedAction(Action, frozen=True, kw_only=True):
     metadata: dict[str, Any]
     created_at: datetime
+    superseded_by: str | None = None
 
 
 class ActionPage(Struct, frozen=True):
@@ -101,9 +103,21 @@ def put_session_kb(session_id: str, tables: Tables) -> Call[Upload]:
     return Call("PUT", f"sessions/{_segment(session_id)}/kb", Upload, _tables(tables))
 
 
-def actions(*, after: int = 0, limit: int = 100) -> Call[ActionPage]:
-    """A page of the action log, oldest first. Its `next` is the `after` of the following page."""
-    return Call("GET", f"actions?after={after:d}&limit={limit:d}", ActionPage)
+def actions(
+    *,
+    after: int = 0,
+    limit: int = 100,
+    type: ActionType | Literal["all"] | None = None,
+    status: Status | None = None,
+    session_id: str | None = None,
+) -> Call[ActionPage]:
+    """A page of the action log, oldest first. Its `next` is the `after` of the following page.
+
+    With no `type`, it holds bookings alone.
+    """
+    query = {"after": after, "limit": limit, "type": type, "status": status, "session_id": session_id}
+    given = {name: value for name, value in query.items() if value is not None}
+    return Call("GET", f"actions?{urlencode(given)}", ActionPage)
 
 
 def delete_action(action_id: str) -> Call[None]:

@@ -14,8 +14,9 @@ from graphtalk.errors import InputError, TooLargeError
 
 def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("--model", metavar="M", help="a shipped model or a folder; with --url, one of the server's (default: town)")
+    add("--model", metavar="M", help="a shipped model or a folder; with --url, one of the server's (default: desk)")
     add("--kb", type=Path, metavar="PATH", help="tables to use instead of the model's own")
+    add("--config", type=Path, metavar="FILE", help="the configuration (default: graphtalk.toml in the folder of --kb)")
     add("--url", metavar="URL", help="talk to a running server, as in http://localhost:8000")
     add("--api-key", metavar="KEY", help="that server's key (default: $GRAPHTALK_API_KEY)")
 
@@ -25,7 +26,9 @@ def run(args: Namespace) -> None:
         if args.api_key:
             raise InputError("--api-key is for a server. Name one with --url, or leave the key out.")
         model = {"model": args.model} if args.model else {}
-        return _converse(graphtalk.Assistant(kb=args.kb, **model).conversation().say)
+        return _converse(graphtalk.Assistant(kb=args.kb, config=args.config, **model).conversation().say)
+    if args.config:
+        raise InputError("A server has a configuration of its own. Give --config to `graphtalk serve`.")
     with graphtalk.Client(args.url, api_key=args.api_key or os.environ.get("GRAPHTALK_API_KEY")) as client:
         session_id = uuid.uuid4().hex
         if args.kb:

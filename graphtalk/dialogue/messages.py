@@ -5,8 +5,11 @@ from datetime import datetime
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from graphtalk.dialogue.reply import ACTION_TYPES, Action
+from graphtalk.dialogue.reply import ACTION_TYPES, Action, Reply
+from graphtalk.text.english import outcome_told
+from graphtalk.text.tokens import squash
 
 
 class UserMessage(Struct, frozen=True):
@@ -25,3 +28,15 @@ class PastTurn(Struct, frozen=True):
     response: str | None
     actions: list[Action] | None = None
     """What the turn did, where that is on record. None leaves it to be read from `response`."""
+
+    def outcome(self, due: Action) -> Action:
+        """What became of the action that a replay of this turn arrives at. It has an `id` only if it is on record."""
+        if self.actions is None:
+            status, reference = outcome_told(self.response or "")
+            return replace(due, status=status, reference=reference)
+        recorded = next(filter(due.asks_for, self.actions), None)
+        return replace(recorded, booking_id=due.booking_id) if recorded else replace(due, status="failed")
+
+    def reads_back(self, replayed: Reply) -> bool:
+        """Whether the user was shown this reply. On another day, or with other tables, a replay proposes otherwise."""
+        return squash(replayed.response) in squash(self.response or "")

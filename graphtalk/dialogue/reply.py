@@ -73,6 +73,10 @@ class Action(Struct, frozen=True, kw_only=True):
     alternatives: list[Details] = []
     """What the operator offers instead, with a refusal."""
 
+    def asks_for(self, other: "Action") -> bool:
+        """Whether the two ask for the same thing, whatever their ids and outcomes."""
+        return all(getattr(self, field) == getattr(other, field) for field in ("type", "table", "item", "details"))
+
 
 class Reply(Struct, frozen=True, kw_only=True):
     response: str

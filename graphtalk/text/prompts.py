@@ -5,9 +5,12 @@ They quote the conversation, so one that was read as a customer's message could 
 
 import re
 
-_FLAGS = re.IGNORECASE | re.MULTILINE
+from graphtalk.text.tokens import MAX_CHARACTERS
 
-_SPEAKER = r"(?:user|human|assistant|ai|system)(?: (?:message|query|prompt|input))?"
+_FLAGS = re.IGNORECASE | re.MULTILINE
+_OPENING_CHARACTERS = 300
+
+_SPEAKER = r"(?:user|human|assistant|ai)(?: (?:message|query|prompt|input))?"
 _CHAT = r"(?:chat|conversation|dialog(?:ue)?|discussion|thread|transcript|(?:first|user'?s?) (?:message|query|prompt))"
 _MAKE = r"(?:generate|create|write|provide|produce|suggest|give|return|output|come up with)"
 _LABEL = r"(?:titles?|tags|headline|keywords|emoji)"
@@ -18,7 +21,7 @@ _LAYOUT = re.compile(
     | ^\#{{2,6}}[ \t]+\S.*:[ \t]*$
     | ^[ \t|>*\-]*{_SPEAKER.replace(" ", "[ ]")}\**:
     | "role"\s*:\s*"
-    | </[a-z][\w-]*>
+    | </[\w-]*(?:chat|history|conversation|transcript|messages?|context|user|query|prompt|text|input)>
     | ```""",
     _FLAGS | re.VERBOSE,
 )
@@ -39,9 +42,10 @@ _CONTINUING = re.compile(
 
 def is_task(message: str) -> bool:
     """Whether a message in the user's role was written by the front end."""
-    return any(pattern.search(message) for pattern in (_LAYOUT, _LABELLING, _CONTINUING))
+    return any(pattern.search(message[:MAX_CHARACTERS]) for pattern in (_LAYOUT, _LABELLING, _CONTINUING))
 
 
 def sets_task(system_prompt: str) -> bool:
     """Whether a system prompt asks for the conversation to be labelled, and not for it to be carried on."""
-    return bool(_LABELLING.search(system_prompt))
+    # A task is stated first. An operator's own prompt may mention summaries further down.
+    return bool(_LABELLING.search(system_prompt[:_OPENING_CHARACTERS]))

@@ -1,20 +1,24 @@
-"""Posts a booking to --action-url, and says only what is known of the outcome."""
+"""Posts an action to --action-url, and says only what is known of the outcome."""
 
 import asyncio
 import logging
-from typing import Literal
+from typing import Annotated, Any, Literal
 
 import httpx
 import msgspec
 from msgspec.structs import asdict, replace
 
-from graphtalk.dialogue.reply import Action, Status
+from graphtalk.dialogue.reply import Action, Details, Status
 from graphtalk.text.tokens import MAX_CHARACTERS
 from graphtalk_service import limits
 
 log = logging.getLogger(__name__)
 
 _GATEWAY_ERRORS = (502, 504)
+_MOST_ALTERNATIVES = 20
+
+_Text = Annotated[str, msgspec.Meta(max_length=MAX_CHARACTERS)]
+_Count = Annotated[int, msgspec.Meta(ge=0, le=2**31)]
 
 
 class _Verdict(msgspec.Struct):
@@ -22,6 +26,7 @@ class _Verdict(msgspec.Struct):
     reference: str | int | None = None
     message: str | None = None
     facts: dict[str, str | int | float | None] | None = None
+    alternatives: Any = None
 
 
 class ActionEndpoint:
@@ -43,7 +48,7 @@ class ActionEndpoint:
             nonlocal sent
             sent = sent or event.endswith("send_request_headers.started")
 
-        body = msgspec.json.encode(asdict(action) | {"metadata": msgspec.Raw(metadata)})
+        body = msgspec.json.encode(_fields(action) | {"metadata": msgspec.Raw(metadata)})
         request = self._client.stream(
             "POST", self._url, content=body, headers={"Idempotency-Key": action.id}, extensions={"trace": trace}
         )
@@ -62,6 +67,15 @@ class ActionEndpoint:
         await self._client.aclose()
 
 
+def _fields(action: Action) -> dict[str, Any]:
+    """An endpoint that refuses unknown fields gets none in a `book` that it was not written for."""
+    fields = asdict(action)
+    del fields["alternatives"]
+    if action.booking_id is None:
+        del fields["booking_id"]
+    return fields
+
+
 def _settled(action: Action, response: httpx.Response, answer: bytes) -> Action:
     try:
         verdict = msgspec.json.decode(answer, type=_Verdict)
@@ -74,10 +88,21 @@ def _settled(action: Action, response: httpx.Response, answer: bytes) -> Action:
             reference=_text(verdict.reference),
             message=_text(verdict.message),
             facts={column: text for column, value in (verdict.facts or {}).items() if (text := _text(value))},
+            alternatives=_alternatives(verdict.alternatives) if verdict.status == "refused" else [],
         )
     # A gateway that gave up does not know what the server behind it did.
     unsure = verdict or response.is_success or response.status_code in _GATEWAY_ERRORS
     return _unsettled(action, "unknown" if unsure else "failed", f"HTTP {response.status_code} with no verdict")
+
+
+def _alternatives(offered: Any) -> list[Details]:
+    """A refusal is still a refusal when what it offers cannot be read."""
+    try:
+        found = msgspec.convert(offered or [], list[dict[str, _Text | _Count]])
+    except msgspec.ValidationError as error:
+        log.error(f"--action-url gave `alternatives` that are not a list of `details` ({error}).")
+        return []
+    return [details for details in found if details][:_MOST_ALTERNATIVES]
 
 
 def _unsettled(action: Action, status: Status, cause: str) -> Action:

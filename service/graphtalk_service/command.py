@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
+from graphtalk.dialogue.reply import ACTION_TYPES
 from graphtalk.errors import InputError
 from graphtalk_service.settings import Settings
 
@@ -31,6 +32,10 @@ def _choice(*choices: str) -> Callable[[str], str]:
         return text.lower()
 
     return read
+
+
+def _action_types(text: str) -> frozenset[str]:
+    return frozenset(_choice(*ACTION_TYPES)(name.strip()) for name in text.split(","))
 
 
 def _text(text: str) -> str:
@@ -75,8 +80,9 @@ class _Option(NamedTuple):
 
 
 _OPTIONS = {
-    "model": _Option("M", _text, "a shipped model or a folder; repeat to load several (default: town and town-sim)"),
+    "model": _Option("M", _text, "a shipped model or a folder; may be repeated (default: desk, town and town-sim)"),
     "kb": _Option("PATH", _text, "a file or folder of tables, in place of those that the model carries"),
+    "config": _Option("FILE", _text, "the configuration (default: graphtalk.toml in the folder of --kb)"),
     "map": _Option("YOURS=NEW", _text, "rename a column, as in Contact=phone; may be repeated"),
     "host": _Option("HOST", _text, "the address to listen on"),
     "port": _Option("PORT", _number(int, 0, 65_535), "the port to listen on; 0 takes a free one"),
@@ -91,6 +97,7 @@ _OPTIONS = {
     "cors_origin": _Option("ORIGIN", _origin, "a web origin whose pages may call the service; may be repeated"),
     "action_url": _Option("URL", _web_address, "where bookings are posted (default: they are only logged)"),
     "action_token": _Option("T", _secret, "the bearer token that is sent to --action-url"),
+    "action_types": _Option("book,change,cancel,check", _action_types, "what --action-url is sent (default: book)"),
     "action_timeout": _Option("SECONDS", _number(float, 0.05, 120), "how long to wait for --action-url"),
     "fallback": _Option("TEXT", _text, "what to say to a message that was not understood"),
     "timezone": _Option("ZONE", _timezone, 'the zone in which "tomorrow" is read (default: the machine\'s)'),

@@ -7,23 +7,26 @@ import asyncio
 import hashlib
 import secrets
 import time
+from collections import deque
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 from zoneinfo import ZoneInfo
 
 import msgspec
+from msgspec import UNSET
 from msgspec.structs import asdict, replace
 
+from graphtalk.dialogue.messages import PastTurn, UserMessage
 from graphtalk.dialogue.reply import Action, Reply
+from graphtalk.engine import PendingTurn, can_read, graph_of, task_reply
 from graphtalk.errors import ConflictError, InputError, NotFoundError
 from graphtalk.kb import KnowledgeBase
-from graphtalk.seq2seq.memory import Memory
-from graphtalk.seq2seq.responder import PendingTurn, Responder
-from graphtalk_service import limits, metrics, records
+from graphtalk.runtime.bundle import Bundle
+from graphtalk_service import limits, metrics, records, transcripts
 from graphtalk_service.admission import Admission
 from graphtalk_service.bookings import Bookings, as_of_now
-from graphtalk_service.engine import MAX_BATCH, Messages, Step, run_steps
+from graphtalk_service.engine import MAX_BATCH, Step, run_steps
 from graphtalk_service.knowledge import DEFAULT, IndexedKb, Knowledge
 from graphtalk_service.models import Models
 from graphtalk_service.records import Answer, Claim, Exchange, Receipt, Session
@@ -31,6 +34,7 @@ from graphtalk_service.scheduler import Scheduler
 from graphtalk_service.session_locks import SessionLocks
 from graphtalk_service.settings import Settings
 from graphtalk_service.stores import Change, Snapshot, Store
+from graphtalk_service.transcripts import Messages
 
 _CLAIM_POLL_SECONDS = 0.025
 
@@ -76,13 +80,20 @@ class Dialogues:
     async def take_stateless_turn(self, turn: Turn, idempotency_key: str | None = None) -> Answer:
         """Answer `turn.text` after `turn.history`. A session is stored only to guard a key or an action."""
         key = _key(idempotency_key)
-        return await self._admit(f"chat:{key or secrets.token_hex(16)}", turn, key, keep=key is not None)
+        answer = await self._admit(f"chat:{key or secrets.token_hex(16)}", turn, key, keep=key is not None)
+        await transcripts.tag_actions(turn.history or [], turn.text, answer, self._bookings)
+        return answer
+
+    async def decline_task(self, model: str | None, kb: str | None) -> Answer:
+        """Answer a chat front end's own request, without running a model."""
+        found = await self._knowledge.shared(kb, self._models.assistant(model))
+        return _answer(f"chat:{secrets.token_hex(16)}", 1, task_reply(found.version))
 
     async def create(self, model: str | None, kb: str | None) -> str:
-        responder = self._models.assistant(model)
+        engine = await self._models.engine(model)
         held = await self._load(secrets.token_hex(16))
         if kb is not None:
-            await (await self._knowledge.shared(kb, responder.bundle, held.snapshot.kb_epoch)).catalog(responder)
+            await (await self._knowledge.shared(kb, engine.bundle, held.snapshot.kb_epoch)).catalog(engine)
         await self._commit(held, Session(model=model, kb=kb))
         return held.id
 
@@ -94,7 +105,7 @@ class Dialogues:
         running = [as_of_now(session.claim.entry).action] if session.claim else []
         return {
             "session_id": session_id,
-            "model": self._responder(session).bundle.manifest.name,
+            "model": self._assistant(session).manifest.name,
             "kb": session.kb or DEFAULT,
             "own_kb_version": session.own_kb,
             "turn": session.turn,
@@ -103,7 +114,7 @@ class Dialogues:
                 for exchange in exchanges
                 for role, content in (("user", exchange.text), ("assistant", exchange.response))
             ],
-            "graph": (Memory() if session.memory is None else Memory.from_bytes(session.memory)).graph(),
+            "graph": graph_of(session.memory),
             "actions": [action for exchange in exchanges for action in exchange.actions] + running,
         }
 
@@ -121,7 +132,7 @@ class Dialogues:
     async def put_tables(self, session_id: str, body: bytes, content_type: str, table: str | None) -> IndexedKb:
         """Give a session tables of its own, creating it if need be."""
         session = (await self._load(session_id)).session
-        model = self._responder(session).bundle.manifest.name if session.model else None
+        model = self._assistant(session).manifest.name if session.model else None
         found, data = await self._knowledge.read(body, content_type, table, limits.SESSION_KB_BYTES, model)
         async with self._locks[session_id]:
             while True:
@@ -150,7 +161,7 @@ class Dialogues:
                         if answer and key is None and claim.fingerprint == fingerprint:
                             return answer
                     elif answer := await self._attempt(held, turn, key, fingerprint, keep):
-                        model = self._responder(held.session).bundle.manifest.name
+                        model = self._assistant(held.session).manifest.name
                         metrics.observe_turn(model, answer, time.perf_counter() - began)
                         return answer
                     else:
@@ -160,11 +171,12 @@ class Dialogues:
         """None if another writer got to the session first."""
         held.session = self._pin(held, turn)
         now = datetime.now(UTC).astimezone(self._zone)
-        step = await self._step(held, turn.text, now, turn.explain)
-        step.history.extend(turn.history or ())
+        step = await self._step(held, turn.text, now, turn.explain, turn.metadata or {})
+        if turn.history:
+            step.history.extend(await transcripts.from_messages(turn.history, self._bookings))
         draft = await self._run(step)
         if draft.reply is not None:
-            answer = _answer(held, draft.reply)
+            answer = _answer(held.id, held.session.turn + 1, draft.reply)
             return answer if not keep or await self._commit_turn(held, step, answer, key, fingerprint) else None
         assert draft.action is not None
         entry = self._bookings.new_entry(draft.action, held.id, msgspec.json.encode(turn.metadata or {}))
@@ -186,9 +198,10 @@ class Dialogues:
             await asyncio.sleep(_CLAIM_POLL_SECONDS)
             return None
         outcome = await self._bookings.recover(claim.entry)
-        step = await self._step(held, claim.text, claim.moment, claim.explain)
+        metadata = msgspec.json.decode(claim.entry.metadata)
+        step = await self._step(held, claim.text, claim.moment, claim.explain, metadata)
         wanted = (await self._run(step)).action
-        if wanted and (wanted.table, wanted.item, wanted.details) == (outcome.table, outcome.item, outcome.details):
+        if wanted and wanted.asks_for(outcome):
             return await self._finish(held, claim, step, outcome)
         # The model or the tables have changed since, so the turn cannot be rebuilt, and a retry must not book again.
         if await self._commit(held, replace(held.session, claim=None)):
@@ -202,7 +215,7 @@ class Dialogues:
         step.outcome = outcome
         reply = (await self._run(step)).reply
         assert reply is not None, "a turn has at most one action"
-        answer = _answer(held, reply)
+        answer = _answer(held.id, held.session.turn + 1, reply)
         return answer if await self._commit_turn(held, step, answer, claim.key, claim.fingerprint) else None
 
     async def _run(self, step: Step) -> PendingTurn:
@@ -221,10 +234,10 @@ class Dialogues:
                 raise ConflictError(f'This session uses the {what} "{pinned}". Start a new session for "{named}".')
         if session.turn:
             return session
-        model = session.model or self._models.assistant(turn.model).bundle.manifest.name
+        model = session.model or self._models.assistant(turn.model).manifest.name
         return replace(session, model=model, kb=session.kb or turn.kb or DEFAULT)
 
-    def _responder(self, session: Session) -> Responder:
+    def _assistant(self, session: Session) -> Bundle:
         """A session outlives its model: the default takes over."""
         return self._models.assistants.get(session.model or "") or self._models.assistant(None)
 
@@ -232,12 +245,20 @@ class Dialogues:
         session = held.session
         if session.own_kb and (found := await self._knowledge.own(held.id, session.own_kb)):
             return found
-        return await self._knowledge.shared(session.kb, self._responder(session).bundle, held.snapshot.kb_epoch)
+        return await self._knowledge.shared(session.kb, self._assistant(session), held.snapshot.kb_epoch)
 
-    async def _step(self, held: _Held, text: str, now: datetime, explain: bool) -> Step:
-        responder = self._responder(held.session)
-        catalog = await (await self._kb(held)).catalog(responder)
-        return Step(responder, catalog, text, now, explain, held.session.memory)
+    async def _step(self, held: _Held, text: str, now: datetime, explain: bool, metadata: dict[str, Any]) -> Step:
+        engine = await self._models.engine(self._assistant(held.session).manifest.name)
+        catalog = await (await self._kb(held)).catalog(engine)
+        message = UserMessage(text, now, explain, metadata, self._bookings.action_types)
+        memory = held.session.memory
+        if memory is None or can_read(engine, memory):
+            return Step(engine, catalog, message, memory)
+        return Step(engine, catalog, message, None, deque(await self._past_turns(held.id)))
+
+    async def _past_turns(self, session_id: str) -> list[PastTurn]:
+        _, exchanges = await self._store.transcript(session_id) or (b"", [])
+        return transcripts.from_exchanges([records.decode(data, Exchange) for data in exchanges])
 
     async def _load(self, session_id: str, key: str | None = None) -> _Held:
         began = time.perf_counter()
@@ -250,7 +271,7 @@ class Dialogues:
             held,
             replace(held.session, turn=answer.turn, memory=step.new_memory, claim=None),
             turn=answer.turn,
-            exchange=records.encode(Exchange(step.text, answer.response, answer.actions)),
+            exchange=records.encode(Exchange(step.message.text, answer.response, answer.actions)),
             key=key,
             receipt=records.encode(Receipt(fingerprint, answer)) if key else None,
         )
@@ -264,8 +285,9 @@ class Dialogues:
         return snapshot is not None
 
 
-def _answer(held: _Held, reply: Reply) -> Answer:
-    return Answer(held.id, held.session.turn + 1, **asdict(reply))
+def _answer(session_id: str, turn: int, reply: Reply) -> Answer:
+    fields: dict[str, Any] = asdict(reply) | {"explanation": reply.explanation or UNSET}
+    return Answer(session_id, turn, **fields)
 
 
 def _replay(receipt: Receipt, fingerprint: str) -> Answer:

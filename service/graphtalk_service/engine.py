@@ -3,32 +3,25 @@
 import time
 from collections import deque
 from dataclasses import dataclass, field
-from datetime import datetime
 
+from graphtalk.dialogue.messages import PastTurn, UserMessage
 from graphtalk.dialogue.reply import Action
-from graphtalk.seq2seq.catalog import Catalog
-from graphtalk.seq2seq.memory import Memory
-from graphtalk.seq2seq.responder import PendingTurn, Responder
+from graphtalk.engine import Catalog, Engine, PendingTurn, start_turn
 from graphtalk_service import metrics
 
 MAX_BATCH = 32
-
-Messages = list[tuple[str, str]]
-"""(role, text), oldest first."""
 
 
 @dataclass
 class Step:
     """A turn on its way through a model: once, again if it has an action, and once for each exchange of history."""
 
-    responder: Responder
+    engine: Engine
     catalog: Catalog
-    text: str
-    now: datetime
-    explain: bool
+    message: UserMessage
     memory: bytes | None
     """What the session remembered before this turn."""
-    history: deque[tuple[str, str]] = field(default_factory=deque)
+    history: deque[PastTurn] = field(default_factory=deque)
     """What is left of a transcript to rebuild `memory` from."""
     queued: float = field(default_factory=time.perf_counter)
     draft: PendingTurn | None = None
@@ -43,7 +36,7 @@ def run_steps(steps: list[Step]) -> list[PendingTurn | Exception | None]:
     """
     began = time.perf_counter()
     results: list[PendingTurn | Exception | None] = []
-    batches: dict[Responder, list[tuple[int, PendingTurn]]] = {}
+    batches: dict[Engine, list[tuple[int, PendingTurn]]] = {}
     for index, step in enumerate(steps):
         metrics.observe_stage("queue", began - step.queued)
         try:
@@ -52,12 +45,14 @@ def run_steps(steps: list[Step]) -> list[PendingTurn | Exception | None]:
             results.append(error)
         else:
             results.append(draft)
-            if draft is not None:
-                batches.setdefault(step.responder, []).append((index, draft))
+            if draft is not None and draft.reply is not None:
+                step.new_memory = draft.memory
+            elif draft is not None:
+                batches.setdefault(step.engine, []).append((index, draft))
     metrics.observe_stage("link", time.perf_counter() - began)
-    for responder, batch in batches.items():
+    for engine, batch in batches.items():
         try:
-            _advance(responder, [(steps[index], draft) for index, draft in batch])
+            _advance(engine, [(steps[index], draft) for index, draft in batch])
         except Exception as error:
             for index, _ in batch:
                 results[index] = error if len(batch) == 1 else _run_alone(steps[index])
@@ -66,7 +61,7 @@ def run_steps(steps: list[Step]) -> list[PendingTurn | Exception | None]:
 
 def _prepare(step: Step) -> PendingTurn | None:
     if step.history:
-        _recall_one_exchange(step)
+        step.memory = step.engine.recall(step.history.popleft(), step.message, step.memory, step.catalog)
     elif step.draft is None:
         _start(step)
     elif step.outcome is not None:
@@ -74,39 +69,28 @@ def _prepare(step: Step) -> PendingTurn | None:
     return step.draft
 
 
-def _recall_one_exchange(step: Step) -> None:
-    exchange = [step.history.popleft()]
-    if exchange[0][0] == "user" and step.history and step.history[0][0] != "user":
-        exchange.append(step.history.popleft())
-    step.memory = step.responder.recall(exchange, step.catalog, now=step.now, memory=_memory(step)).to_bytes()
-
-
 def _start(step: Step) -> PendingTurn:
-    step.draft = step.responder.start(step.text, _memory(step), step.catalog, now=step.now, explain=step.explain)
+    step.draft = start_turn(step.engine, step.message, step.memory, step.catalog)
     return step.draft
 
 
-def _memory(step: Step) -> Memory:
-    return Memory() if step.memory is None else Memory.from_bytes(step.memory)
-
-
-def _advance(responder: Responder, batch: list[tuple[Step, PendingTurn]]) -> None:
+def _advance(engine: Engine, batch: list[tuple[Step, PendingTurn]]) -> None:
     metrics.BATCH_SIZE.observe(len(batch))
-    for stage, seconds in responder.advance([draft for _, draft in batch]).items():
+    for stage, seconds in engine.advance([draft for _, draft in batch]).items():
         metrics.observe_stage(stage, seconds)
     for step, draft in batch:
         if draft.reply is not None:
-            step.new_memory = draft.memory.to_bytes()
+            step.new_memory = draft.memory
 
 
 def _run_alone(step: Step) -> PendingTurn | Exception:
     """From the beginning, since a batch that failed leaves its drafts half done."""
     try:
         draft = _start(step)
-        _advance(step.responder, [(step, draft)])
+        _advance(step.engine, [(step, draft)])
         if step.outcome is not None:
             draft.settle(step.outcome)
-            _advance(step.responder, [(step, draft)])
+            _advance(step.engine, [(step, draft)])
     except Exception as error:
         return error
     return draft

@@ -5,16 +5,16 @@ import logging
 import time
 from collections import OrderedDict
 from collections.abc import Mapping, Sequence
-from typing import Protocol
+from typing import Any, Protocol
 from weakref import WeakValueDictionary
 
+from graphtalk.engine import Engine, bundled_kb
 from graphtalk.errors import ConflictError, InputError, NotFoundError, TooLargeError
 from graphtalk.kb import KnowledgeBase, load_kb, parse_renames, read_kb
+from graphtalk.kb.config import Config, find_config, load_config
 from graphtalk.kb.renames import rename_columns
+from graphtalk.kb.sections import narrow_config
 from graphtalk.runtime.bundle import Bundle
-from graphtalk.seq2seq.catalog import Catalog
-from graphtalk.seq2seq.responder import Responder, bundled_kb
-from graphtalk.seq2seq.schema import Schema
 from graphtalk.text.tokens import squash
 from graphtalk_service import limits, records
 from graphtalk_service.models import Models
@@ -30,32 +30,33 @@ _CACHED_SESSION_KBS = 256
 _CACHED_SESSION_BYTES = 8 * 2**20
 
 
-class HasSchema(Protocol):
+class Model(Protocol):
     """An assistant or a simulator."""
 
-    @property
-    def schema(self) -> Schema: ...
+    def fit(self, kb: KnowledgeBase, config: Config) -> Any: ...
 
 
 class IndexedKb:
     """A KB, with a catalog for each model that has used it."""
 
-    def __init__(self, kb: KnowledgeBase, stored_bytes: int = 0) -> None:
+    def __init__(self, kb: KnowledgeBase, config: Config, stored_bytes: int = 0, *, strict: bool = False) -> None:
+        """With `strict`, a model refuses the tables unless all of `config` fits them."""
+        self._config, self._config_notes = (config, []) if strict else narrow_config(config, kb)
         self.kb = kb
         self.version = kb.version
         self.stored_bytes = stored_bytes
-        self._catalogs: dict[HasSchema, Catalog] = {}
+        self._catalogs: dict[Model, Any] = {}
         self._building = asyncio.Lock()
 
     @classmethod
-    def decode(cls, data: bytes) -> "IndexedKb":
-        return cls(KnowledgeBase(records.decode(data, StoredKb).tables), len(data))
+    def decode(cls, data: bytes, config: Config) -> "IndexedKb":
+        return cls(KnowledgeBase(records.decode(data, StoredKb).tables), config, len(data))
 
-    def fit(self, model: HasSchema) -> None:
+    def fit(self, model: Model) -> None:
         """Slow for a large KB. Raises InputError if the model cannot use the tables."""
-        self._catalogs[model] = Catalog(model.schema, self.kb)
+        self._catalogs[model] = model.fit(self.kb, self._config)
 
-    async def catalog(self, model: HasSchema) -> Catalog:
+    async def catalog(self, model: Model) -> Any:
         if model not in self._catalogs:
             async with self._building:
                 if model not in self._catalogs:
@@ -65,7 +66,7 @@ class IndexedKb:
     def notes(self) -> list[str]:
         """What was left out in reading, and what the models so far have missed in it."""
         missed = (note for catalog in self._catalogs.values() for note in catalog.notes)
-        return list(dict.fromkeys([*self.kb.notes, *missed]))
+        return list(dict.fromkeys([*self.kb.notes, *self._config_notes, *missed]))
 
     def summary(self) -> dict[str, TableSummary]:
         return {name: TableSummary(list(table.columns), len(table.rows)) for name, table in self.kb.tables.items()}
@@ -77,7 +78,8 @@ class Knowledge:
         self._store = store
         self._renames = parse_renames(settings.map)
         self._started = time.time()
-        self._file = IndexedKb(load_kb(settings.kb, self._renames)) if settings.kb else None
+        self._config = _read_config(settings)
+        self._file = IndexedKb(load_kb(settings.kb, self._renames), self._config, strict=True) if settings.kb else None
         self._bundled: dict[str, IndexedKb | None] = {}
         self._epoch = ""
         self._headers: dict[str, KbHeader] = {}
@@ -85,7 +87,7 @@ class Knowledge:
         self._own: OrderedDict[str, IndexedKb] = OrderedDict()
         self._fetching: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         if models.assistants and (built_in := self._built_in(None)):
-            built_in.fit(models.assistant(None))
+            built_in.fit(next(iter(models.engines.values())))
             for note in built_in.notes() if settings.kb else ():
                 log.warning(note)
 
@@ -111,7 +113,7 @@ class Knowledge:
             return found
         if (data := await self._store.session_tables(session_id)) is None:
             return None
-        found = await asyncio.to_thread(IndexedKb.decode, data)
+        found = await asyncio.to_thread(IndexedKb.decode, data, self._config)
         self.remember_own(found)
         return found
 
@@ -127,15 +129,22 @@ class Knowledge:
         return ({DEFAULT: self._header(built_in)} if built_in else {}) | dict(sorted(self._headers.items()))
 
     async def read(
-        self, body: bytes, content_type: str, table: str | None, limit: int, model: str | None
+        self, body: bytes, content_type: str, table: str | None, limit: int, model: str | None, *, strict: bool = False
     ) -> tuple[IndexedKb, bytes]:
         """An upload and its stored form, once it is known that `model`, or with None any assistant, can use it."""
-        users = [self._models.assistants[model]] if model else list(self._models.assistants.values())
-        return await asyncio.to_thread(_read_upload, body, content_type, table, self._renames, limit, users)
+        users = [await self._models.engine(model)] if model else list(self._models.engines.values())
+
+        def index() -> tuple[IndexedKb, bytes]:
+            kb, data = _read_upload(body, content_type, table, self._renames, limit)
+            found = IndexedKb(kb, self._config, len(data), strict=strict)
+            _fit_any(found, users)
+            return found, data
+
+        return await asyncio.to_thread(index)
 
     async def put(self, name: str, body: bytes, content_type: str, table: str | None) -> IndexedKb:
         model = next(iter(self._models.assistants), None) if name == DEFAULT else None
-        found, data = await self.read(body, content_type, table, limits.SHARED_KB_BYTES, model)
+        found, data = await self.read(body, content_type, table, limits.SHARED_KB_BYTES, model, strict=name == DEFAULT)
         if not await self._store.put_kb(name, records.encode(self._header(found)), data):
             raise ConflictError(f"There are already {limits.SHARED_KBS} knowledge bases, the limit. Delete one.")
         self._shared[name] = found
@@ -151,13 +160,12 @@ class Knowledge:
     def _built_in(self, bundle: Bundle | None) -> IndexedKb | None:
         if self._file:
             return self._file
-        if bundle is None and self._models.assistants:
-            bundle = self._models.assistant(None).bundle
-        if bundle is None:
+        default = next(iter(self._models.assistants.values()), None)
+        if (bundle := bundle or default) is None:
             return None
         if bundle.manifest.name not in self._bundled:
             kb = bundled_kb(bundle)
-            self._bundled[bundle.manifest.name] = IndexedKb(kb) if kb else None
+            self._bundled[bundle.manifest.name] = IndexedKb(kb, self._config, strict=bundle is default) if kb else None
         return self._bundled[bundle.manifest.name]
 
     def _header(self, found: IndexedKb) -> KbHeader:
@@ -188,18 +196,19 @@ class Knowledge:
                 return found
             if (data := await self._store.get_kb(name)) is None:
                 return None
-            found = self._shared[name] = await asyncio.to_thread(IndexedKb.decode, data)
+            found = self._shared[name] = await asyncio.to_thread(IndexedKb.decode, data, self._config)
             return found
 
 
+def _read_config(settings: Settings) -> Config:
+    if settings.config:
+        return load_config(settings.config)
+    return find_config(settings.kb) if settings.kb else Config()
+
+
 def _read_upload(
-    body: bytes,
-    content_type: str,
-    table: str | None,
-    renames: Mapping[str, str],
-    limit: int,
-    users: Sequence[Responder],
-) -> tuple[IndexedKb, bytes]:
+    body: bytes, content_type: str, table: str | None, renames: Mapping[str, str], limit: int
+) -> tuple[KnowledgeBase, bytes]:
     kb = read_kb(body, content_type, table)
     # --map was written for --kb, and an upload need not have the same columns.
     present = {squash(column) for found in kb.tables.values() for column in found.columns}
@@ -208,14 +217,15 @@ def _read_upload(
     data = records.encode(StoredKb(dict(kb.tables)))
     if len(data) > (most := limit * limits.KB_EXPANSION):
         raise TooLargeError(f"The tables unpack to more than {most // 2**20} MiB. Leave out unused rows or columns.")
-    found = IndexedKb(kb, len(data))
+    return kb, data
+
+
+def _fit_any(found: IndexedKb, engines: Sequence[Engine]) -> None:
     refusals: list[InputError] = []
-    for responder in users:
+    for engine in engines:
         try:
-            found.fit(responder)
-            return found, data
+            return found.fit(engine)
         except InputError as error:
             refusals.append(error)
     if refusals:
         raise refusals[0]
-    return found, data

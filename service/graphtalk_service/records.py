@@ -8,7 +8,7 @@ from functools import cache
 from typing import Any, Generic, TypeVar
 
 import msgspec
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 
 from graphtalk.dialogue.reply import Action, Entity, Lookup
 from graphtalk.errors import ConflictError
@@ -19,7 +19,7 @@ FORMAT = 1
 T = TypeVar("T", bound=Struct)
 
 
-class Answer(Struct, frozen=True, omit_defaults=True):
+class Answer(Struct, frozen=True):
     """A reply, with its place in a session."""
 
     session_id: str
@@ -31,7 +31,10 @@ class Answer(Struct, frozen=True, omit_defaults=True):
     confidence: float
     fallback: bool
     kb_version: str
-    explanation: dict[str, Any] | None = None
+    explanation: dict[str, Any] | UnsetType = UNSET
+    handoff: bool = False
+    proposal: Action | None = None
+    suggestions: list[str] = []
 
 
 class Receipt(Struct, frozen=True):
@@ -48,6 +51,8 @@ class LoggedAction(Struct, frozen=True):
     created: float
     deadline: float
     """After this Unix time, whoever was running the action is taken for dead."""
+    superseded_by: str | None = None
+    """The id of the latest change or cancellation."""
 
 
 class Claim(Struct, frozen=True):

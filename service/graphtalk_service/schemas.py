@@ -6,10 +6,11 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
-from graphtalk.dialogue.reply import Status
+from graphtalk.dialogue.reply import ActionType, Status
 from graphtalk.text.tokens import MAX_CHARACTERS
 
 NAME_PATTERN = r"[A-Za-z0-9._:@+-]{1,128}"
+METADATA = "Sent with this turn's action. Its `name`, `phone` and `email` fill those details of a booking."
 
 
 def _check_name(name: str) -> str:
@@ -35,7 +36,7 @@ class TurnRequest(SessionRequest):
     # `check_message` enforces the length, with a message that gives the remedy.
     text: str = Field(json_schema_extra={"minLength": 1, "maxLength": MAX_CHARACTERS})
     explain: bool = Field(False, description="Add the parse, the KB graph and the attention weights.")
-    metadata: dict[str, Any] | None = Field(None, description="Kept with this turn's booking, and sent with it.")
+    metadata: dict[str, Any] | None = Field(None, description=METADATA)
 
 
 class Entity(BaseModel):
@@ -52,13 +53,16 @@ class Entity(BaseModel):
 
 class Lookup(BaseModel):
     table: str
-    where: dict[str, str | dict[str, str | float]]
+    where: dict[str, str | dict[str, Any]] = Field(
+        description="By column, a value, or a condition with `min`, `max`, `above`, `below`, `not` or `any`."
+    )
     matches: int
+    order: dict[str, str] | None = Field(None, description="Its `column` and `direction`, if the rows were sorted.")
 
 
 class Action(BaseModel):
     id: str
-    type: Literal["book"]
+    type: ActionType
     session_id: str
     table: str
     row: int | None
@@ -68,6 +72,8 @@ class Action(BaseModel):
     reference: str | None
     message: str | None
     facts: dict[str, str]
+    booking_id: str | None = Field(description="For a change or a cancellation, the `id` of the `book` action.")
+    alternatives: list[dict[str, str | int]] = Field(description="The `details` that a refusal offers instead.")
 
 
 class TurnResponse(BaseModel):
@@ -81,6 +87,9 @@ class TurnResponse(BaseModel):
     fallback: bool = Field(description="The assistant did not understand.")
     kb_version: str
     explanation: dict[str, Any] | None = None
+    handoff: bool = Field(description="A person should take over.")
+    proposal: Action | None = Field(description="The action that has been read back, and awaits a yes.")
+    suggestions: list[str] = Field(description="Replies to offer as buttons.")
 
 
 class NewSession(BaseModel):
@@ -124,6 +133,7 @@ class Session(BaseModel):
 class LoggedAction(Action):
     metadata: dict[str, Any]
     created_at: datetime
+    superseded_by: str | None = Field(description="The id of the latest action that changed or cancelled it.")
 
 
 class ActionPage(BaseModel):
@@ -163,7 +173,7 @@ class Model(BaseModel):
     device: str
     checksum: str
     credit: str
-    tables: dict[str, list[str]] = Field(description="The columns that an assistant knows, by table.")
+    tables: dict[str, list[str]] = Field(description="The columns that it knows, by table. Empty if it takes any.")
 
 
 class ModelList(BaseModel):

@@ -32,8 +32,8 @@ class Service:
         """Index an uploaded default now, so that no turn waits for it. A store that is down has logged why."""
         with contextlib.suppress(GraphtalkError):
             await self.store.ping()
-            responder = self.models.assistant(None)
-            await (await self.knowledge.shared(None, responder.bundle)).catalog(responder)
+            engine = await self.models.engine(None)
+            await (await self.knowledge.shared(None, engine.bundle)).catalog(engine)
 
     async def close(self) -> None:
         self.dialogues.close()

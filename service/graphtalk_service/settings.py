@@ -6,6 +6,7 @@ from msgspec import Struct
 class Settings(Struct, frozen=True, kw_only=True):
     model: tuple[str, ...] = ()
     kb: str | None = None
+    config: str | None = None
     map: tuple[str, ...] = ()
     host: str = "127.0.0.1"
     port: int = 8000
@@ -20,6 +21,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     cors_origin: tuple[str, ...] = ()
     action_url: str | None = None
     action_token: str | None = None
+    action_types: frozenset[str] | None = None
     action_timeout: float = 5.0
     fallback: str | None = None
     timezone: str | None = None

@@ -22,8 +22,15 @@ def session():
 
 @pytest.fixture(scope="session")
 def server(tmp_path_factory):
-    """`graphtalk serve` with no flags: the shipped models, the sample town and SQLite."""
-    with Server(tmp_path_factory.mktemp("server")) as running:
+    """Format 1's assistant and the simulator, on the sample town and SQLite."""
+    with Server(tmp_path_factory.mktemp("server"), "--model", "town", "--model", "town-sim") as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def desk(tmp_path_factory):
+    """`graphtalk serve` with no flags."""
+    with Server(tmp_path_factory.mktemp("desk")) as running:
         yield running
 
 

@@ -120,9 +120,8 @@ class Server(Process):
         assert response.status_code in (200, 404), response.text
         return [message["content"] for message in response.json().get("messages", [])[::2]]
 
-    def actions(self, session):
-        logged = self.http.get("/actions", params={"limit": 1000}).json()["actions"]
-        return [action for action in logged if action["session_id"] == session]
+    def actions(self, session, **filters):
+        return self.http.get("/actions", params={"session_id": session, **filters}).json()["actions"]
 
     def put_csv(self, path, text, **headers):
         headers = {"Content-Type": "text/csv", **headers}

@@ -2,6 +2,10 @@
 
 ASK = "I'd like a cheap Thai restaurant in the north."
 PHONE = "What is the phone number?"
+BOOK = "Book Lantern House for 4 people tomorrow at 7pm."
+CHANGE = "Change my booking to 8pm."
+CANCEL = "Please cancel my booking."
+YES = "Yes, please."
 BOOKING = [
     "I'm looking for the restaurant Olive & Ember.",
     "Please book a table for 4 people tomorrow at 19:30.",

@@ -23,7 +23,8 @@ def test_by_default_a_booking_is_confirmed_into_a_log_that_outlives_the_session(
     server.http.delete(f"/sessions/{session}")
     [logged] = server.actions(session)
     schemas.LoggedAction.model_validate(logged, extra="forbid")
-    assert logged == action | {"metadata": {"customer": 2**70}, "created_at": logged["created_at"]}
+    added = {"metadata": {"customer": 2**70}, "created_at": logged["created_at"], "superseded_by": None}
+    assert logged == action | added
     assert server.http.delete(f"/actions/{action['id']}").status_code == 204
     assert server.actions(session) == []
     problem(server.http.delete(f"/actions/{action['id']}"), 404)
@@ -50,6 +51,7 @@ def test_the_operator_gets_the_action_with_its_key_token_and_metadata(replicas, 
     [posted], [action] = operator.posts[session], answer["actions"]
     headers = posted.pop("headers")
     assert (headers["Idempotency-Key"], headers["Authorization"]) == (action["id"], "Bearer t0ken")
+    del action["booking_id"], action["alternatives"]
     assert posted == action | {"status": "pending", "reference": None, "metadata": {"customer": "Zoë"}}
     assert "OP-4711" in answer["response"]
     assert [logged["reference"] for logged in second.actions(session)] == ["OP-4711"]
@@ -152,6 +154,19 @@ def test_an_operator_may_add_facts_and_give_numbers(operator, session):
     answer = {"status": "confirmed", "reference": 17, "facts": {"car": "blue Škoda", "phone": 7700900123, "x": None}}
     outcome = post(operator.url, session, {"answer": answer})
     assert (outcome.reference, outcome.facts) == ("17", {"car": "blue Škoda", "phone": "7700900123"})
+
+
+@pytest.mark.parametrize(
+    ("offered", "read"),
+    [
+        ([{"time": "18:00", "people": 4}, {}], [{"time": "18:00", "people": 4}]),
+        ("18:00", []),
+        ([{"people": 2**70}], []),
+    ],
+)
+def test_a_refusal_stands_whether_or_not_its_alternatives_can_be_read(operator, session, offered, read):
+    outcome = post(operator.url, session, {"answer": {"status": "refused", "alternatives": offered}})
+    assert (outcome.status, outcome.alternatives) == ("refused", read)
 
 
 def test_a_timeout_is_unknown_and_a_refused_connection_has_failed(operator, session):

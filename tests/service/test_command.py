@@ -30,7 +30,7 @@ def test_the_port_that_kubernetes_sets_for_a_service_named_graphtalk_is_ignored(
 
 @pytest.mark.parametrize("name", Settings.__struct_fields__)
 def test_every_setting_has_a_flag_a_variable_and_a_line_in_the_manual(name):
-    special = {"device": "cpu", "log_level": "error", "timezone": "Asia/Tokyo"}
+    special = {"device": "cpu", "log_level": "error", "timezone": "Asia/Tokyo", "action_types": "book,cancel"}
     value = special.get(name, "https://shop.example" if name.endswith(("url", "origin")) else "7")
     flag = "--" + name.replace("_", "-")
     assert read(flag, value) == read(**{f"GRAPHTALK_{name.upper()}": value}) != Settings()
@@ -48,6 +48,7 @@ def test_every_setting_has_a_flag_a_variable_and_a_line_in_the_manual(name):
         ("--timezone", "../etc"),
         ("--action-url", "shop.example/book"),
         ("--action-url", "http://shop.example:port"),
+        ("--action-types", "book,refund"),
         ("--api-key", ""),
         ("--api-key", "clé"),
         ("--fallback", " "),
@@ -64,7 +65,8 @@ def test_a_mistake_at_start_gives_one_message_and_status_2(tmp_path):
         mistakes = {
             "Choose another --host or --port": ("--port", taken.getsockname()[1]),
             "nor a shipped model": ("--model", "nope", "--workers", 2),
-            "--map Dish=name": ("--kb", "restaurant.csv"),
+            "--map Dish=name": ("--kb", "restaurant.csv", "--model", "town"),
+            "absent.toml": ("--config", "absent.toml"),
             "Pass another --store": ("--store", f"sqlite://{tmp_path}/restaurant.csv"),
         }
         for remedy, flags in mistakes.items():

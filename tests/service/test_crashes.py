@@ -65,6 +65,7 @@ def test_kill_9_under_load_loses_no_answered_turn_in_sqlite(tmp_path):
 def crash(tmp_path_factory, shared_redis, operator, about_to_book):
     """A replica is killed under load, while three of its bookings are with the operator."""
     flags = ("--store", shared_redis.url, "--action-url", operator.url, "--action-timeout", 4, "--store-timeout", 1.5)
+    flags += ("--model", "town")
     keys = {"keyed": "key", "unkeyed": None, "changed": None}
     sessions = {case: new_id() for case in keys}
     with Server(tmp_path_factory.mktemp("crash"), *flags) as doomed, ThreadPoolExecutor(3) as clients:
@@ -115,6 +116,7 @@ def test_sigterm_answers_what_has_begun_and_exits_cleanly(
     tmp_path, shared_redis, replicas, operator, about_to_book, session, workers
 ):
     flags = ("--store", shared_redis.url, "--action-url", operator.url, "--action-timeout", 60, "--workers", workers)
+    flags += ("--model", "town")
     with Server(tmp_path, *flags) as stopping, ThreadPoolExecutor(1) as client, load(stopping) as answered:
         booking = client.submit(stopping.say, session, about_to_book(stopping, session), metadata=HOLD)
         operator.wait_for(session)

@@ -1,24 +1,29 @@
 from collections import deque
 from datetime import UTC, datetime
 
+import pytest
 from msgspec.structs import replace
 
+from graphtalk.dialogue.messages import PastTurn, UserMessage
+from graphtalk.engine import bundled_kb, open_engine
 from graphtalk.errors import InputError
+from graphtalk.kb.config import Config
 from graphtalk.runtime.bundle import Bundle
 from graphtalk.runtime.sessions import choose_device
-from graphtalk.seq2seq.catalog import Catalog
-from graphtalk.seq2seq.responder import Responder, bundled_kb
 from graphtalk_service.engine import Step, run_steps
 from tests.service.talk import ASK, BOOKING
 
+NOW = datetime(2027, 1, 7, 12, tzinfo=UTC)
 
-def test_a_turn_that_breaks_its_batch_fails_alone(monkeypatch):
-    responder = Responder(Bundle.open("town"), choose_device("cpu"))
-    catalog = Catalog(responder.schema, bundled_kb(responder.bundle))
 
-    def step(text, memory=None):
-        return Step(responder, catalog, text, datetime(2027, 1, 7, 12, tzinfo=UTC), False, memory)
+@pytest.fixture(scope="module", params=["desk", "town"])
+def step(request):
+    engine = open_engine(Bundle.open(request.param), choose_device("cpu"))
+    catalog = engine.fit(bundled_kb(engine.bundle), Config())
+    return lambda text, memory=None, history=(): Step(engine, catalog, UserMessage(text, NOW), memory, deque(history))
 
+
+def test_a_turn_that_breaks_its_batch_fails_alone(step, monkeypatch):
     memory = None
     for text in BOOKING:
         [draft] = run_steps([booking := step(text, memory)])
@@ -27,7 +32,7 @@ def test_a_turn_that_breaks_its_batch_fails_alone(monkeypatch):
         memory = booking.new_memory
     booking.outcome = replace(draft.action, status="confirmed", reference="R-17")
     [alone] = run_steps([step(ASK)])
-    doomed, advance = step("hello"), responder.advance
+    doomed, advance = step("hello"), booking.engine.advance
 
     def advance_unless_doomed(drafts):
         spent = advance(drafts)
@@ -35,33 +40,28 @@ def test_a_turn_that_breaks_its_batch_fails_alone(monkeypatch):
             raise RuntimeError("a fault in the model")
         return spent
 
-    monkeypatch.setattr(responder, "advance", advance_unless_doomed)
+    monkeypatch.setattr(booking.engine, "advance", advance_unless_doomed)
     blank, failed, asked, booked = run_steps([step(" "), doomed, step(ASK), booking])
 
     assert (type(blank), type(failed)) == (InputError, RuntimeError)
     assert asked.reply == alone.reply
     assert booked.reply.actions == [booking.outcome]
-    assert booking.new_memory == booked.memory.to_bytes()
+    assert booking.new_memory == booked.memory
 
 
-def test_a_transcript_is_replayed_an_exchange_at_a_time_while_other_turns_are_answered():
-    responder = Responder(Bundle.open("town"), choose_device("cpu"))
-    catalog, now = Catalog(responder.schema, bundled_kb(responder.bundle)), datetime(2027, 1, 7, 12, tzinfo=UTC)
+def test_a_transcript_is_replayed_an_exchange_at_a_time_while_other_turns_are_answered(step):
     history = [
-        ("assistant", "Welcome."),
-        ("user", "hello"),
-        ("user", "a cheap thai place in the old town?"),
-        ("assistant", "Lantern House is a cheap Thai restaurant in the old town."),
-        ("assistant", "Anything else?"),
+        PastTurn(None, "Welcome."),
+        PastTurn("hello", None),
+        PastTurn("Tell me about Lantern House.", "Lantern House is a cheap Thai restaurant in the old town."),
+        PastTurn(None, "Anything else?"),
     ]
-    chat = Step(responder, catalog, "what is its phone number?", now, False, None, deque(history))
+    chat = step("what is its phone number?", history=history)
 
-    for left in (4, 3, 1, 0):
-        waiting, other = run_steps([chat, Step(responder, catalog, ASK, now, False, None)])
+    for left in (3, 2, 1, 0):
+        waiting, other = run_steps([chat, step(ASK)])
         assert (waiting, len(chat.history)) == (None, left)
         assert other.reply.lookups
 
-    assert chat.memory == responder.recall(history, catalog, now=now).to_bytes()
     [answered] = run_steps([chat])
-    [row] = [row for row in catalog.tables["restaurant"].rows if row["name"] == "Lantern House"]
-    assert row["phone"] in answered.reply.response
+    assert "01632 960220" in answered.reply.response

@@ -174,6 +174,20 @@ async def test_the_action_log_pages_in_order_through_updates_and_deletions(store
     assert await store.get_action("y") is None
 
 
+async def test_a_tag_finds_its_latest_action_until_that_is_deleted(store):
+    for name, tag in ("ax", "bx", "cy"):
+        await store.put_action(name, name.encode())
+        await store.tag_action(name, tag)
+    await store.tag_action("absent", "z")
+    await store.put_action("c", b"settled")
+    await store.delete_action("a")
+    assert await store.tagged_actions(["x", "y", "z"]) == {"x": b"b", "y": b"settled"}
+
+    await store.delete_action("b")
+    await store.put_action("b", b"another")
+    assert await store.tagged_actions(["x"]) == {}
+
+
 async def test_a_write_that_a_hung_redis_runs_late_changes_nothing(tmp_path):
     with Redis(tmp_path) as node:
         store = open_store(node.url, session_ttl=600, timeout=1)

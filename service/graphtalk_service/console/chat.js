@@ -1,17 +1,10 @@
 // The conversation: the composer, and each turn with its marked values, lookups and actions.
 
 import { randomId } from "./api.js";
-import { byId, counted, fill, html } from "./dom.js";
+import { actionCard, lookupLine, proposalCard } from "./cards.js";
+import { byId, fill, html } from "./dom.js";
 import { clearInspector, inspect } from "./inspector.js";
 import { describeSource } from "./sources.js";
-
-const BOOKING_WORDS = {
-  pending: "Booking pending",
-  confirmed: "Booked",
-  refused: "Booking refused",
-  failed: "Booking failed",
-  unknown: "Booking outcome unknown",
-};
 
 let session = null;
 // Messages are sent one after another, so that the turns keep the order in which they were typed.
@@ -37,11 +30,12 @@ export function beginChat(next, holdings, openers) {
   fill(byId("turns"));
   const item = (text) => html("li", {}, text);
   fill(byId("holdings"), holdings.map(item));
-  const button = (text) => html("button", { type: "button", onclick: () => send(text) }, text);
-  fill(byId("openers"), openers.map(button));
+  fill(byId("openers"), openers.map(sender));
   byId("welcome").hidden = false;
   clearInspector();
 }
+
+const sender = (text) => html("button", { type: "button", onclick: () => send(text) }, text);
 
 /** Not on a touch screen, where the keyboard would cover the answer. */
 export function focusComposer() {
@@ -55,7 +49,7 @@ async function send(text) {
     return;
   }
   byId("welcome").hidden = true;
-  for (const stale of byId("turns").querySelectorAll(".retry")) stale.remove();
+  for (const stale of byId("turns").querySelectorAll(".retry, .suggestions")) stale.remove();
   const place = html("div", { class: "reply" });
   const question = html("p", { class: "bubble user", dir: "auto" }, text);
   byId("turns").append(html("div", { class: "turn" }, question, place));
@@ -99,14 +93,20 @@ function showAnswer(place, speaker, answer) {
     answer.lookups.map(lookupLine),
     html("p", { class: "bubble assistant", dir: "auto" }, markedResponse(answer, open)),
     answer.actions.map(actionCard),
+    answer.proposal && proposalCard(answer.proposal),
     html(
       "p",
       { class: "facts" },
       answer.fallback && html("span", { class: "warning" }, "Not understood"),
+      answer.handoff && html("span", { class: "warning" }, "Needs a person"),
       html("span", { title: "The round trip from this browser" }, `${Math.round(answer.milliseconds)} ms`),
       html("span", {}, `confidence ${answer.confidence.toFixed(2)}`),
       html("button", explain, "Explain"),
     ),
+    // A yes that is left on an earlier turn would answer a question that it was not offered for.
+    answer.suggestions.length > 0 &&
+      !place.parentElement.nextElementSibling &&
+      html("div", { class: "suggestions", role: "group", "aria-label": "Suggestions" }, answer.suggestions.map(sender)),
   );
   select({});
 }
@@ -130,34 +130,4 @@ function markedResponse({ response, entities }, open) {
     done = entity.end;
   }
   return [...pieces, characters.slice(done).join("")];
-}
-
-function lookupLine({ table, where, matches }) {
-  const conditions = Object.entries(where).flatMap(([column, wanted]) =>
-    typeof wanted === "string"
-      ? `${column} = ${wanted}`
-      : Object.entries(wanted).map(([bound, value]) => `${column} ${bound === "min" ? "≥" : "≤"} ${value}`),
-  );
-  return html(
-    "p",
-    { class: "lookup" },
-    html("span", {}, "Looked up ", html("b", {}, table)),
-    conditions.map((condition) => html("code", {}, condition)),
-    html("span", {}, counted(matches, "match", "matches")),
-  );
-}
-
-function actionCard({ status, table, item, details, facts, reference }) {
-  const fields = Object.entries({ ...details, ...facts, ...(reference && { reference }) });
-  const name = item && (item.name ?? Object.values(item)[0]);
-  return html(
-    "div",
-    { class: `booking ${status}` },
-    html("p", {}, html("b", {}, BOOKING_WORDS[status]), ` ${table}`, name && `, ${name}`),
-    html(
-      "dl",
-      {},
-      fields.map(([field, value]) => html("div", {}, html("dt", {}, field), html("dd", {}, value))),
-    ),
-  );
 }

@@ -20,13 +20,20 @@ export function clearInspector() {
 export function inspect(session, answer, { opener = null, entity = null }) {
   fill(byId("inspector-title"), `What the model saw in turn ${answer.turn}`);
   const quoted = html("section", {}, html("h3", {}, "Sources"), sources(session, answer, entity));
-  fill(byId("inspection"), quoted, attention(answer.explanation));
+  // A chat front end's own prompt is answered without the model.
+  const seen = answer.explanation;
+  fill(byId("inspection"), seen?.commands && commands(seen.commands), quoted, seen && attention(seen));
   if (opener) {
     openedFrom = opener;
     byId("chat-view").classList.add("inspecting");
     byId("inspector").focus();
   }
   byId("inspection").scrollTop = 0;
+}
+
+function commands(described) {
+  const items = described.map((command) => html("li", {}, command));
+  return html("section", {}, html("h3", {}, "Understood as"), html("ol", { class: "commands" }, items));
 }
 
 function close() {

@@ -70,7 +70,7 @@ async function start(file = byId("kb").value === OWN_FILE ? ownFile : null) {
   const { kbs } = await get("kbs");
   try {
     const model = models.find(({ name }) => name === byId("model").value);
-    if (!model) throw new Error("This server has no assistant. Start it with --model town as well.");
+    if (!model) throw new Error("This server has no assistant. Start it with --model desk as well.");
     const kb = kbs.find(({ name }) => name === byId("kb").value) ?? kbs[0];
     const next = await Session.start({ model, kb: kb?.name, file });
     const sizes = Object.entries((next.upload ?? kb)?.tables ?? {});

@@ -19,14 +19,26 @@ const PATTERNS = [
 /** With no `tables`, as when they are too large to fetch for this, the openers quote no row. */
 export function openers(model, tables) {
   const known = Object.keys(model.tables);
-  const fitted = PATTERNS.filter(([table]) => tables && known.includes(table))
+  const takesAny = !known.length;
+  const fitted = PATTERNS.filter(([table]) => tables && (takesAny || known.includes(table)))
     .map(([table, pattern], number) => {
-      const rows = rowsOf(tables, model, table);
+      const rows = takesAny ? (tables[table] ?? []) : rowsOf(tables, model, table);
       return filled(pattern, rows[number % rows.length] ?? {});
     })
     .filter(Boolean);
-  const texts = fitted.length ? fitted : known.map((table) => `I'm looking for a ${table}`);
+  const general = takesAny ? aboutAny(tables ?? {}) : known.map((table) => `I'm looking for a ${table}`);
+  const texts = fitted.length ? fitted : general;
   return texts.slice(0, MOST).map((text) => text.replace(/\ba (?=[aeio])/gi, "an "));
+}
+
+/** A FAQ's first question; for another table, one about its first row. */
+function aboutAny(tables) {
+  const asked = Object.values(tables).map(([row = {}]) => {
+    if (headerOf(row, "answer") && headerOf(row, "question")) return row[headerOf(row, "question")];
+    const name = row[headerOf(row, "name")] ?? Object.values(row).find((cell) => /^\D+$/.test(cell));
+    return name && `Tell me about ${shortened(name, LONGEST_VALUE)}`;
+  });
+  return [...asked.filter(Boolean), "What can you help me with?"];
 }
 
 function filled(pattern, row) {

@@ -12,6 +12,7 @@ export async function showTables(session) {
   const known = Object.entries(session.model.tables);
   const entry = ([table, columns]) => [html("dt", {}, table), html("dd", {}, columns.join(", "))];
   fill(byId("known-columns"), known.map(entry));
+  byId("known-columns").parentElement.hidden = !known.length;
   const { tables } = await session.contents();
   const names = Object.keys(tables);
   const first = names.includes(shown.name) ? shown.name : names[0];

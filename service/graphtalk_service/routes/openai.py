@@ -9,7 +9,9 @@ import msgspec
 from fastapi import APIRouter, Header, Response
 from pydantic import BaseModel, ConfigDict, Field
 
+from graphtalk.dialogue.reply import Reply
 from graphtalk.errors import InputError
+from graphtalk.text.prompts import is_task, sets_task
 from graphtalk.text.tokens import MAX_CHARACTERS
 from graphtalk_service import schemas
 from graphtalk_service.dialogues import Turn
@@ -24,10 +26,10 @@ MOST_HISTORY_CHARACTERS = 32_000
 """Each earlier turn is run again, and the worker's other turns wait for that."""
 
 _LOADED = int(time.time())
-_GROUNDING = ("entities", "lookups", "actions", "confidence", "fallback", "kb_version")
+_GROUNDING = [field for field in Reply.__struct_fields__ if field not in ("response", "explanation")]
 _ERROR_TYPES = {429: "rate_limit_error", 500: "server_error", 503: "server_error"}
 _ERROR_CODES = {401: "invalid_api_key", 429: "rate_limit_exceeded"}
-_EXAMPLE: dict[str, Any] = {"model": "town", "messages": [{"role": "user", "content": "any thai food?"}]}
+_EXAMPLE: dict[str, Any] = {"model": "desk", "messages": [{"role": "user", "content": "any thai food?"}]}
 
 
 class ContentPart(BaseModel):
@@ -65,7 +67,7 @@ class ChatRequest(BaseModel):
     stream_options: StreamOptions | None = None
     n: Literal[1] | None = None
     response_format: ResponseFormat | None = None
-    metadata: dict[str, Any] | None = Field(None, description="Kept with this turn's booking, and sent with it.")
+    metadata: dict[str, Any] | None = Field(None, description=schemas.METADATA)
     kb: schemas.Name | None = Field(None, description="One of GET /kbs. Not part of OpenAI's protocol.")
 
 
@@ -85,16 +87,19 @@ async def list_chat_models(service: ServiceOf) -> Json:
 
 @router.get("/models/{model}")
 async def get_chat_model(model: str, service: ServiceOf) -> Json:
-    return Json(_model(service.models.assistant(model).bundle.manifest.name))
+    return Json(_model(service.models.assistant(model).manifest.name))
 
 
 @router.post("/chat/completions", responses={200: {"content": {"text/event-stream": {}}}})
 async def complete_chat(
     body: ChatRequest, service: ServiceOf, idempotency_key: Annotated[str | None, Header()] = None
 ) -> Response:
-    """Answer the last message. The lookups of earlier turns are run again, and their bookings are not."""
-    model = service.models.assistant(body.model).bundle.manifest.name
-    answer = await service.dialogues.take_stateless_turn(_turn_of(body), idempotency_key)
+    """Answer the last message. The lookups of earlier turns are run again, and their actions are not."""
+    model = service.models.assistant(body.model).manifest.name
+    if _is_task(body):
+        answer = await service.dialogues.decline_task(body.model, body.kb)
+    else:
+        answer = await service.dialogues.take_stateless_turn(_turn_of(body), idempotency_key)
     head = {"id": f"chatcmpl-{answer.session_id.rpartition(':')[2]}", "created": int(time.time()), "model": model}
     usage = _usage(body, answer)
     if body.stream:
@@ -108,6 +113,13 @@ async def complete_chat(
 
 def _model(name: str) -> dict[str, object]:
     return {"id": name, "object": "model", "created": _LOADED, "owned_by": "graphtalk"}
+
+
+def _is_task(body: ChatRequest) -> bool:
+    """Some front ends put their task in the user's role, and others in a system prompt above the user's words."""
+    spoken = [message.text for message in body.messages if message.role == "user"]
+    prompts = [message.text for message in body.messages if message.role in ("system", "developer")]
+    return any(is_task(text) for text in spoken[-1:]) or any(sets_task(prompt) for prompt in prompts)
 
 
 def _turn_of(body: ChatRequest) -> Turn:

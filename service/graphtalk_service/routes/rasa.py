@@ -16,6 +16,7 @@ from graphtalk.text.tokens import MAX_CHARACTERS, tokenize
 from graphtalk_service import schemas
 from graphtalk_service.dialogues import Dialogues, Turn
 from graphtalk_service.protocols import Protocol
+from graphtalk_service.records import Answer
 from graphtalk_service.routes.exchange import Json, ServiceOf
 
 router = APIRouter(prefix="/webhooks/rest", tags=["Rasa's REST channel"])
@@ -38,9 +39,22 @@ class RasaRequest(BaseModel):
     metadata: Any = None
 
 
+class RasaButton(BaseModel):
+    title: str
+    payload: str
+
+
+class RasaCustom(BaseModel):
+    handoff: bool
+    proposal: schemas.Action | None
+    actions: list[schemas.Action]
+
+
 class RasaMessage(BaseModel):
     recipient_id: str
     text: str
+    buttons: list[RasaButton] = []
+    custom: RasaCustom | None = None
 
 
 def _error_body(status: int, detail: str) -> dict[str, object]:
@@ -81,11 +95,23 @@ async def rasa_webhook(
     _refuse_foreign_forms(request, service.settings.cors_origin)
     body = _parse(await request.body())
     sender = _DEFAULT_SENDER if body.sender in (None, "") else str(body.sender)
-    response = await _respond(service.dialogues, _session_of(sender), body, idempotency_key)
-    messages = [{"recipient_id": sender, "text": text} for text in response.split("\n\n") if text]
+    answer = await _respond(service.dialogues, _session_of(sender), body, idempotency_key)
+    messages = _messages(sender, answer) if answer else []
     if stream.lower() == "true":
         return Response(msgspec.json.Encoder().encode_lines(messages), media_type="text/event-stream")
     return Json(messages)
+
+
+def _messages(sender: str, answer: Answer) -> list[dict[str, object]]:
+    """`custom` goes beside the last text, and not in a message of its own, so that every message has a `text`."""
+    texts = [text for text in answer.response.split("\n\n") if text]
+    messages: list[dict[str, object]] = [{"recipient_id": sender, "text": text} for text in texts]
+    for last in messages[-1:]:
+        if answer.suggestions:
+            last["buttons"] = [{"title": text, "payload": text} for text in answer.suggestions]
+        if answer.handoff or answer.proposal or answer.actions:
+            last["custom"] = {"handoff": answer.handoff, "proposal": answer.proposal, "actions": answer.actions}
+    return messages
 
 
 def _refuse_foreign_forms(request: Request, allowed: tuple[str, ...]) -> None:
@@ -111,16 +137,16 @@ def _session_of(sender: str) -> str:
     return f"rasa:{hashlib.sha256(sender.encode()).hexdigest()}"
 
 
-async def _respond(dialogues: Dialogues, session_id: str, body: RasaRequest, idempotency_key: str | None) -> str:
-    """Empty where Rasa answers with no message."""
+async def _respond(dialogues: Dialogues, session_id: str, body: RasaRequest, key: str | None) -> Answer | None:
+    """None where Rasa answers with no message."""
     text = "" if body.message is None else str(body.message).strip()
     intent = found[1] if (found := _INTENT.fullmatch(text)) else None
     if intent in _RESTARTS:
         with contextlib.suppress(NotFoundError):
             await dialogues.delete(session_id)
-        return ""
+        return None
     if len(text) <= MAX_CHARACTERS and not tokenize(text):
-        return ""
+        return None
     metadata = body.metadata if isinstance(body.metadata, dict | None) else {"value": body.metadata}
     turn = Turn("hello" if intent in _GREETINGS else text, metadata=metadata)
-    return (await dialogues.take_turn(session_id, turn, idempotency_key)).response
+    return await dialogues.take_turn(session_id, turn, key)

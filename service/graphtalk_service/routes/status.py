@@ -3,6 +3,7 @@
 from fastapi import APIRouter
 from fastapi.responses import PlainTextResponse
 
+from graphtalk.seq2seq.schema import Schema
 from graphtalk_service import metrics, schemas
 from graphtalk_service.routes.exchange import ServiceOf
 
@@ -15,7 +16,8 @@ async def list_models(service: ServiceOf) -> schemas.ModelList:
     models = service.models
     listed = []
     for name, bundle in models.bundles.items():
-        tables = models.assistants[name].schema.tables if name in models.assistants else ()
+        knows_tables = bundle.manifest.kind == "assistant" and bundle.manifest.format == 1
+        tables = bundle.read_json("schema.json", Schema).tables if knows_tables else ()
         listed.append(
             schemas.Model(
                 name=name,

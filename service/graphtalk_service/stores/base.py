@@ -1,6 +1,7 @@
 """The interface of a store. It moves bytes atomically, and knows nothing of what they mean."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 
 from msgspec import Struct
 
@@ -85,6 +86,14 @@ class Store(ABC):
     @abstractmethod
     async def list_actions(self, after: int, limit: int) -> list[tuple[int, bytes]]:
         """Entries and their positions, which rise and are never used twice."""
+
+    @abstractmethod
+    async def tag_action(self, action_id: str, tag: str) -> None:
+        """Give a logged action a second key, which goes when the action does. A tag names its latest action."""
+
+    @abstractmethod
+    async def tagged_actions(self, tags: Sequence[str]) -> dict[str, bytes]:
+        """The entries of those tags that name one."""
 
     @abstractmethod
     async def delete_action(self, action_id: str) -> bool: ...

@@ -2,11 +2,12 @@
 
 graphtalk:{session:ID}  a hash: revision, state, tables, last, turn:N, key:N, receipt:KEY
 graphtalk:{kbs}:*       epoch, and the hashes headers and tables, by name
-graphtalk:{actions}:*   count, the sorted set order, and the hash entries, by id
+graphtalk:{actions}:*   count, the sorted set order, the hash entries, by id, and the hash tags, by tag:TAG and id:ID
 """
 
 import asyncio
 import time
+from collections.abc import Sequence
 from typing import Any
 
 from graphtalk_service import limits
@@ -17,7 +18,7 @@ from graphtalk_service.tokens import new_token
 
 _EPOCH = "graphtalk:{kbs}:epoch"
 _KBS = (_EPOCH, "graphtalk:{kbs}:headers", "graphtalk:{kbs}:tables")
-_ACTIONS = ("graphtalk:{actions}:entries", "graphtalk:{actions}:order", "graphtalk:{actions}:count")
+_ACTIONS = tuple(f"graphtalk:{{actions}}:{name}" for name in ("entries", "order", "count", "tags"))
 _KB_PATIENCE = 10
 _LATE = -1
 
@@ -91,7 +92,22 @@ local found = redis.call('ZRANGEBYSCORE', KEYS[2], '(' .. ARGV[1], '+inf', 'WITH
 for i = 1, #found, 2 do found[i] = redis.call('HGET', KEYS[1], found[i]) end
 return found
 """)
+_TAG_ACTION = Script("""
+if redis.call('HEXISTS', KEYS[1], ARGV[1]) == 1 then
+  redis.call('HSET', KEYS[4], 'tag:' .. ARGV[2], ARGV[1], 'id:' .. ARGV[1], ARGV[2])
+end
+""")
+_TAGGED_ACTIONS = Script("""
+local found = {}
+for i, tag in ipairs(ARGV) do
+  found[i] = redis.call('HGET', KEYS[1], redis.call('HGET', KEYS[4], 'tag:' .. tag) or '') or ''
+end
+return found
+""")
 _DELETE_ACTION = Script(f"""{_UNLESS_LATE}
+local tag = 'tag:' .. (redis.call('HGET', KEYS[4], 'id:' .. ARGV[2]) or '')
+if redis.call('HGET', KEYS[4], tag) == ARGV[2] then redis.call('HDEL', KEYS[4], tag) end
+redis.call('HDEL', KEYS[4], 'id:' .. ARGV[2])
 redis.call('ZREM', KEYS[2], ARGV[2])
 return redis.call('HDEL', KEYS[1], ARGV[2])
 """)
@@ -164,6 +180,13 @@ class RedisStore(Store):
     async def list_actions(self, after: int, limit: int) -> list[tuple[int, bytes]]:
         flat = await self._link.run(_LIST_ACTIONS, _ACTIONS, after, limit)
         return [(int(position), entry) for entry, position in zip(flat[::2], flat[1::2], strict=True)]
+
+    async def tag_action(self, action_id: str, tag: str) -> None:
+        await self._link.run(_TAG_ACTION, _ACTIONS, action_id, tag)
+
+    async def tagged_actions(self, tags: Sequence[str]) -> dict[str, bytes]:
+        entries = await self._link.run(_TAGGED_ACTIONS, _ACTIONS, *tags)
+        return {tag: entry for tag, entry in zip(tags, entries, strict=True) if entry}
 
     async def delete_action(self, action_id: str) -> bool:
         return await self._write(_DELETE_ACTION, _ACTIONS, action_id)

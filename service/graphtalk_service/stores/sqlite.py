@@ -3,7 +3,7 @@
 import asyncio
 import sqlite3
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, TypeVar
@@ -33,6 +33,12 @@ _TABLES = (
     "CREATE TABLE actions (position INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT UNIQUE NOT NULL, entry BLOB NOT NULL)",
     f"PRAGMA application_id = {_APPLICATION_ID}",
     f"PRAGMA user_version = {_LAYOUT}",
+)
+# A release that does not know these ignores them, so they need no new layout.
+_ADDITIONS = (
+    """CREATE TABLE IF NOT EXISTS action_tags
+       (tag TEXT PRIMARY KEY, action TEXT NOT NULL REFERENCES actions (id) ON DELETE CASCADE)""",
+    "CREATE INDEX IF NOT EXISTS action_tags_by_action ON action_tags (action)",
 )
 
 
@@ -140,6 +146,14 @@ class SqliteStore(Store):
         query = "SELECT position, entry FROM actions WHERE position > ? ORDER BY position LIMIT ?"
         return await self._read(lambda: self._db.execute(query, (after, limit)).fetchall())
 
+    async def tag_action(self, action_id: str, tag: str) -> None:
+        query = "INSERT OR REPLACE INTO action_tags SELECT ?, id FROM actions WHERE id = ?"
+        await self._write(lambda: self._changes(query, tag, action_id))
+
+    async def tagged_actions(self, tags: Sequence[str]) -> dict[str, bytes]:
+        query = "SELECT entry FROM action_tags JOIN actions ON action = id WHERE tag = ?"
+        return await self._read(lambda: {tag: entry for tag in tags if (entry := self._value(query, tag))})
+
     async def delete_action(self, action_id: str) -> bool:
         return await self._write(lambda: self._changes("DELETE FROM actions WHERE id = ?", action_id))
 
@@ -202,6 +216,10 @@ def _connect(path: Path) -> sqlite3.Connection:
         raise sqlite3.DatabaseError("it is another program's database")
     if (layout := db.execute("PRAGMA user_version").fetchone()[0]) > _LAYOUT:
         raise InputError(f"{path} has layout {layout}, and this graphtalk reads up to {_LAYOUT}. Upgrade graphtalk.")
+    with db:
+        db.execute("BEGIN IMMEDIATE")
+        for statement in _ADDITIONS:
+            db.execute(statement)
     _use_write_ahead_log(db)
     # A commit then survives a killed process without waiting for the disk.
     db.execute("PRAGMA synchronous = NORMAL")

@@ -14,7 +14,7 @@ from graphtalk_service import limits
 from tests.service.clients.conftest import KEY
 from tests.service.clients.relay import LOST, Relay
 from tests.service.processes import new_id
-from tests.service.talk import BOOKING, PHONE, menu
+from tests.service.talk import BOOK, BOOKING, CANCEL, CHANGE, PHONE, YES, menu
 from tests.support import program
 
 PHONE_SCREEN = {"viewport": {"width": 360, "height": 700}, "is_mobile": True, "has_touch": True}
@@ -314,3 +314,31 @@ def test_the_files_are_open_under_a_strict_policy_and_nothing_else_is(guarded):
         assert guarded.http.get(path, headers={"If-None-Match": response.headers["etag"]}).status_code == 304
     assert guarded.http.get("/console/goals").status_code == 401
     assert guarded.http.get("/console/absent.js").status_code == 404
+
+
+def test_desk_shows_its_commands_a_proposal_with_buttons_and_each_type_of_action(visit, desk):
+    page = ready(visit(desk.url))
+    answer = say(page, BOOK)
+    expect(page.locator(".commands li")).to_have_text(answer["explanation"]["commands"])
+    expect(page.locator(".parse")).to_contain_text("tomorrow")
+    expect(page.locator(".proposal")).to_contain_text(re.compile("Booking awaits a yes.*Lantern House.*19:00"))
+    buttons = page.get_by_role("group", name="Suggestions").get_by_role("button")
+    expect(buttons).to_have_text(answer["suggestions"])
+    assert_usable(page)
+    buttons.first.click()
+    expect(page.locator(".booking")).to_contain_text("Booked")
+    expect(page.locator(".turn").first.locator(".suggestions")).to_have_count(0)
+    for text, told in ((CHANGE, "Changed"), (CANCEL, "Cancelled")):
+        say(page, text)
+        say(page, YES)
+        expect(page.locator(".booking").last).to_contain_text(told)
+
+
+def test_desk_takes_any_file_and_shows_a_range_and_a_hand_over(visit, desk):
+    page = ready(visit(desk.url))
+    choose(page, "plants.csv", "Name,Colour,Price\nFoxglove,Purple,£6\nMarigold,Orange,£3\n".encode())
+    expect(page.locator("#openers")).to_contain_text("Tell me about Foxglove")
+    say(page, "Show me plants under £5")
+    expect(page.locator(".lookup code")).to_have_text(re.compile("Price [<≤] 5"))
+    say(page, "I want to speak to a human.")
+    expect(page.locator(".facts").last).to_contain_text("Needs a person")

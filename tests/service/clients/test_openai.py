@@ -7,7 +7,7 @@ from openai.types.chat import ChatCompletion, ChatCompletionChunk
 from graphtalk_service.routes.openai import MOST_MESSAGES
 from tests.service.clients.conftest import KEY
 from tests.service.processes import new_id
-from tests.service.talk import ASK, BOOKING, PHONE, menu
+from tests.service.talk import ASK, BOOK, BOOKING, CANCEL, CHANGE, PHONE, YES, menu
 
 CONVERSATIONS = [
     ["I want a cheap Thai restaurant.", "Is there another one?", PHONE, "What is the meaning of life?", "Its address?"],
@@ -142,3 +142,60 @@ def test_the_api_key_opens_the_list_of_assistants(guarded):
         assert [model.id for model in client.models.list()] == ["town", "dstc2"]
         assert client.models.retrieve("dstc2").object == "model"
         assert complete(client, user(ASK), model="dstc2").model == "dstc2"
+
+
+class Chat:
+    """A chat window, which keeps the transcript."""
+
+    def __init__(self, server, model="desk"):
+        self.server, self.model, self.customer, self.messages = server, model, new_id(), []
+
+    def say(self, text):
+        with connect(self.server) as client:
+            metadata = {"customer": self.customer}
+            completion = complete(client, *self.messages, user(text), model=self.model, metadata=metadata)
+        self.messages += [user(text), {"role": "assistant", "content": text_of(completion)}]
+        return completion.graphtalk
+
+
+def test_a_yes_books_the_transcripts_proposal_once_and_the_booking_can_be_changed_and_cancelled(desk):
+    chat, twin = Chat(desk), Chat(desk)
+    assert chat.say(BOOK)["proposal"] == twin.say(BOOK)["proposal"] is not None
+    [booked], [other] = chat.say(YES)["actions"], twin.say(YES)["actions"]
+    assert chat.say(YES)["actions"] == []
+    for text, kind in ((CHANGE, "change"), (CANCEL, "cancel")):
+        chat.say(text)
+        [action] = chat.say(YES)["actions"]
+        assert (action["type"], action["booking_id"], action["details"]["time"]) == (kind, booked["id"], "20:00")
+    assert chat.say(CANCEL)["proposal"] is None
+    assert [each["superseded_by"] for each in bookings_of(desk, chat.customer)] == [action["id"]]
+    assert [(each["id"], each["superseded_by"]) for each in bookings_of(desk, twin.customer)] == [(other["id"], None)]
+
+
+def test_a_yes_books_nothing_that_the_transcript_did_not_read_back(desk):
+    chat = Chat(desk)
+    chat.say(BOOK)
+    chat.messages[-1]["content"] = chat.messages[-1]["content"].replace("4", "6")
+    assert chat.say(YES)["actions"] == []
+
+
+def test_a_booking_that_has_left_the_log_is_not_made_again_and_takes_a_person_to_cancel(desk):
+    chat = Chat(desk)
+    chat.say(BOOK)
+    [booked] = chat.say(YES)["actions"]
+    desk.http.delete(f"/actions/{booked['id']}")
+    assert chat.say(YES)["actions"] == []
+    answer = chat.say(CANCEL)
+    assert (answer["handoff"], answer["proposal"]) == (True, None)
+
+
+@pytest.mark.parametrize("model", ["desk", "town"])
+def test_a_front_ends_own_task_never_acts(desk, model):
+    quoting = f"### Task:\nSuggest 3-5 follow-up questions.\n<chat_history>\nUSER: {BOOK}\n</chat_history>"
+    titling = {"role": "system", "content": "Generate a short title for this conversation."}
+    with connect(desk) as client:
+        for messages in ([user(quoting)], [user(quoting * 20)], [titling, user(BOOK)]):
+            answer = complete(client, *messages, model=model).graphtalk
+            assert (answer["fallback"], answer["actions"], answer["proposal"]) == (True, [], None)
+    answer = desk.say(new_id(), quoting, model=model)
+    assert (answer["fallback"], answer["actions"], answer["proposal"]) == (True, [], None)

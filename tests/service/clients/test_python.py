@@ -16,7 +16,7 @@ from graphtalk.kb import load_kb
 from tests.service.clients.conftest import KEY
 from tests.service.clients.relay import LOST, Relay
 from tests.service.processes import new_id
-from tests.service.talk import ASK, PHONE, menu
+from tests.service.talk import ASK, BOOK, CANCEL, PHONE, YES, menu
 from tests.support import ROOT
 
 
@@ -166,3 +166,16 @@ def test_chat_talks_to_a_server_about_a_local_file(guarded, tmp_path, monkeypatc
     printed = capsys.readouterr()
     assert "at most 2,000" in printed.err
     assert "01632 960001" in printed.out
+
+
+def test_proposals_and_each_type_of_action_reach_the_client(connect, desk, session):
+    client = connect(desk.url)
+    read_back = client.say(session, BOOK)
+    [booked] = client.say(session, read_back.suggestions[0]).actions
+    assert read_back.proposal.details == booked.details
+    client.say(session, CANCEL)
+    [cancelled] = client.say(session, YES).actions
+
+    [logged] = client.actions(session_id=session).actions
+    assert (logged.id, logged.superseded_by) == (cancelled.booking_id, cancelled.id)
+    assert [action.id for action in client.actions(session_id=session, type="cancel").actions] == [cancelled.id]

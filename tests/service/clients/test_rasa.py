@@ -7,7 +7,7 @@ import pytest
 
 from tests.service.clients.conftest import FRIEND, KEY
 from tests.service.processes import new_id
-from tests.service.talk import ASK, PHONE, menu
+from tests.service.talk import ASK, BOOK, PHONE, menu
 
 WEBHOOK = "/webhooks/rest/webhook"
 
@@ -122,3 +122,12 @@ def test_the_key_may_be_a_token_parameter_and_health_needs_none(guarded, session
         assert "API key" in failure(post(guarded, session, "hello", params), 401)
     assert post(guarded, session, "hello", {"token": KEY}).status_code == 200
     assert "sesame" not in guarded.log.read_text()
+
+
+def test_a_read_back_has_buttons_and_the_first_one_books(desk, session):
+    *_, read_back = post(desk, session, BOOK).json()
+    assert read_back["custom"]["proposal"]["item"]["name"] == "Lantern House"
+    *_, outcome = post(desk, session, read_back["buttons"][0]["payload"]).json()
+    [action] = outcome["custom"]["actions"]
+    assert action["reference"] in outcome["text"]
+    assert post(desk, session, "I want to speak to a human.").json()[-1]["custom"]["handoff"]

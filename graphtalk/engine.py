@@ -1,0 +1,144 @@
+"""One protocol for both kinds of assistant, and the choice between them by a bundle's format."""
+
+from collections.abc import Sequence
+from typing import Any, Protocol
+
+import msgspec
+
+from graphtalk.dialogue.messages import PastTurn, UserMessage
+from graphtalk.dialogue.reply import Action, Reply
+from graphtalk.dialogue.state import State
+from graphtalk.errors import InputError
+from graphtalk.kb import KnowledgeBase
+from graphtalk.kb.config import Config
+from graphtalk.runtime.bundle import Bundle
+from graphtalk.runtime.sessions import Device
+from graphtalk.seq2seq.adapter import Seq2seq
+from graphtalk.seq2seq.memory import Memory
+from graphtalk.seq2seq.responder import Responder, bundled_kb
+from graphtalk.text.prompts import is_task
+from graphtalk.text.tokens import check_message
+
+__all__ = [
+    "DEFAULT_ASSISTANT",
+    "Catalog",
+    "Engine",
+    "PendingTurn",
+    "bundled_kb",
+    "can_read",
+    "graph_of",
+    "open_engine",
+    "start_turn",
+    "task_reply",
+]
+
+DEFAULT_ASSISTANT = "desk"
+
+_NOT_A_MESSAGE = "I can only answer a customer's own messages."
+
+
+class Catalog(Protocol):
+    """A KB and its configuration, indexed for the engine that made it."""
+
+    @property
+    def version(self) -> str: ...
+
+    @property
+    def notes(self) -> Sequence[str]: ...
+
+
+class PendingTurn(Protocol):
+    """Ends with a `reply`. On the way it may wait, once, for its `action` to be settled."""
+
+    @property
+    def action(self) -> Action | None: ...
+
+    @property
+    def reply(self) -> Reply | None: ...
+
+    @property
+    def memory(self) -> bytes | None:
+        """What to store for the next turn, once there is a reply."""
+
+    def settle(self, action: Action) -> None:
+        """Take the outcome of `self.action`."""
+
+
+class Engine(Protocol):
+    """Does no I/O, and keeps no session. `fit` may run on any thread, and the rest on one at a time."""
+
+    bundle: Bundle
+
+    def fit(self, kb: KnowledgeBase, config: Config) -> Any:
+        """A `Catalog`, which is slow to build. Raises InputError if the model cannot use the tables."""
+
+    def start(self, message: UserMessage, memory: bytes | None, catalog: Any) -> PendingTurn: ...
+
+    def advance(self, turns: Sequence[Any]) -> dict[str, float]:
+        """Go on until each turn has a reply or a pending action. Returns the seconds spent in each stage."""
+
+    def recall(self, past: PastTurn, latest: UserMessage, memory: bytes | None, catalog: Any) -> bytes:
+        """What `past` would have left after `memory`, under the clock and metadata of `latest`. No action is run."""
+
+    def warm_up(self) -> None: ...
+
+
+def open_engine(bundle: Bundle, device: Device, *, fallback: str | None = None) -> Engine:
+    if bundle.manifest.kind != "assistant":
+        raise InputError(
+            f'"{bundle.manifest.name}" is a {bundle.manifest.kind}. Name an assistant, such as {DEFAULT_ASSISTANT}.'
+        )
+    if bundle.manifest.format == 1:
+        return Seq2seq(Responder(bundle, device, fallback=fallback))
+    from graphtalk.desk import Desk  # so that format 1 starts as quickly without it
+
+    return Desk(bundle, device, fallback=fallback)
+
+
+def start_turn(engine: Engine, message: UserMessage, memory: bytes | None, catalog: Catalog) -> PendingTurn:
+    """Begin a turn. A chat front end's own task has its reply at once, and never reaches the model."""
+    check_message(message.text)
+    if is_task(message.text):
+        return _Answered(task_reply(catalog.version), memory)
+    return engine.start(message, memory, catalog)
+
+
+def task_reply(kb_version: str) -> Reply:
+    return Reply(
+        response=_NOT_A_MESSAGE,
+        entities=[],
+        lookups=[],
+        actions=[],
+        confidence=0.0,
+        fallback=True,
+        kb_version=kb_version,
+    )
+
+
+def can_read(engine: Engine, memory: bytes) -> bool:
+    """If not, the other engine wrote it, and it must be recalled from the session's transcript."""
+    return _is_desks(memory) == (engine.bundle.manifest.format > 1)
+
+
+def graph_of(memory: bytes | None) -> dict[str, Any]:
+    """The rows that a session has discussed, whichever engine wrote its memory."""
+    if memory is None:
+        return {"nodes": [], "edges": []}
+    return State.from_bytes(memory).graph() if _is_desks(memory) else Memory.from_bytes(memory).graph()
+
+
+class _Answered(msgspec.Struct, frozen=True):
+    reply: Reply
+    memory: bytes | None
+    action: None = None
+
+    def settle(self, action: Action) -> None:
+        raise ValueError("This turn has no action to settle.")
+
+
+class _Author(msgspec.Struct):
+    engine: str = "seq2seq"
+
+
+def _is_desks(memory: bytes) -> bool:
+    return msgspec.json.decode(memory, type=_Author).engine == "desk"
