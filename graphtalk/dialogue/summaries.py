@@ -109,6 +109,10 @@ def aggregate(state: State, command: Aggregate, index: TableIndex, room: Room) -
         return count(state, Count(table, search), index)
     query = _scope(index, state.topic(table), search)
     matches = Matches(index, query)
+    if matches.count == 1:
+        return find(
+            _adopt(state, table, query), Find(table, Search(unheld=search.unheld), command.columns), index, room
+        )
     if not matches.count:
         state, acts = no_match(state, index, query, matches, search.filters)
         return state, _unheld(table, search) + acts

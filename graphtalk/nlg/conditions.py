@@ -5,6 +5,8 @@ from enum import IntEnum
 from itertools import pairwise
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from graphtalk.dialogue.refining import UPPER_BOUNDS, comparisons
 from graphtalk.kb.index import TableIndex
 from graphtalk.kb.schema import Column, Kind
@@ -21,6 +23,7 @@ _AMOUNTS = {Op.MIN: "at_least", Op.MAX: "at_most", Op.ABOVE: "over", Op.BELOW: "
 _LEVELS = {**_AMOUNTS, Op.ABOVE: "higher_than", Op.BELOW: "lower_than"}
 _COUNTS = {**_AMOUNTS, Op.ABOVE: "more_than", Op.BELOW: "fewer_than"}
 _MOMENTS = {Op.MIN: "or_later", Op.MAX: "or_earlier", Op.ABOVE: "after", Op.BELOW: "before"}
+_OPPOSITES = {Op.MIN: Op.BELOW, Op.MAX: Op.ABOVE, Op.ABOVE: Op.MAX, Op.BELOW: Op.MIN}
 _RANGED = (Kind.QUANTITY, Kind.TIME, Kind.DATE)
 
 
@@ -63,7 +66,7 @@ class SearchWriter:
             with_, clauses = [], with_ + clauses
         if len(with_) > 1:
             with_ = self._merged(with_)
-        noun = join([*before, *(kinds or [self.schema.label if one else self.schema.plural])])
+        noun = join([*before, *(kinds or [concat(self.schema.label if one else self.schema.plural)])])
         noun = self.wording.phrase("other", plural=noun) if others else noun
         return join([noun, *after, self.wording.series(with_), self.wording.series(clauses)])
 
@@ -81,6 +84,8 @@ class SearchWriter:
                 Place.CLAUSE, self.wording.series((part.text for part in parts), "and" if negated else "or")
             )
         column = self.index.columns[compares[0].column].column
+        if negated and len(compares) == 1 and compares[0].op in _OPPOSITES and column.kind is not Kind.HOURS:
+            return self._clause([replace(compares[0], op=_OPPOSITES[compares[0].op])], False, one)
         if partner:
             low, high = sorted((*compares, *comparisons(partner)), key=lambda each: each.op in UPPER_BOUNDS)
             between = self.wording.phrase("between", low=self._value(low), high=self._value(high))
@@ -88,6 +93,9 @@ class SearchWriter:
         if len(compares) == 1 and (ends := self._ends(column, compares[0])):
             return self._clause(compares, negated, one, ends)
         if all(compare.op is Op.IS for compare in compares):
+            if not negated and column.name == self.schema.key and column.kind is Kind.TEXT:
+                names = self.wording.series(map(self._value, compares), "or")
+                return Modifier(Place.AFTER_NOUN, self.wording.phrase("called", name=names))
             values = self.index.values(column.name)
             if not negated and all(
                 labels.names_kind(column, str(each.value), self.schema.label, values) for each in compares

@@ -121,7 +121,7 @@ def is_plural(label: str) -> bool:
 
 def counted(label: str, one: bool) -> str:
     """What follows a number: "beds" or "bed", from the label "beds" or "number of beds"."""
-    label = label.removeprefix("number of ")
+    label = label.removeprefix("number of ").removeprefix("number ")
     head = _head(label)
     if not one or not head.endswith("s"):
         return label

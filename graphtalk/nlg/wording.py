@@ -96,6 +96,7 @@ PHRASES = {
     "cell": "the {label} {verb} {value}",
     "value_for": "{value} for {row}",
     "the": "the {label}",
+    "called": "called {name}",
     "whose": "whose {label} {verb} {value}",
     "that": "that {predicate}",
     "with": "with {what}",
