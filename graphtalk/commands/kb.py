@@ -97,7 +97,7 @@ def _reading(kb: KnowledgeBase) -> Iterator[str]:
         yield f"{name}: {_count(len(table.rows), 'row')}"
         yield from _columns(table)
         yield ""
-    yield from kb.notes
+    yield from (note for note in kb.notes if f"{FILE_NAME} holds no table" not in note)
     yield f"Version {kb.version}"
 
 

@@ -97,7 +97,7 @@ class TableConfig(Struct, frozen=True, kw_only=True):
             ("rank_by", [changes.get("rank_by")]),
             ("needed", changes.get("needed", ())),
         ):
-            if both := set(used).intersection(changes["ignored"]):
+            if both := set(changes["ignored"]).intersection(used):
                 raise config.error(
                     ("tables", self.name, field),
                     f'"{min(both)}" is ignored, so it cannot be under {field}. Keep one of the two.',

@@ -36,8 +36,12 @@ _ABBREVIATIONS = dict(
 _WORD = re.compile(r"\d+[A-Z]\b|[A-Z]{2,}s?(?![a-z])|[A-Z]?[^\W\dA-Z_]+(?:['-][^\W\d_]+)*|[A-Z]|\d+[a-z]*|[£$€%]")
 _BRACKETS = re.compile(r"\(([^()]*)\)|\[([^\[\]]*)\]")
 _RATES = frozenset(("pcm", "pm", "pw", "pa", "pp", "pppn", "mo"))
-_AMBIGUOUS_UNITS = frozenset(("in", "s", "t", "d", "y", "p", "w", "l", "day", "week", "month", "year", "yr", "hour"))
-_COUNTED_UNITS = frozenset(("hours", "hrs", "days", "weeks", "months", "years", "second", "foot", "mo"))
+_AMBIGUOUS_UNITS = frozenset(
+    ("in", "s", "t", "d", "y", "p", "w", "l", "day", "night", "week", "month", "year", "yr", "hour")
+)
+_COUNTED_UNITS = frozenset(
+    ("hours", "hrs", "days", "nights", "nts", "weeks", "months", "years", "second", "foot", "mo")
+)
 _BARE_UNITS = {"£": "price", "$": "price", "€": "price", "%": "percentage", "kcal": "calories", "sq ft": "size"}
 _BARE_UNITS |= {"m²": "size", "lb": "weight", "kg": "weight"}
 _SPELT_OUT = word_set(

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from graphtalk.kb.cell_values import is_nothing, read_clock, read_day, read_flag, shows_day_first, split_items
 from graphtalk.kb.config import Config
 from graphtalk.kb.hours import DAY, is_open, read_hours
-from graphtalk.kb.quantities import convert, read_quantity
+from graphtalk.kb.quantities import convert, read_quantity, upper_end
 from graphtalk.kb.schema import Column, Kind, TableSchema
 from graphtalk.kb.spellings import Spellings
 from graphtalk.kb.tables import Row
@@ -62,6 +62,19 @@ class ColumnIndex:
     def numbers(self) -> NDArray[np.float64]:
         """By code, NaN where there is none: a quantity, a level's height, minutes, a date's ordinal, or 1 for yes."""
         return np.array([*map(self.parse, self.cells), None], dtype=np.float64)
+
+    @cached_property
+    def uppers(self) -> NDArray[np.float64]:
+        """As `numbers`, with the upper end of a range such as "5-8". Among ranges, "12+" has no end."""
+        if self.column.kind is not Kind.QUANTITY:
+            return self.numbers
+        ranged = (code for code, cell in enumerate(self.cells) if "-" in cell or "–" in cell or "to" in cell)
+        ends = {code: self.parse(end) for code in ranged if (end := upper_end(self.cells[code]))}
+        uppers = self.numbers.copy()
+        if ends:
+            ends |= {code: np.inf for code, cell in enumerate(self.cells) if "+" in cell[1:]}
+            uppers[list(ends)] = np.array(list(ends.values()), dtype=np.float64)
+        return np.where(uppers > self.numbers, uppers, self.numbers)
 
     @cached_property
     def span(self) -> tuple[float, float] | None:

@@ -59,6 +59,7 @@ _UNITS = (
     ("min", "time", 1, "mins minute minutes"),
     ("h", "time", 60, "hr hrs hour hours"),
     ("days", "time", 1440, "d day"),
+    ("nights", "time", 1440, "night nts"),
     ("weeks", "time", 10080, "wk wks week"),
     ("months", "time", 43800, "mo mos mth mths month"),
     ("years", "time", 525600, "y yr yrs year"),
@@ -117,7 +118,7 @@ def convert(quantity: Quantity, unit: str) -> float | None:
 
 
 def read_quantity(cell: str) -> Quantity | None:
-    """Reads "£1,095", "1 TB", "4h 35m", "2nd" and "free". A range with a unit gives its lower end."""
+    """Reads "£1,095", "1 TB", "4h 35m", "2nd" and "free". A range gives its lower end."""
     if len(cell) > 60:
         return None
     if cell.isascii() and cell.isdigit():
@@ -139,9 +140,21 @@ def read_quantity(cell: str) -> Quantity | None:
         known = find_unit(currency) or find_unit(currency[-1])
     else:
         known = find_unit(tail) or find_unit(_RATE.split(tail)[0]) or find_unit(first)
-    if found["upper"] and not (known or tail):
-        return None
+    if found["upper"] and not (known or tail) and (" " in found["upper"] or _upper(found) <= value):
+        return None  # a score
     return Quantity(value, known.symbol if known else tail)
+
+
+def upper_end(cell: str) -> str | None:
+    """A range as the cell would be with only its upper end: "8 years" for "5-8 years"."""
+    found = _QUANTITY.fullmatch(text := fold(cell)) if len(cell) <= 60 else None
+    if not found or not found["upper"]:
+        return None
+    return f"{text[: found.start('number')]}{_upper(found):f}{text[found.end('upper') :]}"
+
+
+def _upper(found: re.Match[str]) -> float:
+    return float(re.sub(r"[^\d.]", "", found["upper"]))
 
 
 def _read_compound(text: str) -> Quantity | None:

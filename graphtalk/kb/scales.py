@@ -47,7 +47,7 @@ _LADDERS = (
         "xl, extra large, giant, huge, very large",
         "xxl",
     ),
-    ("none, not spicy", "mild", "medium, moderate", "hot, spicy, strong", "very hot, extra hot, fiery, extra strong"),
+    ("none", "mild", "medium, moderate", "hot, spicy, strong", "very hot, extra hot, fiery, extra strong"),
     (
         "bone dry, extra dry",
         "dry, brut",

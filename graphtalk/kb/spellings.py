@@ -27,7 +27,7 @@ _SAME_ROOT = dict(
         "swedish=sweden, belgian=belgium, lebanese=lebanon, peruvian=peru, argentinian=argentina, aussie=australia, "
         "filipino=philippine, japanese=japan, woman=female, women=female, lady=female, man=male, men=male, "
         "dentist=dental, dentistry=dental, center=centre, central=centre, theater=theatre, gray=grey, "
-        "veggie=vegetarian, veg=vegetarian",
+        "veggie=vegetarian, veg=vegetarian, saint=st, mount=mt",
     )
 )
 _NEVER_MENDED = EVERYDAY_WORDS | {*NUMBERS, *WEEKDAYS, *MONTHS}

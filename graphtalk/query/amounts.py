@@ -29,6 +29,10 @@ def read_amount(column: ColumnIndex, op: Op, text: str) -> list[Compare]:
         ]
     if plain in ("unlimited", "lifetime"):
         return [Compare(name, op, plain)]
+    if decade := _decade(column, plain):
+        if op in (Op.IS, Op.ABOUT):
+            return [Compare(name, Op.IS, value_range(decade, decade + 9))]
+        return [Compare(name, op, float(decade if op in (Op.MIN, Op.BELOW) else decade + 9))]
     if found := _RANGE.fullmatch(plain):
         # "1 to 2 hours" and "10-15k" write the unit once.
         first, tail = found[1] or found[2], re.sub(r"^\W*[\d.,]+|^\S+", "", found[3])
@@ -44,6 +48,15 @@ def read_amount(column: ColumnIndex, op: Op, text: str) -> list[Compare]:
     if number is None:
         return _price_band(column, plain)
     return [Compare(name, op, value) for value in (_rounded_to(column, number) if op is Op.IS else [number])]
+
+
+def _decade(column: ColumnIndex, text: str) -> int | None:
+    """Among years, the first of "the 90s", "1990s" or "the nineties"."""
+    found = re.fullmatch(r"(?:in )?(?:the )?'?(?:(\d0|\d{3}0)'?s|([a-z]+t)ies)", text)
+    if not found or not column.span or column.span[0] < 1000 or not (start := read_number(found[1] or found[2] + "y")):
+        return None
+    latest = int(column.span[1])
+    return int(start) if start > 100 else latest - (latest - int(start)) % 100
 
 
 def _rounded_to(column: ColumnIndex, number: float) -> list[float]:

@@ -160,19 +160,20 @@ def _containing(column: ColumnIndex, text: str) -> Sequence[int]:
 
 
 def _compare(column: ColumnIndex, op: Op, low: float, high: float) -> Mask:
-    numbers = column.numbers
+    """A cell that is a range meets whatever a part of it meets."""
+    numbers, uppers = column.numbers, column.uppers
     match op:
         case Op.MIN:
-            return numbers >= low
+            return uppers >= low
         case Op.MAX:
             return numbers <= high
         case Op.ABOVE:
-            return numbers > high
+            return uppers > high
         case Op.BELOW:
             return numbers < low
         case _:
             slack = _slack(column, low) if op is Op.ABOUT else 0
-            return (numbers >= low - slack) & (numbers <= high + slack)
+            return (uppers >= low - slack) & (numbers <= high + slack)
 
 
 def _slack(column: ColumnIndex, number: float) -> float:

@@ -3,6 +3,7 @@
 import calendar
 import re
 from datetime import date, datetime, time
+from itertools import chain
 
 import numpy as np
 
@@ -82,7 +83,7 @@ def read_opening(column: ColumnIndex, op: Op, text: str, today: date, day_first:
         )
     when = ""
     if rest and timed:
-        span = (float(np.median(starts)), float(ends.max()))
+        span = (5.0 * 60 if op in (Op.MAX, Op.BELOW) else float(np.median(starts)), float(ends.max()))
         if (minutes := _minutes(rest, span, today, evening=op in (Op.MIN, Op.ABOVE))) is not None:
             when = _clock(minutes)
         elif rest == "late" and (usual := int(np.median(ends))) < ends.max():  # later than most
@@ -109,8 +110,8 @@ def _take_days(text: str, today: date, day_first: bool | None) -> tuple[list[int
     named = {word: days for word in words if len(word) > 2 and (days := read_days(word.strip(",.").removesuffix("'s")))}
     if named:
         rest = " ".join(word for word in words if word not in named)
-        days = list(dict.fromkeys(day for found in named.values() for day in found))
-        return days, " ".join(_DAY_FILLERS.sub(" ", rest).split())
+        distinct = list(dict.fromkeys(day for found in named.values() for day in found))
+        return distinct, " ".join(_DAY_FILLERS.sub(" ", rest).split())
     today = date(today.year, today.month, today.day)
     for size in range(min(len(words), 6), 0, -1):
         for part, others in ((words[:size], words[size:]), (words[-size:], words[:-size])):
@@ -148,14 +149,12 @@ def _written(text: str, day_first: bool) -> tuple[date, date] | None:
 def _likeliest_year(column: ColumnIndex, ends: tuple[date, date], today: date) -> int:
     """The first year from this one on, or else the latest before it, in which a cell falls on those days."""
     last = date.fromordinal(int(column.span[1])).year if column.span else today.year
-    for year in (
-        *range(today.year, min(last, today.year + 5) + 1),
-        *range(min(last, today.year), max(last - 30, 1), -1),
-    ):
+    coming = range(today.year, min(last, today.year + 5) + 1)
+    for year in chain(coming, range(min(last, today.year), max(last - 30, 1), -1)):
         low, high = (_in_year(end, year).toordinal() for end in ends)
         if ((column.numbers >= low) & (column.numbers <= high)).any():
             return year
-    return last if last < today.year else today.year + (_in_year(ends[1], today.year) < today)
+    return last if last < today.year else today.year + int(_in_year(ends[1], today.year) < today)
 
 
 def _in_year(day: date, year: int) -> date:

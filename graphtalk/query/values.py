@@ -14,7 +14,7 @@ from graphtalk.query.filters import Compare
 from graphtalk.text.english import MONTHS
 
 RANGE = ".."
-_PLURAL_UNITS = ("days", "weeks", "months", "years", "miles", "acres")
+_PLURAL_UNITS = ("days", "nights", "weeks", "months", "years", "miles", "acres")
 
 
 def value_range(low: object, high: object) -> str:

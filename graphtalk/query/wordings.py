@@ -17,6 +17,17 @@ _FILLERS = FUNCTION_WORDS - {"no", "not"} | word_set(
 )
 _DEGREES = word_set("a an the fairly quite really pretty somewhat rather super totally total complete absolute very")
 _DENIALS = word_set("no not non without never dont doesnt isnt arent cant wont false")
+_SHORT_FORMS = (
+    ("m", "male", "man", "boy"),
+    ("f", "female", "woman", "girl"),
+    ("xs", "extra small"),
+    ("s", "small"),
+    ("m", "medium"),
+    ("l", "large"),
+    ("xl", "extra large"),
+    ("uk", "united kingdom", "britain", "great britain"),
+    ("us", "usa", "united states", "america"),
+)
 _MOST_OPTIONS = 3
 _MOST_READINGS = 20
 _LONG_CELL = 50
@@ -50,6 +61,9 @@ def read_wording(index: TableIndex, column: ColumnIndex, op: Op, text: str) -> l
         ]
     if places := _whole(spellings, [spelling_key(text), *_trimmed(typed, bare), *_synonyms(typed), *_synonyms(bare)]):
         return [Compare(name, Op.IS, column.values[place]) for place in places]
+    affirmed = read_flag(text) or list(map(stem, typed)) == list(map(stem, terms(column.column.label)))
+    if affirmed and not column.filled[:-1].all():  # "parking", where the cells are Free, Paid and No
+        return [Compare(name, Op.FILLED)]
     for readings in _readings(spellings, typed, bare, mended):
         fitting = {stems: found for stems in readings if (found := _places(spellings, stems))}
         values = list(dict.fromkeys(column.values[place] for found in fitting.values() for place in found))
@@ -143,8 +157,9 @@ def _words_for(spellings: Spellings, stems: Sequence[str]) -> str:
     return " ".join(words.get(term, term) for term in stems)
 
 
+_GROUPS = SYNONYMS + _SHORT_FORMS
 _SYNONYM_KEYS = {
-    spelling_key(word): [spelling_key(other) for others in SYNONYMS if word in others for other in others]
-    for group in SYNONYMS
+    spelling_key(word): [spelling_key(other) for others in _GROUPS if word in others for other in others]
+    for group in _GROUPS
     for word in group
 }

@@ -91,6 +91,24 @@ def test_signs_are_a_scale_of_prices():
     assert found == {"cheap": [0], "mid-range": [1], "posh": [2, 3]}
 
 
+@pytest.mark.parametrize(
+    ("cells", "text", "rows"),
+    [
+        ("3-5;5-8;12+", "6 years old", [1]),
+        ("3-5;5-8;12+", "40", [2]),
+        ("£5-£10;£10-£20", "over 15", [1]),
+        ("1989;1994;2005", "the nineties", [1]),
+        ("3 nights;7 nights;14 nights", "a fortnight", [2]),
+        ("S, M;M, L;XL", "large", [1]),
+        ("Free;No;Paid", "yes", [0, 2]),
+    ],
+)
+def test_other_shapes_of_cell(cells, text, rows):
+    lines = (f"Row {number}|{cell}" for number, cell in enumerate(cells.split(";")))
+    index = catalog(t="\n".join(["Name|Value", *lines])).tables["t"]
+    assert run(index, [read("Value", "is", text, index)]) == rows
+
+
 def test_the_small_hours_are_late_among_closing_times():
     index = catalog(bars="Name|Closes\nAlba|22:00\nBrio|01:00\nCru|23:30").tables["bars"]
     assert run(index, [read("Closes", "above", "11", index)]) == [1, 2]
