@@ -15,6 +15,7 @@ from torch import Tensor, nn
 from graphtalk.errors import BundleError
 from graphtalk_export.cuda_kernels import OPSET, without_cuda_kernel
 from graphtalk_export.half_precision import store_as_half
+from graphtalk_export.int8_weights import store_as_int8
 
 
 def to_onnx(
@@ -47,6 +48,7 @@ def to_onnx(
             f"{type(module).__name__} uses {', '.join(missing)}, for which ONNX Runtime documents no CUDA kernel. "
             "Compute it with other operators or types."
         )
+    store_as_int8(model)
     store_as_half(model)
     onnx.checker.check_model(model)
     return bytes(model.SerializeToString())

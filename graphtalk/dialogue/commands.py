@@ -38,6 +38,8 @@ class Search(Struct, frozen=True, kw_only=True):
     order: Order | None = None
     relative: Order | None = None
     """Beyond the row just shown, in this direction: "cheaper" is ascending, and "later" is descending."""
+    anchor: RowRef | None = None
+    """The row that `relative` starts from, where the message names one: "cheaper than the Grand"."""
     dropped: tuple[str, ...] = ()
     """Columns that the user no longer cares about."""
     excluded: tuple[Named, ...] = ()

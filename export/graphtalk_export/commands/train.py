@@ -6,13 +6,13 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from graphtalk.assistant import DEFAULT_MODEL
 from graphtalk.errors import InputError
 from graphtalk.kb import load_kb, parse_renames
 from graphtalk.runtime.bundle import Bundle, shipped_models
 from graphtalk.seq2seq.settings import Settings
 from graphtalk_export.commands.export import RUN, export
 from graphtalk_export.rehearsal import rehearse
+from graphtalk_model.commands import train_reader
 from graphtalk_model.corpora.dialogue import Corpus
 from graphtalk_model.corpora.named import NAMES, open_corpus
 from graphtalk_model.gcn_sea.config import PRESETS
@@ -25,13 +25,15 @@ from graphtalk_model.simulation.corpus import from_transcripts
 from graphtalk_model.training import distributed
 
 _OWN_MINUTES = 6.0
-_NO_PARENT = "none"
+_PARENT, _NO_PARENT = "town", "none"
 _REPORT = "report.txt"
 
 
 def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("--corpus", required=True, metavar="C", help=f"a transcript file, or {', '.join(NAMES)}")
+    add(
+        "--corpus", required=True, metavar="C", help=f"a transcript file, or {', '.join([train_reader.CORPUS, *NAMES])}"
+    )
     add("--data", type=Path, metavar="DIR", help="the folder that holds the named corpora")
     add("--kb", type=Path, metavar="PATH", help="your tables; for a named corpus, those for the bundle to carry")
     add("--preset", default="grounded", choices=[*PRESETS, *simulation.PRESETS])
@@ -44,14 +46,19 @@ def configure(parser: ArgumentParser) -> None:
     add("--minutes", type=float, metavar="M", help="shorten the schedule to end within this time")
     add("--set", action="append", default=[], metavar="FIELD=VALUE", help="change a field of the preset")
     add("--workers", type=int, default=os.cpu_count() or 1, metavar="N", help="processes that prepare the data")
+    add("--leave-out", type=Path, metavar="DIR", help="for desk: test conversations, whose sources are not trained on")
     add = parser.add_argument_group("with a transcript file").add_argument
     add("--map", action="append", metavar="COLUMN=NAME", help="rename a column; may be repeated")
     add("--schema", type=Path, metavar="FILE", help="a TOML file that corrects the schema and adds aliases")
     add("--augment", type=Path, action="append", metavar="FILE", help="more dialogues, as from `graphtalk simulate`")
-    add("--start-from", metavar="M", help=f"an assistant to start from, or {_NO_PARENT} (default: {DEFAULT_MODEL})")
+    add("--start-from", metavar="M", help=f"an assistant to start from, or {_NO_PARENT} (default: {_PARENT})")
 
 
 def run(args: Namespace) -> None:
+    if args.corpus == train_reader.CORPUS:
+        train_reader.run(args, args.out / RUN)
+        _export(args.out / RUN, args.out)
+        return
     if args.no_tables and args.preset not in PRESETS:
         raise InputError("A simulator always carries its tables. Leave out --no-tables.")
     job = _on_own_files if args.corpus not in NAMES and Path(args.corpus).is_file() else _on_named_corpus
@@ -116,5 +123,5 @@ def _export(run_dir: Path, out: Path) -> Bundle | None:
 def _parent(args: Namespace) -> Parent | None:
     if args.vectors and args.start_from not in (None, _NO_PARENT):
         raise InputError("A model that is started from has its own vectors. Give --vectors or --start-from, not both.")
-    name = args.start_from or (DEFAULT_MODEL if DEFAULT_MODEL in shipped_models() and not args.vectors else _NO_PARENT)
+    name = args.start_from or (_PARENT if _PARENT in shipped_models() and not args.vectors else _NO_PARENT)
     return None if name == _NO_PARENT else Parent(Bundle.open(name))

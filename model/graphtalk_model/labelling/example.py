@@ -1,11 +1,14 @@
 """A labelled message. Every corpus is mapped to this once, in its reader."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from graphtalk.dialogue.context import Context
 from graphtalk.kb import KnowledgeBase
 from graphtalk.nlu.labels import Intent, Mark, Role
+
+_NUMBER_WORDS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 
 
 @dataclass(frozen=True)
@@ -40,3 +43,26 @@ class Example:
     """False where the corpus labels only the intent, so that the rest teaches nothing."""
     also: tuple[Intent, ...] = ()
     """Other intents that would be right, where the corpus does not tell them apart."""
+    declines: bool = False
+    """It also says no to what was last proposed."""
+    source: str = ""
+    """The table, database or service that it comes from. Dev data holds out whole sources."""
+
+
+def find_span(text: str, phrase: str, taken: Iterable[Span] = ()) -> tuple[int, int] | None:
+    """Where `text` spells `phrase` as whole words, whatever its case and spacing, outside the spans `taken`."""
+    spelt = r"\s*".join(map(re.escape, re.findall(r"\w+|\S", phrase)))
+    for found in re.finditer(rf"(?<!\w){spelt}(?!\w)", text, re.IGNORECASE) if spelt else ():
+        if all(found.end() <= span.start or span.end <= found.start() for span in taken):
+            return found.span()
+    return None
+
+
+def find_number(text: str, number: str, taken: Sequence[Span] = ()) -> tuple[int, int] | None:
+    """The same, in digits or as a word. None too where it occurs twice, since either might be meant."""
+    forms = [number, *(_NUMBER_WORDS[int(number) : int(number) + 1] if number.isdigit() else ())]
+    apart = re.sub(r"\d+[:.]\d+", lambda found: "_" * len(found[0]), text) if number.isdigit() else text
+    places = [place for form in forms if (place := find_span(apart, form, taken))]
+    if len(places) != 1 or find_span(apart, number, [*taken, Span(*places[0], Role.IS)]):
+        return None
+    return places[0]

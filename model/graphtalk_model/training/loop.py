@@ -5,8 +5,8 @@ import math
 import os
 import random
 import time
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -35,6 +35,8 @@ class Schedule:
     """The decay of a moving average of the weights, which is then what is scored and kept."""
     minutes: float | None = None
     """The cycle is shortened, where need be, to end within this time."""
+    slower: Mapping[str, float] = field(default_factory=dict)
+    """By the beginning of their names, weights that get only this share of the learning rate."""
 
 
 def torch_device(name: str) -> torch.device:
@@ -66,7 +68,13 @@ def fit(
     """
     folder.mkdir(parents=True, exist_ok=True)
     weights = [weight for weight in model.parameters() if weight.requires_grad]
-    optimizer = torch.optim.AdamW(weights, betas=(0.9, 0.98), weight_decay=schedule.weight_decay, fused=True)
+    groups = _groups(model, schedule.slower)
+    optimizer = torch.optim.AdamW(
+        [{"params": group} for group in groups.values()],
+        betas=(0.9, 0.98),
+        weight_decay=schedule.weight_decay,
+        fused=True,
+    )
     kept = copy.deepcopy(model).to(weights[0].device) if schedule.averaging else model
     averages = [weight.detach() for weight in kept.parameters() if weight.requires_grad]
     state: dict[str, Any] = {"epoch": 0, "steps": 0, "seconds": 0.0, "progress": 0.0, "best": None}
@@ -96,8 +104,8 @@ def fit(
             state["progress"] = progress = distributed.from_first(progress)
             if progress >= 1 and state["steps"]:
                 break
-            for group in optimizer.param_groups:
-                group["lr"] = schedule.learning_rate * _rate(progress)
+            for share, group in zip(groups, optimizer.param_groups, strict=True):
+                group["lr"] = share * schedule.learning_rate * _rate(progress)
             value = loss(model, batch, progress)
             optimizer.zero_grad()
             value.backward()  # type: ignore[no-untyped-call]
@@ -122,6 +130,16 @@ def fit(
     model.load_state_dict(distributed.from_first(best))
     model.eval()
     return dict(state["best"])
+
+
+def _groups(model: nn.Module, slower: Mapping[str, float]) -> dict[float, list[nn.Parameter]]:
+    """The weights to train, by their share of the learning rate."""
+    groups: dict[float, list[nn.Parameter]] = {}
+    for name, weight in model.named_parameters():
+        if weight.requires_grad:
+            share = next((share for prefix, share in slower.items() if name.startswith(prefix)), 1.0)
+            groups.setdefault(share, []).append(weight)
+    return groups
 
 
 def _rate(progress: float) -> float:

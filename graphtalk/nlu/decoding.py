@@ -1,0 +1,113 @@
+"""From the network's scores to its decisions: an intent, a table, spans, and what is wanted of each column."""
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from graphtalk.nlu.graph import Graph
+from graphtalk.nlu.labels import CONDITIONS, Intent, Mark, Role
+from graphtalk.nlu.vectors import Floats
+
+OUTSIDE, BEGINS, INSIDE = range(3)
+_INTENTS, _ROLES, _MARKS = list(Intent), list(Role), list(Mark)
+_ALIKE = ({Intent.FIND, Intent.LIST}, {Intent.THANKS, Intent.BYE})
+"""Intents between which a doubt does not make a reading wrong."""
+
+
+@dataclass(frozen=True)
+class Mention:
+    start: int
+    end: int
+    """Character offsets in the message."""
+    role: Role
+    column: str | None
+    """Of a condition. None where no column holds it."""
+
+
+@dataclass(frozen=True)
+class Decision:
+    intent: Intent
+    intents: Mapping[Intent, float]
+    """The probability of each."""
+    declines: bool
+    table: str | None
+    mentions: tuple[Mention, ...]
+    asked: tuple[str | None, ...]
+    likeliest_asked: str | None
+    """The column that comes nearest to being asked for, for an intent that needs one."""
+    marks: Mapping[str, Mark]
+    leans_high: frozenset[str]
+    """Columns whose highest value is likelier to be wanted than their lowest."""
+    log_probability: float
+    """Of all these decisions together."""
+
+
+def decode(graph: Graph, scores: Mapping[str, Floats], table: str | None = None) -> Decision:
+    """`scores` are one message's, perhaps padded. `table` overrules the network's choice."""
+    intents = dict(zip(_INTENTS, np.exp(_log_softmax(scores["intent"])).tolist(), strict=True))
+    intent = max(intents, key=intents.__getitem__)
+    total = np.log(sum(intents[other] for other in next((group for group in _ALIKE if intent in group), {intent})))
+    tables = [at for at, node in enumerate(graph.nodes) if at and node.column is None]
+    if table is None and tables:
+        table = graph.nodes[tables[scores["table"][tables].argmax()]].table
+    own = [0, *(at for at, node in enumerate(graph.nodes) if node.table == table and node.column is not None)]
+    columns = [graph.nodes[at].column for at in own]
+
+    asked = scores["asked"][own]
+    marks = _log_softmax(scores["marks"][own[1:]])
+    tags = _log_softmax(scores["tags"][1 : len(graph.pieces)])
+    total += marks.max(axis=1).sum() - np.logaddexp(0, -np.abs(asked)).sum() + tags.max(axis=1).min(initial=0)
+    mentions = []
+    for first, last in _runs(tags):
+        roles = _log_softmax(scores["roles"][first + 1 : last + 1].mean(axis=0))
+        pointers = _log_softmax(scores["pointers"][first + 1 : last + 1, own].mean(axis=0))
+        role = _ROLES[roles.argmax()]
+        total += roles.max() + (pointers.max() if role in CONDITIONS else 0)
+        column = columns[pointers.argmax()] if role in CONDITIONS else None
+        mentions.append(Mention(graph.tokens[first].start, graph.tokens[last - 1].end, role, column))
+    chosen = zip(columns[1:], marks.argmax(axis=1), strict=True)
+    return Decision(
+        intent,
+        intents,
+        declines=bool(scores["declines"] > 0),
+        table=table,
+        mentions=tuple(mentions),
+        asked=tuple(column for column, score in zip(columns, asked, strict=True) if score > 0),
+        likeliest_asked=columns[asked.argmax()],
+        marks={column: _MARKS[mark] for column, mark in chosen if mark and column is not None},
+        leans_high=frozenset(
+            column for column, high in zip(columns[1:], _is_high(marks), strict=True) if high and column is not None
+        ),
+        log_probability=float(total),
+    )
+
+
+def logit(log_probability: float) -> float:
+    probability = min(max(math.exp(log_probability), 1e-4), 1 - 1e-4)
+    return math.log(probability / (1 - probability))
+
+
+def _is_high(marks: Floats) -> list[bool]:
+    return list(marks[:, _MARKS.index(Mark.HIGHEST)] > marks[:, _MARKS.index(Mark.LOWEST)])
+
+
+def _runs(tags: Floats) -> Iterator[tuple[int, int]]:
+    """The spans of words, end exclusive. A word is in one if that is likelier than not."""
+    first = None
+    for at, scores in enumerate(tags):
+        is_outside = scores[OUTSIDE] > np.log(0.5)
+        if first is not None and (is_outside or scores[BEGINS] > scores[INSIDE]):
+            yield first, at
+            first = None
+        if first is None and not is_outside:
+            first = at
+    if first is not None:
+        yield first, len(tags)
+
+
+def _log_softmax(scores: Floats) -> Floats:
+    shifted = scores - scores.max(axis=-1, keepdims=True)
+    normalised: Floats = shifted - np.log(np.exp(shifted).sum(axis=-1, keepdims=True))
+    return normalised

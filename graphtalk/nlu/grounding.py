@@ -1,0 +1,235 @@
+"""Gives the decoder's pointers their values: filters on parsed cells, rows by name, and a booking's details."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from graphtalk.dialogue.commands import Given, Named, Ordinal, RowRef, Search
+from graphtalk.kb.catalog import Catalog
+from graphtalk.kb.index import TableIndex
+from graphtalk.kb.linker import Link
+from graphtalk.kb.schema import Kind
+from graphtalk.nlu.decoding import Decision, Mention
+from graphtalk.nlu.labels import CONDITIONS, DETAILS, Mark, Role
+from graphtalk.query.conditions import read_condition
+from graphtalk.query.filters import AnyOf, Compare, Filter, Not, Op, Order, column_of
+from graphtalk.text.details import find_details
+from graphtalk.text.numbers import read_number, read_ordinal
+from graphtalk.text.tokens import Token
+
+NearestValue = Callable[[TableIndex, str, str], str | None]
+"""From a table, a column and the user's words, the value that they mean."""
+
+_OPS = {Role.MIN: Op.MIN, Role.MAX: Op.MAX, Role.ABOVE: Op.ABOVE, Role.BELOW: Op.BELOW, Role.ABOUT: Op.ABOUT}
+_WORDED = (Kind.TEXT, Kind.LIST, Kind.SCALE)
+_EITHER = re.compile(r"(?i)\b(or|either|otherwise|failing)\b|/")
+_BOOKING_DETAILS = {Role.PEOPLE, Role.DATE, Role.TIME, Role.NIGHTS, Role.UNTIL}
+
+
+@dataclass
+class Grounded:
+    """What one message says about one table."""
+
+    filters: list[Filter] = field(default_factory=list)
+    order: Order | None = None
+    relative: Order | None = None
+    dropped: list[str] = field(default_factory=list)
+    excluded: list[Named] = field(default_factory=list)
+    unheld: list[str] = field(default_factory=list)
+    rows: list[RowRef] = field(default_factory=list)
+    limit: int | None = None
+    details: list[Given] = field(default_factory=list)
+    old: list[str] = field(default_factory=list)
+
+    @property
+    def search(self) -> Search:
+        return Search(
+            filters=tuple(self.filters),
+            order=self.order,
+            relative=self.relative,
+            dropped=tuple(self.dropped),
+            excluded=tuple(self.excluded),
+            unheld=tuple(self.unheld),
+        )
+
+
+@dataclass(frozen=True)
+class Grounder:
+    """For one message."""
+
+    text: str
+    tokens: Sequence[Token]
+    links: Sequence[Link]
+    catalog: Catalog
+    now: datetime
+    nearest_value: NearestValue
+
+    def said(self, mention: Mention) -> str:
+        return self.text[mention.start : mention.end]
+
+    def named(self, table: str, mention: Mention) -> Named:
+        """The longest name that the table holds around the span, else the span's own words."""
+        key = self.catalog.tables[table].schema.key
+        texts = [
+            text for link, text in self._linked(table, mention) if link.column == key and link.quality != "partial"
+        ]
+        said = self.said(mention)
+        rows, similar = self.catalog.linker.rows_named(table, max([said, *texts], key=len)) if key else ((), ())
+        return Named(said, tuple(rows), tuple(similar))
+
+    def ground(self, decision: Decision, table: str, mentions: Sequence[Mention]) -> Grounded:
+        index, found = self.catalog.tables[table], Grounded()
+        conditions: list[tuple[Mention, Filter]] = []
+        for mention in mentions:
+            if mention.role in (Role.ROW, Role.NOT_ROW):
+                self._add_name(index, mention, found, conditions)
+            elif mention.role in CONDITIONS:
+                self._add_condition(index, mention, decision, found, conditions)
+            elif mention.role is Role.ORDINAL and (place := read_ordinal(self.said(mention))) is not None:
+                found.rows.append(Ordinal(place))
+            elif mention.role is Role.LIMIT and (number := read_number(self.said(mention))) and number >= 1:
+                found.limit = int(number)
+            elif mention.role is Role.OLD:
+                found.old.append(self.said(mention))
+        found.filters += self._combined(index, conditions)
+        found.details += self._details(mentions)
+        for column, mark in decision.marks.items():
+            self._add_mark(index, column, mark, found)
+        return found
+
+    def _add_name(
+        self, index: TableIndex, mention: Mention, found: Grounded, conditions: list[tuple[Mention, Filter]]
+    ) -> None:
+        named = self.named(index.schema.name, mention)
+        if not named.rows and (other := self._spelt_elsewhere(index, mention, whole=True)):
+            conditions.append((mention, other))
+        elif mention.role is Role.ROW:
+            found.rows.append(named)
+        else:
+            found.excluded.append(named)
+
+    def _add_condition(
+        self,
+        index: TableIndex,
+        mention: Mention,
+        decision: Decision,
+        found: Grounded,
+        conditions: list[tuple[Mention, Filter]],
+    ) -> None:
+        said, column = self.said(mention), index.schema.column(mention.column or "")
+        if column and index.schema.key is None:
+            found.details.append(Given(column.name, said))
+        elif condition := self._spelt(index, mention) or self._spelt_elsewhere(index, mention, whole=column is None):
+            conditions.append((mention, condition))
+        elif column is None:
+            found.unheld.append(said)
+        elif column.name == index.schema.key:
+            (found.excluded if mention.role is Role.NOT else found.rows).append(self.named(index.schema.name, mention))
+        elif column.kind in (*_WORDED, Kind.CONTACT):
+            value = self.nearest_value(index, column.name, said) if column.kind in _WORDED else None
+            op = _OPS.get(mention.role, Op.IS) if value and column.kind is Kind.SCALE else Op.IS
+            conditions.append((mention, Compare(column.name, op, value or said)))
+        elif column.kind is Kind.QUANTITY and not re.search(r"\d", said):
+            found.order = found.order or Order(column.name, column.name in decision.leans_high)
+        else:
+            found.unheld.append(said)
+
+    def _add_mark(self, index: TableIndex, name: str, mark: Mark, found: Grounded) -> None:
+        column = index.schema.column(name)
+        is_filtered = any(column_of(condition) == name for condition in found.filters)
+        match mark:
+            case _ if column is None or index.schema.key is None:
+                pass
+            case Mark.LOWEST | Mark.HIGHEST:
+                found.order = Order(name, mark is Mark.HIGHEST)
+            case _ if is_filtered:
+                pass
+            case Mark.LOWER | Mark.HIGHER:
+                found.relative = Order(name, mark is Mark.HIGHER)
+            case Mark.DROP:
+                found.dropped.append(name)
+            case _ if column.kind is Kind.FLAG:
+                found.filters.append(Compare(name, Op.IS, str(mark)))
+            case _:
+                filled = Compare(name, Op.FILLED)
+                found.filters.append(filled if mark is Mark.YES else Not(filled))
+
+    def _read(self, index: TableIndex, column: str, role: Role, text: str) -> Filter | None:
+        return read_condition(index, column, _OPS.get(role, Op.IS), text, self.now, self.catalog.config)
+
+    def _spelt(self, index: TableIndex, mention: Mention) -> Filter | None:
+        """In the column pointed at. A cell that the message spells mends a span that was cut short or long."""
+        column, said = index.schema.column(mention.column or ""), self.said(mention)
+        if column is None:
+            return None
+        linked = [(link, text) for link, text in self._linked(index.schema.name, mention) if link.column == column.name]
+        longer = [link.value for link, text in linked if link.quality == "exact" and len(text) > len(said)]
+        shorter = [text for link, text in linked if link.quality != "partial" and column.kind in _WORDED]
+        tries = (self._read(index, column.name, mention.role, text) for text in (*longer, said, *shorter))
+        return next(filter(None, tries), None)
+
+    def _spelt_elsewhere(self, index: TableIndex, mention: Mention, *, whole: bool) -> Filter | None:
+        """In another column, where the span's words are all of a cell or, unless `whole`, part of one."""
+        said = self.said(mention)
+        for link, text in self._linked(index.schema.name, mention):
+            column = index.schema.column(link.column)
+            if column and len(text) >= len(said) and (column.kind in _WORDED or len(said) > 3):
+                is_enough = link.quality == "exact" or not (whole or link.column == index.schema.key)
+                if is_enough and (condition := self._read(index, link.column, mention.role, text)):
+                    return condition
+        return None
+
+    def _linked(self, table: str, mention: Mention) -> list[tuple[Link, str]]:
+        """The links that overlap the span, with their words: exact ones first, and then the longest."""
+        places = [(link, self.tokens[link.start].start, self.tokens[link.end - 1].end) for link in self.links]
+        found = [
+            (link, self.text[start:end])
+            for link, start, end in places
+            if link.table == table and start < mention.end and mention.start < end
+        ]
+        return sorted(found, key=lambda pair: (pair[0].quality != "exact", -len(pair[1])))
+
+    def _combined(self, index: TableIndex, conditions: Sequence[tuple[Mention, Filter]]) -> list[Filter]:
+        """Two values of one column are alternatives, unless its cells hold several and the message says "and"."""
+        filters: list[Filter] = []
+        by_column: dict[str, list[tuple[Mention, Compare | AnyOf]]] = defaultdict(list)
+        for mention, condition in conditions:
+            if mention.role in (Role.NOT, Role.NOT_ROW):
+                filters.append(condition if isinstance(condition, Not) else Not(condition))
+            elif isinstance(condition, Not):
+                filters.append(condition)
+            else:
+                by_column[column_of(condition)].append((mention, condition))
+        for name, stated in by_column.items():
+            column = index.schema.column(name)
+            says_or = _EITHER.search(self.text[stated[0][0].end : stated[-1][0].start])
+            can_hold_all = any(mention.role in _OPS for mention, _ in stated) or (
+                column is not None and column.kind in (Kind.LIST, Kind.HOURS)
+            )
+            if len(stated) == 1 or (can_hold_all and not says_or):
+                filters += [condition for _, condition in stated]
+            else:
+                options = [it for _, each in stated for it in (each.options if isinstance(each, AnyOf) else (each,))]
+                distinct = tuple(dict.fromkeys(options))
+                filters.append(AnyOf(distinct) if len(distinct) > 1 else distinct[0])
+        return list(dict.fromkeys(filters))
+
+    def _details(self, mentions: Sequence[Mention]) -> list[Given]:
+        """The network says which span is which detail. The parser's own spans mend its edges, and add any it missed."""
+        stated = [mention for mention in mentions if mention.role in DETAILS]
+        if not any(mention.role in _BOOKING_DETAILS for mention in stated):
+            return [Given(str(mention.role), self.said(mention)) for mention in stated]
+        places: list[tuple[int, int, str]] = []
+        for span in find_details(self.text, self.now.date()):
+            touched = [mention for mention in mentions if mention.start < span.end and span.start < mention.end]
+            roles = {mention.role for mention in touched}
+            if roles <= _BOOKING_DETAILS and (touched or span.kind not in {mention.role for mention in stated}):
+                kind = str(roles.pop()) if span.kind in ("date", "until") and roles == {Role.UNTIL} else span.kind
+                places.append((span.start, span.end, kind))
+        parsed = list(places)
+        for mention in stated:
+            if not any(start < mention.end and mention.start < end for start, end, _ in parsed):
+                places.append((mention.start, mention.end, str(mention.role)))
+        return [Given(kind, self.text[start:end]) for start, end, kind in sorted(places)]

@@ -1,0 +1,132 @@
+"""The reader: takes a batch of messages through the parser and the network, and gives each its commands."""
+
+import math
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from functools import partial
+from typing import Any
+from weakref import WeakKeyDictionary
+
+from msgspec import Struct
+
+from graphtalk.dialogue.commands import Command, Faq
+from graphtalk.dialogue.context import Context
+from graphtalk.kb.catalog import Catalog
+from graphtalk.kb.index import TableIndex
+from graphtalk.kb.linker import Link
+from graphtalk.nlu.decoding import decode, logit
+from graphtalk.nlu.explanation import explain
+from graphtalk.nlu.graph import Graph, as_batch, build_graph, read_tokens
+from graphtalk.nlu.grounding import Grounder
+from graphtalk.nlu.labels import Intent
+from graphtalk.nlu.synonyms import Synonyms
+from graphtalk.nlu.tables import EncodedTables
+from graphtalk.nlu.vectors import Floats, Meanings, WordPieces
+from graphtalk.nlu.writing import may_be_faq, table_naming, with_faq, write_commands
+from graphtalk.runtime import sessions
+from graphtalk.runtime.bundle import Bundle
+from graphtalk.text.parsing import Parser
+
+PIECES, SENTENCES, NETWORK, SYNONYMS, CALIBRATION = FILES = (
+    "pieces.npz",
+    "sentences.onnx",
+    "reader.onnx",
+    "synonyms.json",
+    "calibration.json",
+)
+
+
+class Calibration(Struct, frozen=True):
+    """A line from the logit of a reading's probability to the logit of its being right, fitted on dev data."""
+
+    slope: float
+    intercept: float
+
+    def confidence(self, log_probability: float) -> float:
+        return 1 / (1 + math.exp(-self.slope * logit(log_probability) - self.intercept))
+
+
+@dataclass(frozen=True)
+class Request:
+    text: str
+    context: Context
+    catalog: Catalog
+    now: datetime
+    explain: bool = False
+
+
+@dataclass(frozen=True)
+class Reading:
+    commands: tuple[Command, ...]
+    confidence: float
+    explanation: dict[str, Any] | None = None
+
+
+class Reader:
+    """Keeps no session. One thread reads at a time, while others may `prepare`."""
+
+    def __init__(self, bundle: Bundle, device: sessions.Device) -> None:
+        self._device = device
+        self._parser = Parser.load("en")
+        self._network = sessions.Graph(bundle.read(NETWORK), device)
+        sentences = sessions.Graph(bundle.read(SENTENCES), device)
+        pieces = WordPieces.from_bytes(bundle.read(PIECES))
+        self._meanings = Meanings(pieces, lambda embedded: sentences.run({"pieces": embedded})["vectors"])
+        self._synonyms = bundle.read_json(SYNONYMS, Synonyms)
+        self._calibration = bundle.read_json(CALIBRATION, Calibration)
+        self._encoded: WeakKeyDictionary[Catalog, EncodedTables] = WeakKeyDictionary()
+
+    def prepare(self, catalog: Catalog) -> EncodedTables:
+        """Build the catalog's nodes, if that has not been done. They are kept for as long as it is."""
+        if catalog not in self._encoded:
+            self._encoded[catalog] = EncodedTables(catalog, self._meanings)
+        return self._encoded[catalog]
+
+    def read(self, requests: Sequence[Request], spent: dict[str, float] | None = None) -> list[Reading]:
+        """The seconds of each stage are added to `spent`."""
+        marks = [time.perf_counter()]
+        tokens = [read_tokens(request.text, self._meanings.pieces) for request in requests]
+        said = [[token.word for token in each] for each in tokens]
+        parses = self._parser.parse(said)
+        marks.append(time.perf_counter())
+        links = [request.catalog.linker.link(words) for request, words in zip(requests, said, strict=True)]
+        graphs = [
+            build_graph(it.text, each, parse, it.context, self.prepare(it.catalog).nodes, linked, self._meanings)
+            for it, each, parse, linked in zip(requests, tokens, parses, links, strict=True)
+        ]
+        marks.append(time.perf_counter())
+        scores = self._network.run(as_batch(graphs, self._meanings.pieces, self._device.bucket))
+        marks.append(time.perf_counter())
+        readings = [
+            self._reading(request, graphs[at], links[at], {name: array[at] for name, array in scores.items()})
+            for at, request in enumerate(requests)
+        ]
+        marks.append(time.perf_counter())
+        for at, stage in enumerate(("parse", "graph", "encode", "decode")):
+            if spent is not None:
+                spent[stage] = spent.get(stage, 0) + marks[at + 1] - marks[at]
+        return readings
+
+    def _reading(self, request: Request, graph: Graph, links: Sequence[Link], scores: Mapping[str, Floats]) -> Reading:
+        encoded = self.prepare(request.catalog)
+        nearest = partial(self._nearest_value, encoded)
+        grounder = Grounder(request.text, graph.tokens, links, request.catalog, request.now, nearest)
+        decision = decode(graph, scores)
+        if decision.table and (table := table_naming(decision.mentions, grounder, decision.table)) != decision.table:
+            decision = decode(graph, scores, table)
+        commands = write_commands(decision, grounder, request.context)
+        confidence = self._calibration.confidence(decision.log_probability)
+        if may_be_faq(decision, request.context) and (nearest_faq := encoded.nearest_faq(request.text)):
+            commands = with_faq(commands, decision, *nearest_faq)
+            if commands == [Faq(nearest_faq[0])]:
+                confidence = min(1.0, max(0.0, nearest_faq[1]) + 0.25)
+        elif decision.intent is Intent.OFF_TOPIC:
+            confidence = 1 - decision.intents[Intent.OFF_TOPIC]
+        explanation = explain(request.text, graph, scores, decision) if request.explain else None
+        return Reading(tuple(commands), confidence, explanation)
+
+    def _nearest_value(self, encoded: EncodedTables, index: TableIndex, column: str, said: str) -> str | None:
+        values, vectors = encoded.values(index, column)
+        return self._synonyms.choose(said, values, vectors, column, self._meanings) if values else None

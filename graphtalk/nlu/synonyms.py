@@ -1,0 +1,72 @@
+"""Decides whether words that spell no cell mean one ("fizz" for Sparkling), or a value that the column lacks."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from msgspec import Struct
+
+from graphtalk.nlu.nodes import stem
+from graphtalk.nlu.vectors import Floats, Meanings
+from graphtalk.text.english import FUNCTION_WORDS
+from graphtalk.text.tokens import words
+
+_SAME_VALUE = 0.8
+"""The cosine above which a value from training is taken for a table's own."""
+_LEAST_CHANCE = 0.4
+
+
+class Synonyms(Struct, frozen=True):
+    """What training taught of values and their wordings. Keys are from `phrase_key`."""
+
+    meanings: dict[str, tuple[str, ...]]
+    """By wording, the values that it has stood for."""
+    values: frozenset[str]
+    """Wordings that have been a value in their own right."""
+    weights: tuple[float, ...] = ()
+    """Of a logistic regression on `evidence`."""
+
+    def choose(self, said: str, values: Sequence[str], vectors: Floats, header: str, meanings: Meanings) -> str | None:
+        """The one of `values`, whose `vectors` these are, that `said` most likely means."""
+        nearest, found = evidence(said, values, vectors, header, self, meanings)
+        return values[nearest] if 1 / (1 + np.exp(-np.dot(found, self.weights))) >= _LEAST_CHANCE else None
+
+
+def phrase_key(text: str) -> str:
+    said = [word for word in words(text) if word.isalnum()]
+    return " ".join([word for word in said if word not in FUNCTION_WORDS] or said)
+
+
+def evidence(
+    said: str, values: Sequence[str], vectors: Floats, header: str, lexicon: Synonyms, meanings: Meanings
+) -> tuple[int, list[float]]:
+    """The place of the nearest value, and the features that say whether it is the one meant.
+
+    Nearness alone cannot: "Korean" is nearer to Japanese than "sushi" is. But it is as near to the other values too.
+    """
+    key = phrase_key(said)
+    own, column = meanings.of([said, header])
+    direct = vectors @ own
+    parts = [key, stem(key), *key.split()]
+    known = next((lexicon.meanings[part] for part in parts if part in lexicon.meanings), ())
+    learnt = (vectors @ meanings.of(known).T).max(axis=1) if known else np.zeros_like(direct)
+    is_known = learnt > _SAME_VALUE
+    nearest = int((direct + 0.4 * is_known).argmax())
+    others = np.delete(np.arange(len(values)), nearest)
+    rivals = np.sort(direct[others])[::-1][:4] if len(others) else np.array([0.25])
+    siblings = np.sort(vectors[others] @ vectors[nearest])[::-1][:4] if len(others) else np.array([0.35])
+    features = [
+        1,
+        direct[nearest],
+        rivals[0],
+        rivals.mean(),
+        siblings.mean(),
+        own @ column,
+        vectors[nearest] @ column,
+        is_known[nearest],
+        bool(known) and not is_known[nearest],
+        key in lexicon.values,
+        key in lexicon.values and is_known[nearest],
+        len(words(said)) > 1,
+        key[:4] == phrase_key(values[nearest])[:4],
+    ]
+    return nearest, [float(feature) for feature in features]

@@ -1,0 +1,39 @@
+"""What the reader works out once for each version of a KB: its nodes, and the vectors of its values and FAQs."""
+
+from collections.abc import Sequence
+
+from graphtalk.kb.catalog import Catalog
+from graphtalk.kb.index import TableIndex
+from graphtalk.nlu.nodes import table_nodes
+from graphtalk.nlu.vectors import Floats, Meanings
+
+_MOST_VALUES = 150
+_QUESTION_SHARE = 0.75
+"""A FAQ entry is found by its question, and a little by its answer."""
+
+
+class EncodedTables:
+    """Holds no reference to its catalog, so that it can be cached by a weak one."""
+
+    def __init__(self, catalog: Catalog, meanings: Meanings) -> None:
+        self._meanings = meanings
+        self._values: dict[tuple[str, str], tuple[Sequence[str], Floats]] = {}
+        self.nodes = [node for index in catalog.tables.values() for node in table_nodes(index, meanings)]
+        self._questions = meanings.of([entry.question for entry in catalog.faqs])
+        self._answers = meanings.of([entry.answer for entry in catalog.faqs])
+
+    def values(self, index: TableIndex, column: str) -> tuple[Sequence[str], Floats]:
+        """A column's commonest values, and their vectors."""
+        key = index.schema.name, column
+        if key not in self._values:
+            values = index.values(column)[:_MOST_VALUES]
+            self._values[key] = values, self._meanings.of([value[:120] for value in values])
+        return self._values[key]
+
+    def nearest_faq(self, text: str) -> tuple[int, float] | None:
+        """The entry's place, and its cosine."""
+        if not len(self._questions):
+            return None
+        [said] = self._meanings.of([text])
+        cosines = _QUESTION_SHARE * self._questions @ said + (1 - _QUESTION_SHARE) * self._answers @ said
+        return int(cosines.argmax()), float(cosines.max())

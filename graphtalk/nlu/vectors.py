@@ -1,0 +1,116 @@
+"""Word pieces, and what words and phrases mean as vectors of the frozen sentence encoder."""
+
+import io
+import re
+import threading
+from collections import OrderedDict, defaultdict
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+from tokenizers import Tokenizer, models, pre_tokenizers
+
+from graphtalk.text.tokens import words
+
+Floats = NDArray[np.float32]
+
+DIMENSIONS = 384
+MOST_PIECES = 128
+"""In a text, with the two that mark its ends."""
+_PIECES_IN_A_WORD = 6
+_BATCH = 64
+_NUMBER = re.compile(r"\d[\d.,:]*")
+
+
+class WordPieces:
+    """The pretrained vocabulary, and its embeddings in eight bits. Both encoders read these."""
+
+    def __init__(self, pieces: Sequence[str], weights: NDArray[np.int8], scales: Floats) -> None:
+        self._pieces, self._weights, self._scales = pieces, weights, scales
+        ids = {piece: number for number, piece in enumerate(pieces)}
+        self.start, self.end, self._unknown = ids["[CLS]"], ids["[SEP]"], ids["[UNK]"]
+        settings = Tokenizer(models.WordPiece(ids))
+        settings.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
+        self._tokenizer = settings.compile()
+        self.split = lru_cache(50_000)(self._split)
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "WordPieces":
+        arrays = np.load(io.BytesIO(data), allow_pickle=False)
+        return cls(arrays["pieces"].tobytes().decode().split("\n"), arrays["weights"], arrays["scales"])
+
+    def to_bytes(self) -> bytes:
+        file = io.BytesIO()
+        pieces = np.frombuffer("\n".join(self._pieces).encode(), np.uint8)
+        np.savez_compressed(file, pieces=pieces, weights=self._weights, scales=self._scales)
+        return file.getvalue()
+
+    def embed(self, ids: NDArray[np.int64]) -> Floats:
+        embedded: Floats = self._weights[ids] * self._scales[ids][..., None]
+        return embedded
+
+    def _split(self, word: str) -> tuple[int, ...]:
+        return tuple(self._tokenizer.encode(word).ids[:_PIECES_IN_A_WORD]) or (self._unknown,)
+
+
+class Meanings:
+    """Unit vectors for texts, of which the most recently used are kept. Threads may share one."""
+
+    def __init__(self, pieces: WordPieces, encode: Callable[[Floats], Floats], kept: int = 10_000) -> None:
+        """`encode` takes (text, piece, dim) with no padding, and gives (text, dim)."""
+        self.pieces = pieces
+        self._encode = encode
+        self._kept = kept
+        self._cache: OrderedDict[str, Floats] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def of_words(self, tokens: Sequence[str]) -> Floats:
+        """(word, dim). A number has the vector of a typical one of its shape."""
+        return self.of([typical(token) for token in tokens])
+
+    def of(self, texts: Sequence[str]) -> Floats:
+        """(text, dim)."""
+        with self._lock:
+            found = {text: self._cache[text] for text in texts if text in self._cache}
+            for text in found:
+                self._cache.move_to_end(text)
+        if missing := [text for text in dict.fromkeys(texts) if text not in found]:
+            new = self._compute(missing)
+            found |= new
+            with self._lock:
+                self._cache.update(new)
+                while len(self._cache) > self._kept:
+                    self._cache.popitem(last=False)
+        return np.array([found[text] for text in texts], np.float32).reshape(len(texts), DIMENSIONS)
+
+    def _compute(self, texts: Sequence[str]) -> dict[str, Floats]:
+        by_length = defaultdict(list)
+        for text in texts:
+            inner = [piece for word in words(text) for piece in self.pieces.split(word)][: MOST_PIECES - 2]
+            by_length[len(inner)].append((text, [self.pieces.start, *inner, self.pieces.end]))
+        vectors = {}
+        for group in by_length.values():
+            for at in range(0, len(group), _BATCH):
+                batch = group[at : at + _BATCH]
+                encoded = self._encode(self.pieces.embed(np.array([ids for _, ids in batch])))
+                vectors.update({text: vector.copy() for (text, _), vector in zip(batch, encoded, strict=True)})
+        return vectors
+
+
+def typical(word: str) -> str:
+    """One number for all of its shape, so that numbers neither fill the cache nor seem near by chance."""
+    if not _NUMBER.fullmatch(word):
+        return word
+    if ":" in word:
+        return "10:30"
+    if "." in word:
+        return "4.5"
+    if len(word) == 4 and word[:2] in ("18", "19", "20"):
+        return "2015"
+    return ("3", "25", "250", "2500", "25000")[min(len(word.replace(",", "")), 5) - 1]
+
+
+def unit(vectors: Floats) -> Floats:
+    scaled: Floats = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-6)
+    return scaled

@@ -1,0 +1,179 @@
+"""Writes a message's commands from the decoder's decisions and what they point at."""
+
+from collections.abc import Sequence
+
+from msgspec import structs
+
+from graphtalk.dialogue import commands as c
+from graphtalk.dialogue.context import Context, Phase
+from graphtalk.nlu.decoding import Decision, Mention
+from graphtalk.nlu.grounding import Grounded, Grounder
+from graphtalk.nlu.labels import Intent, Role
+from graphtalk.query.filters import column_of
+
+CLEAR_YES = 0.85
+"""A yes that is less likely than this is no consent to a booking."""
+_FAQ_BAR, _FAQ_ASKED, _FAQ_OTHERWISE_UNANSWERED = 0.72, 0.3, 0.28
+"""A FAQ entry's cosine must reach the bar, which the chance of that intent and the lack of another answer lower."""
+
+_PLAIN: dict[Intent, c.Command] = {
+    Intent.MORE: c.More(),
+    Intent.RECALL: c.Recall(),
+    Intent.AGREE: c.Agree(),
+    Intent.DECLINE: c.Decline(),
+    Intent.HESITATE: c.Hesitate(),
+    Intent.HANDOFF: c.Handoff(),
+    Intent.GREET: c.Chat(c.ChatKind.GREET),
+    Intent.THANKS: c.Chat(c.ChatKind.THANKS),
+    Intent.BYE: c.Chat(c.ChatKind.BYE),
+    Intent.HELP: c.Chat(c.ChatKind.HELP),
+    Intent.FAQ: c.Faq(None),
+    Intent.OFF_TOPIC: c.Unknown(),
+}
+_STATISTICS = {
+    Intent.AVERAGE: c.Statistic.AVERAGE,
+    Intent.TOTAL: c.Statistic.TOTAL,
+    Intent.EXTREMES: c.Statistic.EXTREMES,
+}
+_BOOKING = (Intent.BOOK, Intent.GIVE, Intent.AVAILABILITY, Intent.CHANGE, Intent.CANCEL)
+
+
+def write_commands(decision: Decision, grounder: Grounder, context: Context) -> list[c.Command]:
+    intent, table = decision.intent, decision.table
+    if table is None:
+        return [_PLAIN.get(intent, c.Faq(None))]
+    if intent is Intent.BOOK and len(parts := _one_for_each_row(decision.mentions)) > 1:
+        tables = [table_naming(part, grounder, table) for part in parts]
+        founds = [grounder.ground(decision, name, part) for name, part in zip(tables, parts, strict=True)]
+        return [_booking(intent, name, found) for name, found in zip(tables, founds, strict=True)]
+    found = grounder.ground(decision, table, decision.mentions)
+    is_service = grounder.catalog.tables[table].schema.key is None
+    if intent is Intent.AGREE and context.phase is Phase.PROPOSED:
+        if found.details:
+            return [c.Give(tuple(found.details))]
+        return [c.Agree() if decision.intents[intent] >= CLEAR_YES else c.Hesitate()]
+    if intent is Intent.RESET:
+        return [c.Reset(), c.Find(table, found.search)] if found.filters or found.order else [c.Reset()]
+    if intent is Intent.MORE and found.search != c.Search():
+        return [c.Find(table, found.search)]
+    if intent in _PLAIN:
+        return [_PLAIN[intent]]
+    if is_service and intent in (Intent.FIND, Intent.LIST, Intent.GIVE):
+        is_in_hand = context.table == table and context.phase is not Phase.BOOKED and bool(found.details)
+        return [_booking(Intent.GIVE if is_in_hand or intent is Intent.GIVE else Intent.BOOK, table, found)]
+    if intent in _BOOKING:
+        return [_booking(intent, table, found)]
+    commands = [_question(decision, table, found, context)]
+    if decision.declines and context.phase is Phase.PROPOSED and isinstance(commands[0], c.Find):
+        commands.insert(0, c.Decline())
+    if found.details and isinstance(commands[-1], c.Find):
+        commands.append(c.Give(tuple(found.details)))
+    return commands
+
+
+def table_naming(mentions: Sequence[Mention], grounder: Grounder, chosen: str) -> str:
+    """The `chosen` table, unless only another has the row that is named."""
+    name = next((mention for mention in mentions if mention.role is Role.ROW), None)
+    if name is None or grounder.catalog.tables[chosen].schema.key is None:
+        return chosen
+    return next((table for table in (chosen, *grounder.catalog.tables) if grounder.named(table, name).rows), chosen)
+
+
+def may_be_faq(decision: Decision, context: Context) -> bool:
+    """Whether the message is worth comparing with the FAQ's questions."""
+    is_answer = context.phase in (Phase.COLLECTING, Phase.PROPOSED) and decision.intent in (
+        *_BOOKING,
+        Intent.AGREE,
+        Intent.DECLINE,
+        Intent.HESITATE,
+    )
+    return not is_answer and (decision.table is None or decision.intent is not Intent.HANDOFF)
+
+
+def with_faq(commands: list[c.Command], decision: Decision, entry: int, cosine: float) -> list[c.Command]:
+    """The entry takes the commands' place if it is near enough. It seldom does where a row is named."""
+    bar = _FAQ_BAR - _FAQ_ASKED * decision.intents[Intent.FAQ]
+    if all(map(_answers_nothing, commands)):
+        bar -= _FAQ_OTHERWISE_UNANSWERED
+    elif any(mention.role in (Role.ROW, Role.ORDINAL) for mention in decision.mentions):
+        return commands
+    if decision.table is None and commands in ([c.Faq(None)], [c.Unknown()]):
+        bar = min(bar, 0.3)
+    return [c.Faq(entry)] if cosine >= max(bar, 0.2) else commands
+
+
+def _answers_nothing(command: c.Command) -> bool:
+    match command:
+        case c.Faq() | c.Unknown():
+            return True
+        case c.Tell(columns=columns, unheld=unheld, rows=rows):
+            return not columns and (unheld or any(isinstance(row, c.Named) and not row.rows for row in rows))
+        case c.Check(filters=filters, columns=columns):
+            return not filters and not columns
+        case c.Find(search=search):
+            return bool(search.unheld) and not search.filters and not search.order
+    return False
+
+
+def _one_for_each_row(mentions: Sequence[Mention]) -> list[list[Mention]]:
+    """Split at each row's name, if every part then has details of its own."""
+    parts: list[list[Mention]] = [[]]
+    for mention in mentions:
+        if mention.role is Role.ROW and any(earlier.role is Role.ROW for earlier in parts[-1]):
+            parts.append([])
+        parts[-1].append(mention)
+    return parts if all(len(part) > 1 for part in parts) else [list(mentions)]
+
+
+def _booking(intent: Intent, table: str, found: Grounded) -> c.Command:
+    row, details = found.rows[0] if found.rows else c.Current(), tuple(found.details)
+    search = structs.replace(found.search, unheld=()) if found.rows or not found.filters else found.search
+    match intent:
+        case Intent.AVAILABILITY if not found.filters or found.rows:
+            return c.Availability(table, row, details)
+        case Intent.AVAILABILITY:
+            return c.Find(table, search)
+        case Intent.CHANGE:
+            return c.Change(table, row, details, tuple(found.old))
+        case Intent.CANCEL:
+            return c.Cancel(table, row, (*found.old, *(detail.text for detail in details)))
+        case Intent.GIVE if not found.rows and found.filters and not details:
+            return c.Find(table, search)
+        case Intent.GIVE if not found.rows:
+            return c.Give(details)
+    return c.Book(table, row, details, search)
+
+
+def _question(decision: Decision, table: str, found: Grounded, context: Context) -> c.Command:
+    intent, search, rows = decision.intent, found.search, tuple(found.rows)
+    columns = tuple(column for column in decision.asked if column is not None)
+    is_unheld = None in decision.asked or bool(found.unheld)
+    needed = columns or tuple(filter(None, [decision.likeliest_asked]))
+    order = found.order or found.relative
+    has_shown = context.phase is not Phase.START and context.table == table
+    if intent is Intent.COMPARE or (order and len(rows) > 1):
+        if rows or (has_shown and not found.filters):
+            compared = (*columns, *map(column_of, found.filters))
+            return c.Contrast(table, rows or (c.Current(),), tuple(dict.fromkeys(compared)), order)
+    elif rows and found.relative and intent in (Intent.FIND, Intent.LIST, Intent.COUNT):
+        return c.Find(table, structs.replace(search, anchor=rows[0]), columns, intent is Intent.LIST, found.limit)
+    elif rows or (intent is Intent.CHECK and (has_shown or not found.filters)):
+        if intent is Intent.CHECK and len(rows) < 2 and (found.filters or is_unheld):
+            return c.Check(table, rows[0] if rows else c.Current(), search.filters, columns, is_unheld)
+        if intent is Intent.CHECK or not columns:
+            columns = tuple(dict.fromkeys((*columns, *decision.marks, *map(column_of, found.filters))))
+        if not columns and intent in (Intent.CHECK, Intent.COUNT, Intent.VALUES):
+            columns, is_unheld = needed, not needed
+        return c.Tell(table, rows or (c.Current(),), columns, is_unheld)
+    match intent:
+        case Intent.TELL if not found.filters and not order:
+            return c.Tell(table, (c.Current(),), columns, is_unheld)
+        case Intent.COUNT:
+            return c.Count(table, search)
+        case Intent.VALUES if needed:
+            return c.Values(table, search, needed)
+        case _ if intent in _STATISTICS and needed:
+            return c.Aggregate(table, search, needed, _STATISTICS[intent])
+    if None in decision.asked and not columns and search == c.Search():
+        return c.Tell(table, (c.Current(),), (), unheld=True)
+    return c.Find(table, search, columns, intent is Intent.LIST, found.limit)

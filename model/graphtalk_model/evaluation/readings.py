@@ -1,0 +1,48 @@
+"""Whether the reader's decisions on a labelled message are wholly right."""
+
+from collections.abc import Iterator, Sequence
+
+import torch
+
+from graphtalk.nlu.decoding import Decision, Mention, decode
+from graphtalk.nlu.graph import Graph, as_batch
+from graphtalk.nlu.labels import Intent, Role
+from graphtalk.nlu.vectors import WordPieces
+from graphtalk_model.labelling.example import Example, Span
+from graphtalk_model.networks.reader import ReaderNetwork
+
+_BATCH = 32
+_SAME_INTENT = {Intent.LIST: Intent.FIND}
+_SAME_ROLE = {Role.ABOVE: Role.MIN, Role.BELOW: Role.MAX}
+
+
+def decide(network: ReaderNetwork, graphs: Sequence[Graph], pieces: WordPieces) -> Iterator[Decision]:
+    device = next(network.parameters()).device
+    for start in range(0, len(graphs), _BATCH):
+        batch = graphs[start : start + _BATCH]
+        with torch.no_grad():
+            scores = network(**{name: torch.from_numpy(it).to(device) for name, it in as_batch(batch, pieces).items()})
+        arrays = {name: tensor.float().cpu().numpy() for name, tensor in scores._asdict().items()}
+        yield from (decode(graph, {name: it[at] for name, it in arrays.items()}) for at, graph in enumerate(batch))
+
+
+def is_right(decision: Decision, example: Example) -> bool:
+    """A span need only overlap its label. `find` counts as `list`, and a bound as the same bound made strict."""
+    intents = {_SAME_INTENT.get(intent, intent) for intent in (example.intent, *example.also)}
+    if _SAME_INTENT.get(decision.intent, decision.intent) not in intents:
+        return False
+    if not example.has_spans:
+        return True
+    spans = sorted(example.spans, key=lambda span: span.start)
+    return (
+        example.table in (None, decision.table)
+        and set(decision.asked) == set(example.asked)
+        and decision.marks == example.marks
+        and len(spans) == len(decision.mentions)
+        and all(map(_agrees, decision.mentions, spans))
+    )
+
+
+def _agrees(mention: Mention, span: Span) -> bool:
+    is_same_role = _SAME_ROLE.get(mention.role, mention.role) is _SAME_ROLE.get(span.role, span.role)
+    return is_same_role and mention.column == span.column and mention.start < span.end and span.start < mention.end
