@@ -130,6 +130,8 @@ class Heard(Struct, frozen=True, omit_defaults=True):
     """What the last reply read back."""
     searching: bool = False
     """The message holds a search, so its details are not about the draft."""
+    only_details: bool = False
+    """It holds nothing but details, and perhaps a yes."""
     agreed: bool = False
     declined: bool = False
     hesitated: bool = False
@@ -202,10 +204,6 @@ class Bookings(Struct, frozen=True, omit_defaults=True):
         """With this draft in hand, and nothing left open about the one before."""
         return replace(self, draft=draft, stage=Stage.PAUSED, asked=None, options=(), candidates=(), reminders=0)
 
-    def withdrawn(self) -> "Bookings":
-        """As if the last reply had not read anything back, so that a yes is not consent."""
-        return replace(self, stage=Stage.PAUSED) if self.stage is Stage.PROPOSED else self
-
     def record(self, action: Action, subject: Subject) -> "Bookings":
         """With the effect that a settled action has on what is booked."""
         if action.type == "check" or action.status not in ("confirmed", "unknown"):
@@ -225,10 +223,3 @@ class Bookings(Struct, frozen=True, omit_defaults=True):
             after = Booking(before.id, subject, action.details, action.reference or before.reference)
         made = tuple(after if booking is before else booking for booking in self.made)
         return replace(self, made=made, recent=None if after.cancelled else after.id)
-
-    def adopt(self, action: Action) -> "Bookings":
-        """With an action that was run without this state, as when another engine held the conversation."""
-        subject = Subject(action.table, action.item, next(iter((action.item or {}).values()), ""))
-        bookings = self.record(action, subject)
-        overtaken = bookings is not self and self.draft and self.draft.subject.table == action.table
-        return bookings.holding(None) if overtaken else bookings

@@ -24,6 +24,7 @@ UNTIL = "until"
 _TODAY = re.compile(r"\b(tonight|today|this (morning|afternoon|evening|lunchtime))\b", re.IGNORECASE)
 _DAY_OF_MONTH = re.compile(r"(on |for |from )?(the )?[0-9]{1,2}(st|nd|rd|th)?", re.IGNORECASE)
 _LEAVING = re.compile(r"^(until|till?|to|through|leaving|check(ing)?[ -]?out)\b( on\b)?", re.IGNORECASE)
+_TWO_ENDS = re.compile(r"[-–]|\b(to|until|till?|through|thru|between)\b", re.IGNORECASE)
 _JOINING_WORDS = frozenset(("at", "on", "for", "from", "to", "until", "and", ",", "-"))
 _NO_NOTE = frozenset(("no", "none", "nope", "nothing", "na", "nothanks", "nonote", "nonotes"))
 _FIRST_WAKING_HOUR, _LATE_HOUR = 6, 22
@@ -52,14 +53,16 @@ def describes(text: str, booking: Booking, catalog: Catalog, now: datetime) -> b
     day, clock = date_in(booking.details, index.schema), time_in(booking.details, index.schema)
     if day and (weekdays := _weekdays(text)):
         return day.weekday() in weekdays
-    if day and (period := read_date_range(text, now.date(), catalog.config.day_first)):
-        return period[0] <= day <= period[1]
-    if clock and (reading := read_time(text)) and reading.time:
-        return reading.time == clock or (reading.bare and _other_half(reading.time) == clock)
-    if clock and (part := read_day_part(text)):
-        return part[0] <= clock <= part[1]
-    if (people := read_party(text)) is not None:
-        return people == booking.details.get("people")
+    period = read_date_range(text, now.date(), catalog.config.day_first)
+    if day and period and period[0] <= day <= period[1]:
+        return True
+    reading, part = read_time(text), read_day_part(text)
+    if clock and reading and (reading.time == clock or (reading.bare and reading.time == _other_half(clock))):
+        return True
+    if clock and part and part[0] <= clock <= part[1]:
+        return True
+    if read_party(text) == booking.details.get("people", 0):
+        return True
     spans = [text[span.start : span.end] for span in find_details(text, now.date())]
     return bool(spans) and text not in spans and all(describes(span, booking, catalog, now) for span in spans)
 
@@ -74,6 +77,7 @@ class _Form:
         self._before = draft.details
         self._schema, self._calendar = index.schema, Calendar(index, row_of(draft.subject, index))
         self._catalog, self._now, self._made = catalog, now, made
+        self._is_stay = slot_for(index.schema, DetailKind.NIGHTS) is not None
         self._given: set[str] = set()
         self._day_part: str | None = None
 
@@ -96,7 +100,7 @@ class _Form:
         """A span that holds several details, "Friday at 8", gives each."""
         if self._kind(given) not in (DetailKind.DATE, DetailKind.TIME, DetailKind.NIGHTS):
             return [given]
-        if given.detail != DetailKind.TIME and _LEAVING.match(given.text) and self._kind(Given("nights", "")):
+        if given.detail != DetailKind.TIME and _LEAVING.match(given.text) and self._is_stay:
             return [Given(UNTIL, given.text)]
         spans, rest = find_details(given.text, self._now.date()), given.text
         for span in reversed(spans):
@@ -169,14 +173,13 @@ class _Form:
             today = max(today, old - timedelta(15))
         elif old and len(_weekdays(text)) == 1 and old > today + timedelta(7):
             today = old - timedelta(old.weekday())
-        if reading := read_date(text, today, self._catalog.config.day_first):
-            return _date_value(slot.name, reading)
-        if not (period := read_date_range(text, today, self._catalog.config.day_first)):
-            return None
-        if period[0] == period[1] or not self._kind(Given("nights", "")):
-            return Doubt(slot.name, Problem.VAGUE)
-        self._leave_on(period[1], period[0])
-        return period[0].isoformat()
+        day_first = self._catalog.config.day_first
+        period = read_date_range(text, today, day_first) if self._is_stay and _TWO_ENDS.search(text) else None
+        if period and period[0] < period[1]:
+            self._leave_on(period[1], period[0])
+            return period[0].isoformat()
+        reading = read_date(text, today, day_first)
+        return _date_value(slot.name, reading) if reading else None
 
     def _take_leaving_day(self, text: str) -> None:
         if not (nights := slot_for(self._schema, DetailKind.NIGHTS)):
@@ -220,10 +223,11 @@ class _Form:
             if day and moved.date() != day:
                 self._take_date_of_time("", moved.date())
             return f"{moved:%H:%M}"
-        reading = read_time(text, slot.earliest_hour, self._now)
+        part = self._day_part or (None if old else self.draft.day_part)
+        reading = read_time(text, slot.earliest_hour, self._now, read_day_part(part) if part else None)
         self._take_date_of_time(text, reading.date if reading else None)
         if not reading:
-            return Doubt(slot.name, Problem.VAGUE) if read_day_part(text) else None
+            return None
         if reading.doubt or reading.time is None:
             return Doubt(slot.name, Problem(reading.doubt or Problem.VAGUE))
         clock = self._choose_half(reading.time, old) if reading.bare else reading.time
@@ -241,12 +245,8 @@ class _Form:
             self._put(slot, day.isoformat())
 
     def _choose_half(self, usual: time, old: time | None) -> time:
-        """For a bare hour: by the part of the day, else the time that it corrects, else what is open and to come."""
+        """A bare hour keeps the half of the day of the time that it corrects, unless that is closed or has passed."""
         halves = [usual, _other_half(usual)]
-        word = self._day_part or (None if old else self.draft.day_part)
-        if word and (part := read_day_part(word)):
-            middle = (_minutes(part[0]) + _minutes(part[1]) + (1440 if part[1] < part[0] else 0)) / 2
-            return min(halves, key=lambda half: abs((_minutes(half) - middle + 720) % 1440 - 720))
         if old:
             halves.sort(key=lambda half: (half.hour < 12) != (old.hour < 12))
             kept, nearest = halves[0], min(halves, key=lambda half: abs(_minutes(half) - _minutes(old)))

@@ -32,10 +32,12 @@ from graphtalk.dialogue.commands import (
     Command,
     Contrast,
     Count,
+    Decline,
     Faq,
     Find,
     Give,
     Handoff,
+    Hesitate,
     More,
     Recall,
     Tell,
@@ -52,7 +54,8 @@ MOST_REMINDERS = 3
 def start_turn(bookings: Bookings, commands: Sequence[Command]) -> Bookings:
     proposal = bookings.draft if bookings.stage is Stage.PROPOSED else None
     searching = any(isinstance(command, Find | More) for command in commands)
-    return replace(bookings, heard=Heard(proposal=proposal, searching=searching), settled=False)
+    only_details = all(isinstance(command, Give | Agree) for command in commands)
+    return replace(bookings, heard=Heard(proposal, searching, only_details), settled=False)
 
 
 def reset(bookings: Bookings) -> Bookings:
@@ -66,6 +69,10 @@ def end_turn(
     """`quiet` says that the reply asks a question of its own, so a draft that the message left alone is paused."""
     heard, draft = bookings.heard, bookings.draft
     acts: list[BookingAct] = []
+    doubted = heard.requested and any(isinstance(command, Decline | Hesitate) for command in commands)
+    if draft and (heard.declined or heard.hesitated or doubted):
+        draft = replace(draft, requested=False)
+        bookings = replace(bookings, draft=draft)
     if draft and (heard.declined or heard.hesitated) and not _was_corrected(bookings):
         bookings, acts = _draw_back(bookings, draft, catalog, situation, quiet or heard.searching)
     elif draft and heard.revising and not bookings.options:
@@ -92,28 +99,28 @@ def _advance(
     draft, last = bookings.draft, acts[-1]
     if draft and isinstance(last, ReadBack):
         is_plain = not heard.doubts and not quiet and all(_leaves_consent(command, draft) for command in commands)
-        agreed = heard.agreed and draft.asks_the_same_as(heard.proposal) and _is_only_yes(commands, draft)
-        at_once = not situation.confirm and draft.type == "book" and draft.requested
-        if draft.type == "check" or (is_plain and (agreed or (at_once and (heard.requested or heard.detailed)))):
+        agreed = heard.agreed and draft.asks_the_same_as(heard.proposal)
+        # Once it has been read back, a booking needs a yes or a new request, even where none is configured.
+        completed = heard.requested or (heard.detailed and heard.proposal is None)
+        at_once = not situation.confirm and draft.type == "book" and draft.requested and completed
+        if draft.type == "check" or (is_plain and (agreed or at_once)):
             return replace(bookings, stage=Stage.PENDING), [Run(last.action)]
     return bookings, acts
 
 
 def _leaves_consent(command: Command, draft: Draft) -> bool:
     """Whether a yes or a request still holds beside this command. A doubt, a condition or a new search voids it."""
-    if isinstance(command, Find):
-        return command.table != draft.subject.table
-    harmless = Tell | Contrast | Count | Values | Aggregate | Faq | Chat | Recall
-    return isinstance(command, Agree | Book | Give | Change | Cancel | harmless)
-
-
-def _is_only_yes(commands: Sequence[Command], draft: Draft) -> bool:
-    """ "Yes, cancel it" agrees to a cancellation, and to nothing else. The same goes for a change."""
-    return not any(
-        (isinstance(command, Cancel) and draft.type != "cancel")
-        or (isinstance(command, Change) and draft.type != "change")
-        for command in commands
-    )
+    match command:
+        case Find(table):
+            return table != draft.subject.table
+        case Cancel():
+            return draft.type == "cancel"
+        case Change():
+            return draft.type == "change"
+        case Book() | Give():
+            return draft.type != "cancel"
+        case _:
+            return isinstance(command, Agree | Tell | Contrast | Count | Values | Aggregate | Faq | Chat | Recall)
 
 
 def _was_corrected(bookings: Bookings) -> bool:

@@ -69,7 +69,7 @@ def step(
         case Recall():
             editor.recall()
         case Agree():
-            editor.agree()
+            editor.agree(table, row)
         case Decline() | Hesitate():
             editor.draw_back(command)
     return editor.bookings, editor.acts
@@ -154,8 +154,8 @@ class _Editor:
             self._begin(Draft("check", subject), command.details)
         else:
             self.acts.append(Unsupported("check"))
-            if not in_hand:
-                self.bookings = remember(self.bookings, command.details, self._situation, subject.table)
+            if not self.bookings.is_open or self.bookings.stage is Stage.INVITED:
+                self._invite(subject, command.details)
 
     def give(self, details: Sequence[Given], table: TableIndex | None, row: int | None) -> None:
         bookings, draft = self.bookings, self.bookings.draft
@@ -167,12 +167,12 @@ class _Editor:
                 self._amend("change", [booking], details)
         elif draft and draft.type == "change" and draft.booking_id is None:
             self._amend("change", self._candidates(), (*draft.waiting, *details))
-        elif draft and not (bookings.browsing and (draft.declined or draft.subject.item is None)):
+        elif draft and not (bookings.browsing and self._has_moved_on(draft, details, table, row)):
             self._edit(draft, details)
         elif recent:
             self._amend("change", [recent], details)
         elif table and table.schema.bookable and row is not None:
-            if draft and draft.subject.table == table.schema.name:
+            if draft and draft.type in ("book", "check") and draft.subject.table == table.schema.name:
                 self._edit(replace(draft, subject=subject_of(table, row)), details)
             else:
                 self._invite(subject_of(table, row), details)
@@ -180,10 +180,19 @@ class _Editor:
             self.bookings = remember(bookings, details, self._situation)
             self.acts.append(Note(Remark.NOTED))
 
+    def _has_moved_on(self, draft: Draft, details: Sequence[Given], table: TableIndex | None, row: int | None) -> bool:
+        """After a search, details are for what it found, unless they are just what the draft lacks."""
+        index = self._catalog.tables.get(draft.subject.table)
+        if not index or draft.declined or (index is table and draft.subject.item is None):
+            return row is not None or draft.declined
+        slots = [slot_for(index.schema, given.detail, draft.details) for given in details]
+        is_lacking = all(slot and slot.name not in draft.details for slot in slots)
+        return not is_lacking and table is not None and table.schema.bookable
+
     def _invite(self, subject: Subject, details: Sequence[Given]) -> None:
-        """Details alone are no request. After a yes to an offer they are."""
+        """Details beside a question, as in "what would it cost for two?", are no request."""
         self._begin(Draft("book", subject), details)
-        if not self.bookings.heard.agreed and not self.bookings.heard.doubts:
+        if not self.bookings.heard.only_details and not self.bookings.heard.doubts:
             self.bookings = replace(self.bookings, stage=Stage.INVITED)
             self._hear(advanced=False, invited=True)
             self.acts.append(Invite(subject))
@@ -271,12 +280,15 @@ class _Editor:
         if len(standing) == 1 and not self.bookings.draft:
             self.bookings = replace(self.bookings, recent=standing[0].id)
 
-    def agree(self) -> None:
+    def agree(self, table: TableIndex | None, row: int | None) -> None:
         bookings, draft = self.bookings, self.bookings.draft
         self._hear(agreed=True)
-        if not draft or draft.declined or (bookings.stage is Stage.PAUSED and bookings.browsing):
+        if not draft or draft.declined:
             return
-        if len(bookings.options) == 1:
+        if bookings.stage is Stage.PAUSED and bookings.browsing:
+            if table and row is not None and draft.subject == Subject(table.schema.name):  # The search found its row.
+                self._edit(replace(draft, subject=subject_of(table, row), requested=False), ())
+        elif len(bookings.options) == 1:
             self._choose_option(bookings.options[0])
         elif bookings.stage is Stage.REVISING:
             self._hear(advanced=True, revising=True)
@@ -290,10 +302,10 @@ class _Editor:
         note = slot_for(table.schema, DetailKind.NOTE) if table and self.bookings.asked == DetailKind.NOTE else None
         if draft and note and isinstance(command, Decline):
             self._edit(draft, [Given(note.name, "none")])
-            return
-        self._hear(**{"declined" if isinstance(command, Decline) else "hesitated": True})
-        if draft:
-            self.bookings = replace(self.bookings, draft=replace(draft, requested=False))
+        elif isinstance(command, Decline):
+            self._hear(declined=True)
+        else:
+            self._hear(hesitated=True)
 
     def pick(self, command: Command) -> bool:
         draft, options, candidates = self.bookings.draft, self.bookings.options, self._candidates()
@@ -391,7 +403,7 @@ class _Editor:
         self._hear(advanced=True, revising=False, detailed=self.bookings.heard.detailed or bool(details))
 
     def _filled(self, draft: Draft, details: Sequence[Given]) -> tuple[Draft, list[Doubt]]:
-        if not details:
+        if not details or draft.subject.table not in self._catalog.tables:
             return draft, []
         return fill(draft, details, self._catalog, self._situation.now, self.bookings.standing)
 
