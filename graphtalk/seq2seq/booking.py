@@ -1,7 +1,12 @@
 """When a booking may be made. The model proposes one; nothing runs unless the user has asked for it in full."""
 
+from datetime import date
+
 from graphtalk.dialogue.reply import Action
+from graphtalk.seq2seq.schema import TableSchema
 from graphtalk.seq2seq.state import Scene
+from graphtalk.seq2seq.values import canonical
+from graphtalk.text.english import WEEKDAYS
 
 
 def requested(scene: Scene) -> Action | None:
@@ -14,6 +19,8 @@ def requested(scene: Scene) -> Action | None:
         for column in table.details
         if (value := topic.details.get(column.name))
     }
+    if topic.day and _needs_date(scene, table, date.fromisoformat(topic.day)):
+        details["date"] = topic.day
     if not index:
         return Action(table=table.name, row=None, item=None, details=details)
     row = scene.row()
@@ -22,6 +29,18 @@ def requested(scene: Scene) -> Action | None:
     if not row or "another" in scene.events or not (topic.focus or ordered or "named" in scene.events):
         return None
     return Action(table=table.name, row=row.position, item=index.originals[row.position], details=details)
+
+
+def _needs_date(scene: Scene, table: TableSchema, day: date) -> bool:
+    """Whether a booking that takes no date would be for another day: a taxi today, or a train within the week."""
+    if any(column.kind == "date" or column.name == "date" for column in table.details):
+        return False
+    weekdays = [column for column in table.columns if column.kind == "weekday"]
+    if not weekdays:
+        return day > scene.today and any(column.kind == "time" for column in table.details)
+    row = scene.row()
+    runs_on = canonical(weekdays[0], row.cells.get(weekdays[0].name, "")) if row else None
+    return (day - scene.today).days >= 7 and runs_on == WEEKDAYS[day.weekday()]
 
 
 def is_repeat(scene: Scene, action: Action) -> bool:

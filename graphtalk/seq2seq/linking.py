@@ -3,13 +3,14 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from datetime import date
+from datetime import date, datetime
 from typing import NamedTuple
 
-from graphtalk.seq2seq import values
 from graphtalk.seq2seq.index import TableIndex
+from graphtalk.seq2seq.mentions import Detail, find_mentions
 from graphtalk.seq2seq.schema import Schema
 from graphtalk.seq2seq.values import Links
+from graphtalk.text.details import stands_alone
 from graphtalk.text.english import FUNCTION_WORDS, SYNONYMS, inflections
 from graphtalk.text.spelling import Lexicon
 from graphtalk.text.tokens import Token, fold, squash, tokenize
@@ -27,6 +28,7 @@ class Unit(NamedTuple):
     start: int
     end: int
     links: Links
+    detail: Detail | None = None
 
 
 class Linker:
@@ -35,6 +37,8 @@ class Linker:
     def __init__(self, schema: Schema, tables: Mapping[str, TableIndex], *, every_column: bool = False) -> None:
         self._entries: dict[str, tuple[str, ...]] = {}  # type, value, type, value…: a dict for each is 4 times larger
         self._doubtful: set[str] = set()  # spellings that may as well be ordinary words
+        self._partial: set[str] = set()  # the first words of a name
+        self._labels = {label for table in schema.tables for label in (table.name, *table.labels)}
         self._value_words: set[str] = set()
         self._name_words: set[str] = set()
         self._longest = 1
@@ -65,27 +69,30 @@ class Linker:
         for link_type in sorted(names):
             self._add_shortenings(link_type, found[link_type], set(self._entries), is_name=True)
 
-    def link(self, text: str, lexicon: Lexicon = _NO_LEXICON, today: date | None = None) -> list[Unit]:
+    def link(
+        self, text: str, lexicon: Lexicon = _NO_LEXICON, today: date | None = None, now: datetime | None = None
+    ) -> list[Unit]:
         tokens = tokenize(text)
         words = lexicon.mend([token.word for token in tokens], self._value_words, self._name_words)
         keys = [word if word.isalnum() else squash(word) for word in words]
-        today = today or date.today()
+        mentions = find_mentions(text, tokens, words, today or date.today(), now)
         units = []
         start = 0
         while start < len(words):
             length, links = self._longest_match(text, tokens, keys, start, lexicon) if keys[start] else (0, {})
-            scanned = values.scan(words, start, today)
-            if scanned and scanned[0] >= length:
-                length, links = scanned[0], scanned[1] | links if scanned[0] == length else scanned[1]
+            mention, detail = mentions.get(start), None
+            if mention and mention.length >= length:
+                links = mention.links | links if mention.length == length else mention.links
+                length, detail = mention.length, mention.detail
             end = start + max(length, 1)
             word = words[start] if end == start + 1 else " ".join(filter(None, keys[start:end]))
-            units.append(Unit(word, tokens[start].start, tokens[end - 1].end, links))
+            units.append(Unit(word, tokens[start].start, tokens[end - 1].end, links, detail))
             start = end
         return units
 
     def _longest_match(
         self, text: str, tokens: Sequence[Token], keys: Sequence[str], start: int, lexicon: Lexicon
-    ) -> values.Found:
+    ) -> tuple[int, Links]:
         best, best_end, key, count = "", start, "", 0
         for end in range(start, len(keys)):
             if not keys[end]:
@@ -102,7 +109,20 @@ class Linker:
             if count > self._longest:
                 break
         entry = self._entries.get(best, ())
+        if best in self._partial and self._goes_on(text, tokens, keys, start, best_end, lexicon):
+            return 0, {}
         return best_end - start, dict(zip(entry[::2], entry[1::2], strict=True))
+
+    def _goes_on(
+        self, text: str, tokens: Sequence[Token], keys: Sequence[str], start: int, end: int, lexicon: Lexicon
+    ) -> bool:
+        """Whether the first words of a name begin another name here: "Golden Dragon" is not "Golden Teak"."""
+        following = keys[end] if end < len(keys) else ""
+        whole = squash(self._entries["".join(keys[start:end])][1])
+        if not following.isalpha() or stands_alone(following) or following in whole or following in self._labels:
+            return False
+        is_capitalised = text[tokens[end].start].isupper() and not (text.isupper() or text.istitle())
+        return is_capitalised or (lexicon.known is not None and following not in lexicon.common)
 
     def _is_one_word(self, key: str, first: str) -> bool:
         return self._entries[key][1].isalpha() and first in FUNCTION_WORDS
@@ -149,6 +169,8 @@ class Linker:
             if owner and "".join(part) not in taken:
                 whole = _split(owner)[1:] == list(part) and len(part) > 1 and squash(owner).startswith("the")
                 self._add(link_type, owner, part, is_name=is_name, doubtful=not whole)
+                if is_name and squash(owner).removeprefix("the") != "".join(part):
+                    self._partial.add("".join(part))
 
 
 def _split(value: str) -> list[str]:

@@ -50,6 +50,12 @@ class Topic(Struct, omit_defaults=True):
     """Columns that were asked about and not yet told."""
     details: dict[str, str] = {}
     booking: Action | None = None
+    is_collecting: bool = False
+    """A booking has been begun, and neither made nor given up."""
+    set_aside: str | None = None
+    """The name of the row that was being booked when the user asked about another."""
+    day: str | None = None
+    """The date last named, for a table whose bookings take none."""
 
 
 class Memory(Struct):
@@ -60,6 +66,12 @@ class Memory(Struct):
     active: str | None = None
     heard: Links = {}
     """The user's latest value of each type, where no lookup has yet taken it up."""
+    proposal: Action | None = None
+    """The booking that the last response read back."""
+    needs_yes: bool = False
+    """The user has hesitated or refused, so details alone no longer book."""
+    is_cancelling: bool = False
+    """The last message asked to change or cancel, so details that follow describe that booking."""
 
     def to_bytes(self) -> bytes:
         return msgspec.json.encode(self)

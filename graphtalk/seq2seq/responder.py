@@ -12,6 +12,7 @@ from graphtalk.kb import KnowledgeBase, Table
 from graphtalk.runtime.bundle import Bundle
 from graphtalk.runtime.sessions import Device
 from graphtalk.seq2seq.catalog import Catalog
+from graphtalk.seq2seq.guard import Guard
 from graphtalk.seq2seq.memory import Memory
 from graphtalk.seq2seq.network import Runnable
 from graphtalk.seq2seq.schema import Schema
@@ -55,13 +56,23 @@ class Responder:
         self._off_topic = self.writer.encoder.output_ids.get("<fallback>")
 
     def start(
-        self, text: str, memory: Memory, catalog: Catalog, *, now: datetime, explain: bool = False
+        self,
+        text: str,
+        memory: Memory,
+        catalog: Catalog,
+        *,
+        now: datetime,
+        explain: bool = False,
+        confirm: bool = False,
+        day_first: bool | None = None,
     ) -> PendingTurn:
-        """Begin a turn. `memory` is left as it is."""
+        """Begin a turn. `memory` is left as it is. With `confirm`, every booking is read back and waits for a yes."""
         check_message(text)
         scene = Scene(memory.copy(), catalog, self.settings, now.date())
-        scene.hear(text, catalog.linker.link(text, self.lexicon, scene.today))
-        return PendingTurn(scene, memory, self._fallback, explain=explain)
+        units = catalog.linker.link(text, self.lexicon, scene.today, now)
+        scene.hear(text, units)
+        guard = Guard(scene, text, units, self.lexicon, now=now, confirm=confirm, day_first=day_first)
+        return PendingTurn(scene, memory, guard, self._fallback, explain=explain)
 
     def advance(self, drafts: Sequence[PendingTurn]) -> dict[str, float]:
         """Go on until each draft has a reply or a pending action. Returns the seconds spent in each stage."""
@@ -77,7 +88,14 @@ class Responder:
         return spent
 
     def recall(
-        self, messages: Sequence[tuple[str, str]], catalog: Catalog, *, now: datetime, memory: Memory | None = None
+        self,
+        messages: Sequence[tuple[str, str]],
+        catalog: Catalog,
+        *,
+        now: datetime,
+        memory: Memory | None = None,
+        confirm: bool = False,
+        day_first: bool | None = None,
     ) -> Memory:
         """What a transcript would have left, after `memory`. Its lookups are run again; its actions are not."""
         memory = memory or Memory()
@@ -85,7 +103,8 @@ class Responder:
             after_user = position > 0 and messages[position - 1][0] == "user"
             if role == "user" and tokenize(text):
                 answers = [said for speaker, said in messages[position + 1 : position + 2] if speaker != "user"]
-                memory = self._replay(text, answers[0] if answers else None, memory, catalog, now)
+                draft = self.start(text, memory, catalog, now=now, confirm=confirm, day_first=day_first)
+                memory = self._replay(draft, answers[0] if answers else None, catalog, now)
             elif role != "user" and not after_user:
                 memory = self.overhear(text, memory, catalog, now=now)
         return memory
@@ -113,8 +132,7 @@ class Responder:
             return math.exp(search.first.scores.max())
         return 1 - math.exp(search.first.scores[self._off_topic])
 
-    def _replay(self, text: str, answer: str | None, memory: Memory, catalog: Catalog, now: datetime) -> Memory:
-        draft = self.start(text, memory, catalog, now=now)
+    def _replay(self, draft: PendingTurn, answer: str | None, catalog: Catalog, now: datetime) -> Memory:
         self.advance([draft])
         if draft.action:
             status, reference = outcome_told(answer or "")

@@ -230,7 +230,8 @@ class Scene:
             self.name(Held(action.row, self.index.rows[action.row]))
         if topic.booking and topic.booking.status == "confirmed" and action.status == "confirmed":
             self.events.add("second")
-        topic.booking = action
+        topic.booking, self.memory.needs_yes = action, False
+        topic.is_collecting = action.status in ("refused", "failed")
         self.events.add("outcome")
         self.actions.append(action)
         self.passes.append(Symbol("book"))
@@ -248,7 +249,7 @@ class Scene:
 
     def overhear(self, units: Sequence[Unit]) -> None:
         """Take a response that the model did not write as the last one, and the rows that it names as named."""
-        units = units[:_MOST_UNITS]
+        units, self.memory.proposal = units[:_MOST_UNITS], None
         links = {position: unit.links for position, unit in enumerate(units) if unit.links}
         words = [VALUE if unit.links and not self.settings.value_words else unit.word[:40] for unit in units]
         if self.memory.utterances and not self.memory.utterances[-1].by_user:

@@ -3,9 +3,12 @@
 from collections.abc import Sequence
 from typing import Any
 
+from msgspec import structs
+
 from graphtalk.dialogue.reply import Action, Entity, Lookup, Reply
 from graphtalk.seq2seq.booking import due
 from graphtalk.seq2seq.grammar import Progress
+from graphtalk.seq2seq.guard import Guard, Say
 from graphtalk.seq2seq.memory import Memory
 from graphtalk.seq2seq.rendering import Piece, Quote, as_utterance, render
 from graphtalk.seq2seq.state import Scene
@@ -24,7 +27,7 @@ _OUTCOMES = {
 class PendingTurn:
     """Ends with a `reply` and a new `memory`. On the way it may wait for its `action` to be settled."""
 
-    def __init__(self, scene: Scene, before: Memory, fallback: str, *, explain: bool) -> None:
+    def __init__(self, scene: Scene, before: Memory, guard: Guard, fallback: str, *, explain: bool) -> None:
         self.scene = scene
         self.memory = before
         self.action: Action | None = None
@@ -33,6 +36,9 @@ class PendingTurn:
         self.pieces: list[Piece] = []
         self.explanation: dict[str, Any] | None = {} if explain else None
         self._fallback = fallback
+        self._guard = guard
+        if decided := guard.before_model():
+            self._follow(decided)
 
     @property
     def is_waiting(self) -> bool:
@@ -48,13 +54,20 @@ class PendingTurn:
 
     def take(self, progress: Progress | None) -> None:
         """Carry out a pass. None is a pass that the model could not, or would not, write."""
-        scene = self.scene
-        if progress is None or len(scene.passes) >= _MOST_PASSES:
+        scene, guard = self.scene, self._guard
+        has_no_request = not scene.passes and not (progress and progress.table)
+        if has_no_request and (decided := guard.without_request(is_understood=progress is not None)):
+            self._follow(decided)
+        elif progress is None or len(scene.passes) >= _MOST_PASSES:
             self._give_up()
         elif progress.table:
-            scene.run(Request(progress.table.name, progress.edits))
+            self._run(Request(progress.table.name, progress.edits))
         elif progress.ending == "book":
-            self.action = due(scene)
+            action = due(scene)
+            if action and (said := guard.before_booking(action)):
+                self._say(said)
+            else:
+                self.action = action
         else:
             if self.pieces and self.pieces[-1] not in FULL_STOPS:
                 self.pieces.append(".")
@@ -62,6 +75,27 @@ class PendingTurn:
             scene.spoke(progress.row, progress.told)
             if progress.ending == "end":
                 self._finish(self.pieces, fallback=False)
+
+    def _follow(self, decided: Say | Request | Action) -> None:
+        """Do what a rule has decided in the model's place."""
+        self.confidence = 1.0
+        match decided:
+            case Say():
+                self._say(decided)
+            case Request():
+                self._run(decided)
+            case Action():
+                self.action = decided
+
+    def _run(self, request: Request) -> None:
+        if said := self._guard.run(request):
+            self._say(said)
+
+    def _say(self, said: Say) -> None:
+        self._finish([*self.pieces, *said.pieces], fallback=False)
+        assert self.reply is not None
+        suggestions = ["Yes", "No"] if said.proposal else []
+        self.reply = structs.replace(self.reply, proposal=said.proposal, handoff=said.handoff, suggestions=suggestions)
 
     def _give_up(self) -> None:
         scene = self.scene

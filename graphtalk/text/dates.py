@@ -40,7 +40,8 @@ _LEAD = re.compile(r"^(?:(?:on|at|for|from|starting|beginning|arriving|until|to|
 _TIME_OF_DAY = re.compile(rf"^(?:{_CLOCK}|(?:the )?{_PART} of) | (?:(?:in the |at |for )?{_PART}|{_CLOCK})(?= |$)")
 _TODAY = re.compile(
     rf"(?:later |earlier )?(?:today|tonight|this {_PART})|(?:right )?now"
-    r"|in (?:about )?(?:half an|an?|\d\d?|a few|a couple of) (?:hours|minutes)(?: and a half)?|\w+ (?:hours|minutes) from now"
+    r"|in (?:about )?(?:half an|an?|\d\d?|a few|a couple of) (?:hours|minutes)(?: and a half)?"
+    r"|\w+ (?:hours|minutes) from now"
 )
 _NAMED = {"tomorrow": 1, "yesterday": -1, "last night": -1}
 _IN = re.compile(rf"(?:in|after) {_LENGTHS}(?: time| from now| from today)?")

@@ -63,7 +63,7 @@ _LEXICONS: dict[Kind, _Lexicon] = {
         word_set("noon midday midnight"),
         "half quarter in a an",
         f"am pm oclock ish h hours minutes hundred half now time {_PARTS} {' '.join(ZONES)}",
-        "past to after before the at and of from oh couple about - :",
+        "past to after before the at and of from oh couple about or - :",
     ),
     "people": _lexicon(
         PEOPLE | SPEAKER, "my our a an just only both half with", "us dozen more law top", " ".join(ADJECTIVES)
@@ -76,12 +76,17 @@ _FOLLOWERS = (
     FUNCTION_WORDS | _DAY_WORDS | word_set("instead works next until sharp then pls plz thx i'm we're")
 ) - word_set("of more other")
 _AMBIGUOUS_DAYS = word_set("sat sun wed mon weds")
-_BEFORE_A_DAY = re.compile(r"(?:^|\b(?:on|for|from|until|to|by|about|it|or|[ap]m|people)|[\d,-])$")
+_BEFORE_NO_DAY = re.compile(r"\b(?:be|being|been|get|got|getting|just|newly|we|i|are|were|was|have|the|some|no)$")
+_AFTER_A_DAY = word_set("lunch lunchtime dinner breakfast train trains leaving arriving departing")
+_MOST_LISTED = 5  # "the 2nd" alone may be a row of a list
 _CLEAR_TIME = re.compile(
     r"\d:\d\d|\d (?:[ap]m|oclock|h \d\d)|noon|midday|midnight|(?:half|quarter|past) (?:\w+ )?\d|\d in the|\d at night"
     r"|^in .*(?:hours|minutes)|(?:hours|minutes) (?:from now|before|after|past|to)"
 )
-_BEFORE_A_TIME = re.compile(r"(?<!priced )(?<!rated )(?<!look )\bat(?: about| around)?$")
+_BEFORE_A_TIME = re.compile(
+    r"(?<!priced )(?<!rated )(?<!look )\bat(?: about| around)?$|(?<!good )(?:morning|afternoon|evening)$"
+)
+_AFTER_ITS_DAY = re.compile(r"(?:day|tomorrow|night|morning|afternoon|evening)(?: ,)?$")
 _BEFORE_A_PARTY = re.compile(r"\b(?:(?:party|group|family|table) of|(?:table|room|tickets|seats) for|we are|we're)$")
 _LEAVING = re.compile(r"\b(?:until|check(?:ing)? ?out(?: is)?)(?: on)?$")
 _UP_TO = re.compile(r"(?:, )?(?:to|-|through|(?:and )?(?:leav|depart)(?:e|ing)?(?: on)?)")
@@ -123,7 +128,7 @@ def _runs(texts: list[str], lexicon: _Lexicon, test: Callable[[_Candidate], bool
                     yield start, end
 
 
-def _stands_alone(after: str) -> bool:
+def stands_alone(after: str) -> bool:
     """Whether a number before this word counts nothing, unlike those of "2nd floor" and "2 high chairs"."""
     return after in _FOLLOWERS or after in ("", ".", ",", "?", "!", ";", ")", "-")
 
@@ -137,7 +142,8 @@ def _is_time(candidate: _Candidate) -> bool:
     if not _CLEAR_TIME.search(phrase):
         beside_part = after == "tonight" and not before.endswith(("for", "of", "are"))
         introduced = _BEFORE_A_TIME.search(before) or (phrase.endswith(" ish") and not before.endswith("for"))
-        if not (phrase[0].isdecimal() and (introduced or beside_part) and _stands_alone(after)):
+        introduced = introduced or (re.fullmatch(r"\d\d?\.[0-5][05]", phrase) and _AFTER_ITS_DAY.search(before))
+        if not (phrase[0].isdecimal() and (introduced or beside_part) and stands_alone(after)):
             return False
         return (reading := time_of(phrase)) is not None and reading.doubt != "impossible"
     if re.match(r"\d+ \d", phrase) and (before.endswith(("for", "of")) or before.rpartition(" ")[2] in MONTH_NUMBERS):
@@ -146,13 +152,15 @@ def _is_time(candidate: _Candidate) -> bool:
         return False
     if re.search(rf"(?<!the)(?<!at) (?:{_PARTS.replace(' ', '|')})$|^\d+ at (?!night)", phrase):
         return False
-    return time_of(phrase) is not None
+    if re.search(r"(?:[ap]m|:\d\d|noon|oclock) (?:to|or|-) ", phrase):
+        return False  # "from 7pm to 8pm" is two times
+    return time_of(f"between {phrase}" if before.endswith("between") and " and " in phrase else phrase) is not None
 
 
 def _is_party(candidate: _Candidate) -> bool:
     before, phrase, after = candidate
     words = phrase.split()
-    if words[-1][0].isdecimal() and not (_stands_alone(after) and words[-2:-1] in (["plus"], ["and"])):
+    if words[-1][0].isdecimal() and not (stands_alone(after) and words[-2:-1] in (["plus"], ["and"])):
         return False
     if re.search(r"\b(?:my|our|his|her|their|add|another)$", before) or re.search(r"\d (?:more|of the)\b", phrase[:9]):
         return False  # part of a party, or an addition to one
@@ -174,13 +182,13 @@ def _is_party(candidate: _Candidate) -> bool:
     else:
         counted = words[0][0].isdecimal() or words[0] in ("both", "half") or phrase.startswith("a dozen")
         clear = counted and bool(PEOPLE.intersection(words) - RELATIONS or words[-1] in ("us", "top"))
-        clear = clear or (before.endswith("for") and (counted or phrase == "a couple") and _stands_alone(after))
+        clear = clear or (before.endswith("for") and (counted or phrase == "a couple") and stands_alone(after))
     return clear and party_of(phrase) is not None
 
 
 def _is_stay(candidate: _Candidate) -> bool:
     before, phrase, after = candidate
-    introduced = re.search(r"\b(?:for|stay|staying)(?: about| just)?$", before)
+    introduced = re.search(r"\b(?:for|stay|staying)(?: about| just)?$", before) or not (before or after.isalpha())
     counted = re.search(r"(?:\d|couple of|single) nights?$", phrase)
     return bool((introduced or counted) and phrase[-1].isalpha() and after != "out" and nights_of(phrase))
 
@@ -190,7 +198,7 @@ def _is_date(candidate: _Candidate, today: date, at_table: bool) -> bool:
     words = phrase.split()
     if phrase.startswith(("in the", "the in", "the a ")) or (words[0] == "the" and words[1:2] in (["this"], ["next"])):
         return False
-    if re.search(r"\d:\d|^\d\d?\.\d\d ", phrase):
+    if re.search(r"\d:\d|^\d\d?\.\d\d |^today , on ", phrase):
         return False
     if words[-1][0].isdecimal() and (after in PEOPLE or after in ("am", "pm", "oclock", "nights", "night", "ish")):
         return False
@@ -210,18 +218,23 @@ def _names_a_day(before: str, words: list[str], after: str) -> bool:
     if not core:
         return False
     if len(core) == 1 and core[0] in _AMBIGUOUS_DAYS:
-        follows = _stands_alone(after) or after[0].isdecimal()
-        return words == core and follows and after not in ("by", "in", "near") and bool(_BEFORE_A_DAY.search(before))
+        follows = stands_alone(after) or after[0].isdecimal() or after in _AFTER_A_DAY
+        is_placed = after in ("by", "in", "near", "with") and not before.endswith(("on", "for"))
+        return words == core and follows and not is_placed and not _BEFORE_NO_DAY.search(before)
     if len(core) == 1 and re.fullmatch(r"\d+(?:st|nd|rd|th)", core[0]):
         introduced = re.search(r"(?:^|\b(?:on|for|from|until|to|about|out|[ap]m))$", before) and words[0] == "the"
-        return bool(introduced or before.endswith(" on")) and _stands_alone(after) and (bool(before) or core[0] > "3")
+        return (
+            bool(introduced or before.endswith(" on"))
+            and stands_alone(after)
+            and (bool(before) or int(core[0][:-2]) > _MOST_LISTED)
+        )
     if all(word[0].isdecimal() or word in ("-", "/") for word in core):
         written = re.fullmatch(r"\d+([-/.])\d+\1\d+", core[0]) or (
             re.fullmatch(r"\d+/\d+", core[0])
             and core[0] != "24/7"
             and re.search(r"(?:^|on|for|from|until|to)$", before)
         )
-        return len(words) == 1 and bool(written) and (_stands_alone(after) or after[0].isdecimal())
+        return len(words) == 1 and bool(written) and (stands_alone(after) or after[0].isdecimal())
     if core[0].isdecimal() and len(core) > 1 and core[1] in WEEKDAY_NUMBERS:
         return False  # "for 4 Friday"
     if core[0].isdecimal() and len(core) > 1 and words[1] in ("on", ",", "this", "next", "in", "today", "tomorrow"):
@@ -231,7 +244,7 @@ def _names_a_day(before: str, words: list[str], after: str) -> bool:
     if core[-1] == "may" and after in ("i", "we", "be", "have", "not"):
         return False
     if HOLIDAY_WORDS.issuperset(core) and not _DAY_WORDS.intersection(core) and core[-1] != "eve":
-        return bool(re.search(r"(?:^|\b(?:on|for))$", before)) and _stands_alone(after)
+        return bool(re.search(r"(?:^|\b(?:on|for))$", before)) and stands_alone(after)
     return core != ["now"] and not (len(core) == 1 and core[0] in MONTHS)
 
 
@@ -246,7 +259,7 @@ def _bare_numbers(texts: list[str], kinds: list[Kind | None]) -> Iterator[tuple[
         scheduled = before.rpartition(" ")[2] == "for" and ("time" in kinds or "date" in kinds)
         if after[0] in ("after", "before"):
             continue
-        if (scheduled or _BEFORE_A_PARTY.search(before)) and (_stands_alone(after[0]) or any(kinds[place + 1 :][:1])):
+        if (scheduled or _BEFORE_A_PARTY.search(before)) and (stands_alone(after[0]) or any(kinds[place + 1 :][:1])):
             yield place, place + 1, "people"
             return
 
@@ -264,7 +277,7 @@ def _with_stays(spans: list[tuple[int, int, Kind]], words: list[Word], text: str
             if _DAY_WORDS.isdisjoint(texts[start:end]) and following[2] == "date" and following[0] == end + 1:
                 ranges.append((start, following[1]))
             for first, last in ranges:
-                closed = _stands_alone(texts[last] if last < len(texts) else "")
+                closed = stands_alone(texts[last] if last < len(texts) else "")
                 if closed and read_stay(text[words[first].start : words[last - 1].end], today):
                     start, end = first, last
                     break

@@ -25,18 +25,6 @@ _COUNTING = (
     *("thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen", "twenty"),
 )
 NUMBERS = {word: value for value, word in enumerate(_COUNTING)}
-NUMBER_PHRASES = {
-    ("just", "me"): 1,
-    ("only", "me"): 1,
-    ("just", "for", "me"): 1,
-    ("myself",): 1,
-    ("a", "single"): 1,
-    ("both", "of", "us"): 2,
-    ("a", "couple"): 2,
-    ("a", "week"): 7,
-    ("one", "week"): 7,
-    ("two", "weeks"): 14,
-}
 COMPANIONS = word_set(
     "wife husband partner friend girlfriend boyfriend spouse colleague mother father mom mum dad son daughter "
     "sister brother"

@@ -14,9 +14,9 @@ _KINDS = (
     "gentleman gent man woman youngster"
 )
 _RELATIONS = (
-    "hubby missus sis bro fiance fiancee date mate pal buddy coworker worker associate client boss cousin aunt uncle niece nephew sibling "
-    "parent grandparent grandmother grandfather grandma grandpa gran granny nan grandad grandson granddaughter "
-    "grandchild grandkid relative neighbour neighbor roommate flatmate companion other"
+    "hubby missus sis bro fiance fiancee date mate pal buddy coworker worker associate client boss cousin aunt uncle "
+    "niece nephew sibling parent grandparent grandmother grandfather grandma grandpa gran granny nan grandad grandson "
+    "granddaughter grandchild grandkid relative neighbour neighbor roommate flatmate companion other"
 )
 _IRREGULAR = {"man": "men", "woman": "women", "gentleman": "gentlemen", "wife": "wives", "grandchild": "grandchildren"}
 

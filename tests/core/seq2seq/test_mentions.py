@@ -2,10 +2,14 @@ from datetime import date
 
 import pytest
 
-from graphtalk.seq2seq.values import scan
-from graphtalk.text.tokens import words
+from graphtalk.seq2seq.mentions import find_mentions
+from graphtalk.text.tokens import tokenize, words
 
 TUESDAY = date(2027, 1, 5)
+
+
+def mentions(text):
+    return find_mentions(text, tokenize(text), words(text), TUESDAY)
 
 
 @pytest.mark.parametrize(
@@ -24,11 +28,10 @@ TUESDAY = date(2027, 1, 5)
     ],
 )
 def test_a_day_or_time_is_read_whole(text, link_type, value):
-    length, links = scan(words(text), 0, TUESDAY)
-    assert (length, links[link_type]) == (len(words(text)), value)
+    [(start, mention)] = mentions(text).items()
+    assert (start + mention.length, mention.links[link_type]) == (len(words(text)), value)
 
 
 @pytest.mark.parametrize("text", ["2nd floor", "1st one", "40th", "3rd of those", "evening 2 rooms"])
 def test_a_number_that_counts_something_is_no_day_or_time(text):
-    _, links = scan(words(text), 0, TUESDAY) or (0, {})
-    assert not links.keys() & {"date", "time"}
+    assert not any(mention.links.keys() & {"date", "time"} for mention in mentions(text).values())
