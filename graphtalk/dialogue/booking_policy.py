@@ -18,9 +18,10 @@ from msgspec.structs import replace
 
 from graphtalk.dialogue.booking import Bookings, Draft, Heard, Stage
 from graphtalk.dialogue.booking_acts import AskChange, BookingAct, Note, ReadBack, Remark, Run, Stands
+from graphtalk.dialogue.booking_choices import pick
 from graphtalk.dialogue.booking_outcomes import settle
 from graphtalk.dialogue.booking_prompts import prompt, take_next
-from graphtalk.dialogue.booking_steps import BookingCommand, Step, pick, remember, step
+from graphtalk.dialogue.booking_steps import BookingCommand, Step, remember, step
 from graphtalk.dialogue.commands import (
     Aggregate,
     Agree,
