@@ -12,7 +12,7 @@ from graphtalk import Assistant
 from graphtalk.kb import KnowledgeBase, load_kb
 from graphtalk.runtime.bundle import Bundle
 from graphtalk.runtime.sessions import Device, Graph
-from graphtalk.seq2seq.cache import Habits
+from graphtalk.seq2seq.cache import DecodingCache
 from graphtalk.seq2seq.memory import Memory
 from graphtalk.seq2seq.responder import FALLBACK, Responder
 from tests.core import world
@@ -128,15 +128,15 @@ def test_an_answer_does_not_depend_on_its_batch(assistant, device):
     assert [draft.reply for draft in drafts] == [talk(assistant, text)[0] for text in texts]
 
 
-def test_habits_save_decoder_calls_and_change_no_answer(monkeypatch):
+def test_the_cache_saves_decoder_calls_and_changes_no_answer(monkeypatch):
     messages = ["a cheap restaurant", "thai", "the phone number?", "a hotel with parking", "its address", "thanks, bye"]
     practised, fresh, calls, run = town(), town(), [], Graph.run
-    fresh.responder.writer.habits = Habits()
+    fresh.responder.writer.cache = DecodingCache()
     monkeypatch.setattr(Graph, "run", lambda graph, *given, **named: calls.append(graph) or run(graph, *given, **named))
     replies = talk(practised, *messages)
-    with_habits = len(calls)
+    with_cache = len(calls)
     assert replies == talk(fresh, *messages)
-    assert with_habits < 0.6 * (len(calls) - with_habits)
+    assert with_cache < 0.6 * (len(calls) - with_cache)
 
 
 def test_an_explanation_has_a_weight_for_each_word_and_node(assistant):

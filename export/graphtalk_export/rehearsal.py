@@ -1,4 +1,4 @@
-"""Plays conversations at a new bundle and keeps its habits, so that a server is at full speed from its first turn."""
+"""Plays conversations at a new bundle and keeps its decoding cache, so that a server starts at full speed."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -14,7 +14,7 @@ from graphtalk.kb import KnowledgeBase
 from graphtalk.runtime.bundle import Bundle, write_bundle
 from graphtalk.runtime.sessions import Device
 from graphtalk.seq2seq import cache
-from graphtalk.seq2seq.cache import Floats, Habits, Stored, Symbols
+from graphtalk.seq2seq.cache import DecodingCache, Floats, Stored, Symbols
 from graphtalk.seq2seq.catalog import Catalog
 from graphtalk.seq2seq.memory import Memory
 from graphtalk.seq2seq.responder import Responder
@@ -27,7 +27,7 @@ _SIDE_BY_SIDE = 32
 _NOW = datetime(2027, 1, 4, tzinfo=UTC)
 
 
-class _Tally(Habits):
+class _Tally(DecodingCache):
     def __init__(self) -> None:
         super().__init__()
         self.inputs: dict[str, Symbols] = {}
@@ -62,9 +62,9 @@ def _discriminants(groups: Sequence[Floats]) -> tuple[Floats, Floats]:
 
 
 def rehearse(bundle: Bundle, kb: KnowledgeBase, conversations: Sequence[Sequence[str]], run_dir: Path) -> None:
-    """Add habits to the bundle, and to its run for later exports. `conversations` are the users' sides."""
+    """Add a decoding cache to the bundle, and to its run for later exports. `conversations` are the users' sides."""
     responder = Responder(bundle, Device("cpu"))
-    responder.writer.habits = tally = _Tally()
+    responder.writer.cache = tally = _Tally()
     catalog = Catalog(responder.schema, kb)
     scripts = [
         [text[:MAX_CHARACTERS] for text in texts if words(text)] for texts in conversations[:_MOST_CONVERSATIONS]

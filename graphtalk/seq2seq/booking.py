@@ -4,56 +4,56 @@ from datetime import date
 
 from graphtalk.dialogue.reply import Action
 from graphtalk.seq2seq.schema import TableSchema
-from graphtalk.seq2seq.state import Scene
+from graphtalk.seq2seq.state import TurnState
 from graphtalk.seq2seq.values import canonical
 from graphtalk.text.english import WEEKDAYS
 
 
-def requested(scene: Scene) -> Action | None:
+def requested(state: TurnState) -> Action | None:
     """The booking that the user has just asked for in full, whether or not it has been made already."""
-    table, topic, index = scene.table, scene.topic, scene.index
-    if not (table and table.details and scene.events & {"reserve", "detail"}) or scene.missing_details():
+    table, topic, index = state.table, state.topic, state.index
+    if not (table and table.details and state.events & {"reserve", "detail"}) or state.missing_details():
         return None
     details: dict[str, str | int] = {
         column.name: int(value) if column.kind == "number" and value.isdecimal() else value
         for column in table.details
         if (value := topic.details.get(column.name))
     }
-    if topic.day and _needs_date(scene, table, date.fromisoformat(topic.day)):
+    if topic.day and _needs_date(state, table, date.fromisoformat(topic.day)):
         details["date"] = topic.day
     if not index:
         return Action(table=table.name, row=None, item=None, details=details)
-    row = scene.row()
+    row = state.row()
     # A row that the user has not heard of is booked only on their express word.
-    ordered = "reserve" in scene.events and topic.conditions and not scene.missing_wants() and not scene.time_is_open()
-    if not row or "another" in scene.events or not (topic.focus or ordered or "named" in scene.events):
+    ordered = "reserve" in state.events and topic.conditions and not state.missing_wants() and not state.time_is_open()
+    if not row or "another" in state.events or not (topic.focus or ordered or "named" in state.events):
         return None
     return Action(table=table.name, row=row.position, item=index.originals[row.position], details=details)
 
 
-def _needs_date(scene: Scene, table: TableSchema, day: date) -> bool:
+def _needs_date(state: TurnState, table: TableSchema, day: date) -> bool:
     """Whether a booking that takes no date would be for another day: a taxi today, or a train within the week."""
     if any(column.kind == "date" or column.name == "date" for column in table.details):
         return False
     weekdays = [column for column in table.columns if column.kind == "weekday"]
     if not weekdays:
-        return day > scene.today and any(column.kind == "time" for column in table.details)
-    row = scene.row()
+        return day > state.today and any(column.kind == "time" for column in table.details)
+    row = state.row()
     runs_on = canonical(weekdays[0], row.cells.get(weekdays[0].name, "")) if row else None
-    return (day - scene.today).days >= 7 and runs_on == WEEKDAYS[day.weekday()]
+    return (day - state.today).days >= 7 and runs_on == WEEKDAYS[day.weekday()]
 
 
-def is_repeat(scene: Scene, action: Action) -> bool:
+def is_repeat(state: TurnState, action: Action) -> bool:
     """Whether `action` has been done, or may have been, so that doing it again would book twice."""
-    last = scene.topic.booking
+    last = state.topic.booking
     if not last or last.status in ("refused", "failed") or last.details != action.details:
         return False
-    return is_in_hand(scene)
+    return is_in_hand(state)
 
 
-def is_in_hand(scene: Scene) -> bool:
+def is_in_hand(state: TurnState) -> bool:
     """Whether the last booking is of the row that is being talked about."""
-    last, row, index = scene.topic.booking, scene.row(), scene.index
+    last, row, index = state.topic.booking, state.row(), state.index
     if not (last and last.item and index):
         return last is not None
     header = index.headers[index.schema.key or ""]
@@ -62,10 +62,10 @@ def is_in_hand(scene: Scene) -> bool:
     return last.row == row.position or index.locate(index.cells(last.item)) == row.position
 
 
-def due(scene: Scene) -> Action | None:
+def due(state: TurnState) -> Action | None:
     """The booking to make now. A mere change of details does not add a second booking to one that stands."""
-    action, last = None if scene.actions else requested(scene), scene.topic.booking
-    if not action or is_repeat(scene, action):
+    action, last = None if state.actions else requested(state), state.topic.booking
+    if not action or is_repeat(state, action):
         return None
-    stands = last and last.status in ("confirmed", "unknown") and is_in_hand(scene)
-    return None if stands and "reserve" not in scene.events else action
+    stands = last and last.status in ("confirmed", "unknown") and is_in_hand(state)
+    return None if stands and "reserve" not in state.events else action

@@ -10,7 +10,7 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from graphtalk.runtime.bundle import Bundle
-from graphtalk.seq2seq.features import View
+from graphtalk.seq2seq.features import Features
 
 FILE = "habits.json"
 FORMAT = 1
@@ -41,15 +41,15 @@ class _Version(Struct):
     format: int
 
 
-class Habits:
+class DecodingCache:
     def __init__(self, stored: Stored | None = None) -> None:
         self._stored = stored or Stored()
         self._inputs: dict[str, Symbols] = {}
         self._forget()
 
     @classmethod
-    def of(cls, bundle: Bundle) -> "Habits":
-        """A bundle with no habits, or with those of a later format, is only slower to begin with."""
+    def of(cls, bundle: Bundle) -> "DecodingCache":
+        """A bundle with no cache, or with one of a later format, is only slower to begin with."""
         is_known = FILE in bundle.manifest.files and bundle.read_json(FILE, _Version).format == FORMAT
         return cls(bundle.read_json(FILE, Stored) if is_known else None)
 
@@ -112,7 +112,7 @@ class Habits:
             self._add(written)
 
 
-def fingerprint(view: View) -> str:
+def fingerprint(features: Features) -> str:
     """Of the whole input of a pass that reads no words and no values. Such inputs recur, and so do their outputs."""
-    lines = [*view.status, *["\t".join((str(node.head), *node.features)) for node in view.nodes]]
+    lines = [*features.status, *["\t".join((str(node.head), *node.features)) for node in features.nodes]]
     return blake2b("\n".join(lines).encode(), digest_size=8).hexdigest()

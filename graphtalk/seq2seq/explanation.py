@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from graphtalk.seq2seq.cache import Floats
-from graphtalk.seq2seq.features import Node, View
+from graphtalk.seq2seq.features import Features, Node
 from graphtalk.seq2seq.search import Path
 from graphtalk.seq2seq.state import VALUE
 from graphtalk.seq2seq.symbols import Symbol
@@ -12,34 +12,39 @@ from graphtalk.text.parsing import Parse
 
 
 def explain(
-    into: dict[str, Any], view: View, parse: Parse, path: Path | None, symbols: Sequence[Symbol], first_node: int
+    into: dict[str, Any],
+    features: Features,
+    parse: Parse,
+    path: Path | None,
+    symbols: Sequence[Symbol],
+    first_node: int,
 ) -> None:
     """Add a pass to `into`. The graph is the union of the passes'; one that read no words gives them no weight."""
-    if view.has_words:
-        into["parse"] = {"words": view.scene.typed, "heads": parse.heads, "labels": parse.labels}
+    if features.has_words:
+        into["parse"] = {"words": features.state.typed, "heads": parse.heads, "labels": parse.labels}
         into["history"] = [
             next(iter(said.links[at].values())) if word == VALUE and at in said.links else word
-            for said in view.utterances[1:]
+            for said in features.utterances[1:]
             for at, word in enumerate(said.words)
         ]
     graph = into.setdefault("graph", {"nodes": [], "edges": []})
-    ids = [_id(node) for node in view.nodes]
+    ids = [_id(node) for node in features.nodes]
     known = {node["id"] for node in graph["nodes"]}
-    for name, node in zip(ids[1:], view.nodes[1:], strict=True):
+    for name, node in zip(ids[1:], features.nodes[1:], strict=True):
         if name not in known:
             label, column = node.value or node.table, node.column or None
             graph["nodes"].append({"id": name, "label": label, "table": node.table, "column": column})
             if node.head:
                 graph["edges"].append({"source": ids[node.head], "target": name, "label": _relation(node)})
-    words, earlier = len(view.scene.typed), len(into["history"])
+    words, earlier = len(features.state.typed), len(into["history"])
     attention = into.setdefault("attention", [])
     for symbol, step in zip(path.symbols, path.steps, strict=True) if path else ():
         assert step.attention is not None
         attention.append(
             {
                 "token": symbols[symbol].token(),
-                "query": _rounded(step.attention[0, :words]) if view.has_words else [0.0] * words,
-                "history": _rounded(step.attention[1, words:][:earlier]) if view.has_words else [0.0] * earlier,
+                "query": _rounded(step.attention[0, :words]) if features.has_words else [0.0] * words,
+                "history": _rounded(step.attention[1, words:][:earlier]) if features.has_words else [0.0] * earlier,
                 "kb": dict(zip(ids[1:], _rounded(step.attention[2, first_node + 1 :]), strict=False)),
             }
         )

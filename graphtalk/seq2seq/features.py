@@ -1,4 +1,4 @@
-"""What the model sees of a scene in one pass: the utterances, the KB graph, and a bag of status features."""
+"""What the model sees of a state in one pass: the utterances, the KB graph, and a bag of status features."""
 
 from collections.abc import Iterator
 
@@ -7,7 +7,7 @@ from msgspec import Struct
 from graphtalk.seq2seq.booking import due, is_in_hand, is_repeat, requested
 from graphtalk.seq2seq.memory import Held, Topic, Utterance
 from graphtalk.seq2seq.schema import Column, TableSchema
-from graphtalk.seq2seq.state import REFERENCE, Scene
+from graphtalk.seq2seq.state import REFERENCE, TurnState
 from graphtalk.seq2seq.values import Links, canonical
 
 _SILENCE = Utterance(True, ["…"], {}, [0])
@@ -25,20 +25,20 @@ class Node(Struct, frozen=True):
     row: Held | None = None
 
 
-class View:
-    def __init__(self, scene: Scene) -> None:
-        self.scene = scene
-        self.has_words = scene.settings.rereads or not scene.passes or scene.passes[-1].kind == "more"
-        *history, query = scene.memory.utterances if self.has_words else [_SILENCE]
-        history = history[-scene.settings.window :]
+class Features:
+    def __init__(self, state: TurnState) -> None:
+        self.state = state
+        self.has_words = state.settings.rereads or not state.passes or state.passes[-1].kind == "more"
+        *history, query = state.memory.utterances if self.has_words else [_SILENCE]
+        history = history[-state.settings.window :]
         self.utterances: list[Utterance] = [query, *history]
         """The query, then the history from its oldest utterance on."""
         self.ages = [1, *range(len(history) + 1, 1, -1)]
         self.nodes = [Node(0, ("root", "", "", ""))]
-        for table in scene.catalog.schema.tables:
-            if table.name in scene.memory.topics and (self.has_words or table.name == scene.memory.active):
-                self._add_topic(table, scene.memory.topics[table.name])
-        self.status = [*(_background(scene) if self.has_words else ()), *_status(scene)]
+        for table in state.catalog.schema.tables:
+            if table.name in state.memory.topics and (self.has_words or table.name == state.memory.active):
+                self._add_topic(table, state.memory.topics[table.name])
+        self.status = [*(_background(state) if self.has_words else ()), *_status(state)]
 
     def mentions(self) -> Iterator[tuple[int, bool, Links]]:
         """Each mention's position among all the words, whether the user made it, and its links."""
@@ -50,7 +50,7 @@ class View:
 
     def marks(self) -> Iterator[tuple[int, int]]:
         """For mentions, as bits: whether the value is the latest heard, is wanted, and is in the row last named."""
-        bits: dict[tuple[str, str], int] = dict.fromkeys(self.scene.memory.heard.items(), 1)
+        bits: dict[tuple[str, str], int] = dict.fromkeys(self.state.memory.heard.items(), 1)
         for node in self.nodes:
             if node.value and (not node.row or node.features[1] == "row:focus"):
                 pair = node.link_type, node.value
@@ -59,8 +59,8 @@ class View:
             yield position, max(bits.get(pair, 0) for pair in links.items())
 
     def _add_topic(self, table: TableSchema, topic: Topic) -> None:
-        scene, name = self.scene, table.name
-        is_active = name == scene.memory.active
+        state, name = self.state, table.name
+        is_active = name == state.memory.active
         activity = "active" if is_active else "inactive"
         top = len(self.nodes)
         self.nodes.append(Node(0, (f"table:{name}", "", "", activity), name))
@@ -70,9 +70,9 @@ class View:
                 self.nodes.append(Node(top, features, name, slot, table.link_type(column), value))
         rows = [("row:focus", topic.focus)] if topic.focus else []
         if is_active:
-            upcoming = scene.upcoming(scene.settings.ahead - len(rows))
+            upcoming = state.upcoming(state.settings.ahead - len(rows))
             rows += [(f"row:next{rank}", held) for rank, held in enumerate(upcoming)]
-            rows += [(f"row:earlier{rank}", held) for rank, held in enumerate(topic.earlier[: scene.settings.behind])]
+            rows += [(f"row:earlier{rank}", held) for rank, held in enumerate(topic.earlier[: state.settings.behind])]
         for standing, held in rows:
             head = len(self.nodes)
             for column in table.columns:
@@ -89,18 +89,18 @@ class View:
     def _note(self, column: Column, link_type: str, value: str, topic: Topic) -> str:
         if column.name in topic.asks:
             return "cell:asked"
-        if link_type in self.scene.memory.heard:
-            return "cell:heard" if self.scene.memory.heard[link_type] == value else "cell:clashes"
+        if link_type in self.state.memory.heard:
+            return "cell:heard" if self.state.memory.heard[link_type] == value else "cell:clashes"
         return "cell:wanted" if column.name in topic.wants else ""
 
     def _fit(self, held: Held, is_active: bool) -> str:
-        return "row:clashes" if is_active and self.scene.settings.restates and not fits(self.scene, held) else ""
+        return "row:clashes" if is_active and self.state.settings.restates and not fits(self.state, held) else ""
 
 
-def fits(scene: Scene, row: Held) -> bool:
+def fits(state: TurnState, row: Held) -> bool:
     """Whether `row` meets the last lookup and all that the user has said since."""
-    index = scene.index
-    return bool(index and row.position in index.find(scene.topic.conditions + scene.unheeded()))
+    index = state.index
+    return bool(index and row.position in index.find(state.topic.conditions + state.unheeded()))
 
 
 def cell(table: TableSchema, row: Held, name: str) -> str | None:
@@ -109,40 +109,40 @@ def cell(table: TableSchema, row: Held, name: str) -> str | None:
     return canonical(column, value) if column and value and column.kind == "flag" else value
 
 
-def _background(scene: Scene) -> Iterator[str]:
-    yield from (f"done:{done.name}" for done in scene.passes if done.name)
-    yield from (f"topic:{name}" for name in scene.memory.topics)
-    yield from (f"heard:{link_type}" for link_type in scene.memory.heard)
+def _background(state: TurnState) -> Iterator[str]:
+    yield from (f"done:{done.name}" for done in state.passes if done.name)
+    yield from (f"topic:{name}" for name in state.memory.topics)
+    yield from (f"heard:{link_type}" for link_type in state.memory.heard)
 
 
-def _status(scene: Scene) -> Iterator[str]:
-    table, topic = scene.table, scene.topic
-    yield f"after:{scene.passes[-1].kind if scene.passes else 'user'}"
+def _status(state: TurnState) -> Iterator[str]:
+    table, topic = state.table, state.topic
+    yield f"after:{state.passes[-1].kind if state.passes else 'user'}"
     if not table:
         return
     yield f"active:{table.name}"
-    yield from (f"event:{event}" for event in sorted(scene.events))
+    yield from (f"event:{event}" for event in sorted(state.events))
     yield f"matches:{topic.matches if topic.matches is None else min(topic.matches, 2)}"
     yield from (f"want:{name}:{op}" for name, op, _ in topic.conditions)
     yield from (f"any:{name}" for name, ops in topic.wants.items() if "any" in ops)
     yield from (f"ask:{name}" for name in sorted(topic.asks))
     yield from (f"given:{name}" for name in sorted(topic.details))
-    yield from (f"missing:{column.name}" for column in scene.missing_wants() + scene.missing_details())
-    yield from (f"unheeded:{name}" for name, _, _ in scene.unheeded())
+    yield from (f"missing:{column.name}" for column in state.missing_wants() + state.missing_details())
+    yield from (f"unheeded:{name}" for name, _, _ in state.unheeded())
     yield "focus" if topic.focus else "unfocused"
     yield "wants" if topic.wants else "wantless"
-    if scene.time_is_open():
+    if state.time_is_open():
         yield "time-open"
-    if row := scene.row():
+    if row := state.row():
         for column in table.columns:
             value = cell(table, row, column.name)
             if value is None and column.name != table.rank_by:
                 yield f"blank:{column.name}"
             elif column.kind == "flag":
                 yield f"flag:{column.name}:{value}"
-    if scene.passes and not scene.actions and (action := requested(scene)):
-        yield "repeat" if is_repeat(scene, action) else "bookable" if due(scene) else "amended"
-    if topic.booking and is_in_hand(scene):
+    if state.passes and not state.actions and (action := requested(state)):
+        yield "repeat" if is_repeat(state, action) else "bookable" if due(state) else "amended"
+    if topic.booking and is_in_hand(state):
         yield f"booking:{topic.booking.status}"
         yield from (f"fact:{name}" for name in topic.booking.facts)
         if topic.booking.reference:

@@ -4,7 +4,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from graphtalk.seq2seq.booking import due, is_in_hand
-from graphtalk.seq2seq.features import View, cell, fits
+from graphtalk.seq2seq.features import Features, cell, fits
 from graphtalk.seq2seq.filling import fill
 from graphtalk.seq2seq.memory import Held
 from graphtalk.seq2seq.pointing import NODES, Option, Pointer
@@ -48,10 +48,10 @@ class Progress(Struct, frozen=True):
 class Grammar:
     """With `grounded` off, only the form of a pass is enforced: the setting in which corpora are scored."""
 
-    def __init__(self, view: View, pointer: Pointer, *, grounded: bool = True) -> None:
-        self._view = view
-        self._scene = view.scene
-        self._table = view.scene.table or view.scene.catalog.schema.tables[0]
+    def __init__(self, features: Features, pointer: Pointer, *, grounded: bool = True) -> None:
+        self._features = features
+        self._state = features.state
+        self._table = features.state.table or features.state.catalog.schema.tables[0]
         self._pointer = pointer
         self._grounded = grounded
 
@@ -81,7 +81,7 @@ class Grammar:
                 pieces += (word,)
             return replace(progress, pieces=pieces, sentence=sentence)
         if kind == "find":
-            return Progress(self._scene.catalog.schema.table(symbol.name))
+            return Progress(self._state.catalog.schema.table(symbol.name))
         if kind in POINTED_EDITS and not option.value:
             return progress
         if kind in EDITS:
@@ -100,24 +100,24 @@ class Grammar:
 
     def _is_stale(self) -> bool:
         """Whether the user has moved on from the last lookup, so that nothing can be said until there is another."""
-        scene = self._scene
-        is_named = f"{self._table.name}.{self._table.key}" in scene.memory.heard
-        return not scene.passes and (is_named or (scene.topic.matches is not None and bool(scene.unheeded())))
+        state = self._state
+        is_named = f"{self._table.name}.{self._table.key}" in state.memory.heard
+        return not state.passes and (is_named or (state.topic.matches is not None and bool(state.unheeded())))
 
     def _as_heard(self, table: TableSchema, edits: tuple[Symbol, ...]) -> tuple[Symbol, ...]:
         """A lookup that restates its constraints may neither leave out nor contradict what the user has just said."""
-        heard = self._scene.memory.heard
+        heard = self._state.memory.heard
         said = {c.name: heard.get(table.link_type(c)) for c in table.columns if c.searched or c.name == table.key}
         kept = (edit for edit in edits if not said.get(edit.name))
         return (*kept, *(Symbol("is", name, value) for name, value in said.items() if value))
 
     def _may_begin(self, symbol: Symbol) -> bool:
-        scene = self._scene
+        state = self._state
         if symbol.kind == "book":
-            return due(scene) is not None
-        if "outcome" in scene.events or scene.catalog.schema.table(symbol.name) is None:
+            return due(state) is not None
+        if "outcome" in state.events or state.catalog.schema.table(symbol.name) is None:
             return False
-        done = [earlier for earlier in scene.passes if earlier.kind == "find"]
+        done = [earlier for earlier in state.passes if earlier.kind == "find"]
         return symbol not in done and len(done) < _MOST_REQUESTS
 
     def _edit_options(self, progress: Progress, table: TableSchema, symbol: Symbol) -> list[Option]:
@@ -138,7 +138,7 @@ class Grammar:
             return []
         if kind not in POINTED_EDITS:
             return _YES
-        options = self._pointer.options(table, column, said_by_user=self._grounded and self._scene.settings.restates)
+        options = self._pointer.options(table, column, said_by_user=self._grounded and self._state.settings.restates)
         if column.kind == "place" or (column.shares and column.needed):  # the two ends of a journey differ
             taken = {edit.value for edit in progress.edits}
             return [option for option in options if option.value not in taken]
@@ -164,7 +164,7 @@ class Grammar:
         if kind in WANTS:
             return self._want_options(progress, table, column, kind)
         if kind == "detail":
-            value = self._scene.topic.details.get(column.name)
+            value = self._state.topic.details.get(column.name)
             return [Option(value)] if value else []
         if kind == "list":
             values = self._values(column)
@@ -173,14 +173,14 @@ class Grammar:
 
     def _is_complete(self, progress: Progress, ending: str) -> bool:
         """A booking's outcome is never left untold, nor a question that the row in hand can answer."""
-        scene, booking = self._scene, self._scene.topic.booking
-        if ending == "more" and (len(scene.passes) > 2 * _MOST_REQUESTS or not scene.passes):
+        state, booking = self._state, self._state.topic.booking
+        if ending == "more" and (len(state.passes) > 2 * _MOST_REQUESTS or not state.passes):
             return False
         if progress.row and any(
-            name not in progress.told and self._fact(progress.row, name) for name in scene.topic.asks
+            name not in progress.told and self._fact(progress.row, name) for name in state.topic.asks
         ):
             return False
-        if "outcome" not in scene.events or not booking:
+        if "outcome" not in state.events or not booking:
             return True
         owed = {booking.status: True, "message": booking.message, REFERENCE: self._reference()}
         return all(name in progress.told for name, is_owed in owed.items() if is_owed)
@@ -190,29 +190,29 @@ class Grammar:
         marks = {symbol.kind for symbol in progress.sentence}
         if not NEGATIONS.isdisjoint(words) and not marks & (MARKERS - {"confirmed"}):
             return False
-        if "there are" in text and not marks & DENIALS and not self._scene.topic.matches:
+        if "there are" in text and not marks & DENIALS and not self._state.topic.matches:
             return False
         return SUCCESSES.isdisjoint(words) or "confirmed" in marks
 
     def _is_true(self, marker: str) -> bool:
-        scene, topic = self._scene, self._scene.topic
+        state, topic = self._state, self._state.topic
         if marker in OUTCOMES:
-            return bool(topic.booking and topic.booking.status == marker and is_in_hand(scene))
+            return bool(topic.booking and topic.booking.status == marker and is_in_hand(state))
         if marker == "unavailable":
-            return marker in scene.events
+            return marker in state.events
         if marker == "unlisted":
-            return any(self._fact(scene.row(), name) is None for name in topic.asks)
+            return any(self._fact(state.row(), name) is None for name in topic.asks)
         if marker == "none":
-            replaced = {name for name, _, _ in scene.unheeded()} & {name for name, _, _ in topic.conditions}
+            replaced = {name for name, _, _ in state.unheeded()} & {name for name, _, _ in topic.conditions}
             return topic.matches == 0 and not replaced
-        return bool(topic.focus and topic.matches and not scene.unheeded() and not scene.upcoming(1))
+        return bool(topic.focus and topic.matches and not state.unheeded() and not state.upcoming(1))
 
     def _reference(self) -> str | None:
-        booking = self._scene.topic.booking
+        booking = self._state.topic.booking
         return booking.reference if booking and self._is_true("confirmed") else None
 
     def _fact(self, row: Held | None, name: str) -> str | None:
-        table, booking = self._scene.table, self._scene.topic.booking
+        table, booking = self._state.table, self._state.topic.booking
         if name == REFERENCE:
             return self._reference()
         if table and not table.key:
@@ -220,28 +220,28 @@ class Grammar:
         return cell(table, row, name) if table and row else None
 
     def _unnamed_options(self, kind: str) -> list[Option]:
-        scene, topic = self._scene, self._scene.topic
+        state, topic = self._state, self._state.topic
         value = None
-        if kind == "count" and topic.matches and not scene.unheeded():
+        if kind == "count" and topic.matches and not state.unheeded():
             value = str(topic.matches)
         elif kind == REFERENCE:
             value = self._reference()
-        elif kind == "message" and topic.booking and "outcome" in scene.events:
+        elif kind == "message" and topic.booking and "outcome" in state.events:
             value = topic.booking.message
         return [Option(value)] if value else []
 
     def _values(self, column: Column) -> list[str]:
-        scene = self._scene
-        index = scene.catalog.tables.get(scene.memory.active or scene.catalog.schema.tables[0].name)
-        conditions = tuple(condition for condition in scene.topic.conditions if condition[0] != column.name)
+        state = self._state
+        index = state.catalog.tables.get(state.memory.active or state.catalog.schema.tables[0].name)
+        conditions = tuple(condition for condition in state.topic.conditions if condition[0] != column.name)
         return sorted(index.values(column.name, index.find(conditions))) if index else []
 
     def _want_options(self, progress: Progress, table: TableSchema, column: Column, kind: str) -> list[Option]:
-        scene = self._scene
+        state = self._state
         tags = {symbol[:2] for symbol in progress.sentence}
         denying = any(mark in DENIALS for mark, _ in tags)
-        heard = None if denying or kind != "want" else scene.memory.heard.get(table.link_type(column))
-        looked_up = (value for name, op, value in scene.topic.conditions if (name, op) == (column.name, WANTS[kind]))
+        heard = None if denying or kind != "want" else state.memory.heard.get(table.link_type(column))
+        looked_up = (value for name, op, value in state.topic.conditions if (name, op) == (column.name, WANTS[kind]))
         value = heard or next(looked_up, None)
         # Beside a row's name, it would read as a fact about that row.
         beside = progress.row if ("cell", table.key) in tags and not denying else None
@@ -250,14 +250,14 @@ class Grammar:
         return [Option(value)]
 
     def _cell_options(self, progress: Progress, table: TableSchema, column: Column, kind: str) -> list[Option]:
-        scene = self._scene
+        state = self._state
         if column.name == table.key and not progress.row:
             return [
                 Option(node.value, ((NODES, position),), node.row)
-                for position, node in enumerate(self._view.nodes)
+                for position, node in enumerate(self._features.nodes)
                 if node.row and (node.table, node.column) == (table.name, table.key) and self._may_quote(node.row)
             ]
-        row = progress.row or scene.topic.focus
+        row = progress.row or state.topic.focus
         value = self._fact(row, column.name) if not row or self._may_quote(row) else None
         expected = {"has": "yes", "lacks": "no"}.get(kind)
         if value is None or (column.kind == "flag") != bool(expected) or (expected and value != expected):
@@ -266,12 +266,12 @@ class Grammar:
 
     def _may_quote(self, row: Held) -> bool:
         """A row is offered only if it meets the lookup. One that is already in hand can be asked about."""
-        scene = self._scene
-        return fits(scene, row) or (row == scene.topic.focus and not scene.settings.restates)
+        state = self._state
+        return fits(state, row) or (row == state.topic.focus and not state.settings.restates)
 
     def _free_options(self, progress: Progress, table: TableSchema, column: Column, kind: str) -> list[Option]:
         if kind == "list":
-            known = self._scene.catalog.schema.known_values.get(table.link_type(column), ())
+            known = self._state.catalog.schema.known_values.get(table.link_type(column), ())
             return [Option("\n".join(sorted(known)))]
         if kind == "cell" and column.name != table.key and progress.row and column.name in progress.row.cells:
             return [Option(progress.row.cells[column.name], (), progress.row)]
@@ -283,7 +283,7 @@ class Grammar:
         if not (self._grounded and any(symbol.kind in ("none", "nomore") for symbol in sentence)):
             return ()
         stated = {symbol.name for symbol in sentence if symbol.kind in WANTS}
-        return _QUALIFIER if stated and {name for name, _, _ in self._scene.topic.conditions} - stated else ()
+        return _QUALIFIER if stated and {name for name, _, _ in self._state.topic.conditions} - stated else ()
 
 
 def _suits(kind: str, column: Column, table: TableSchema) -> bool:

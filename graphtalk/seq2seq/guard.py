@@ -17,7 +17,7 @@ from graphtalk.seq2seq.memory import Topic
 from graphtalk.seq2seq.names import find_stranger
 from graphtalk.seq2seq.rendering import Piece
 from graphtalk.seq2seq.schema import TableSchema
-from graphtalk.seq2seq.state import Scene
+from graphtalk.seq2seq.state import TurnState
 from graphtalk.seq2seq.symbols import Request, Symbol
 from graphtalk.text.spelling import Lexicon
 from graphtalk.text.tokens import words
@@ -35,11 +35,11 @@ class Say(Struct, frozen=True):
 
 
 class Guard:
-    """For one turn. Its methods are called in their order here, and change the scene."""
+    """For one turn. Its methods are called in their order here, and change the state."""
 
     def __init__(
         self,
-        scene: Scene,
+        state: TurnState,
         text: str,
         units: Sequence[Unit],
         lexicon: Lexicon,
@@ -48,12 +48,12 @@ class Guard:
         confirm: bool,
         day_first: bool | None,
     ) -> None:
-        self._scene, self._text, self._units, self._lexicon = scene, text, units, lexicon
+        self._state, self._text, self._units, self._lexicon = state, text, units, lexicon
         self._now, self._confirm, self._day_first = now, confirm, day_first
-        self._books = any(table.details for table in scene.catalog.schema.tables)
+        self._books = any(table.details for table in state.catalog.schema.tables)
         self._intent = intent_of(text) if self._books else Intent.PLAIN
         self._has_values = any(unit.links or unit.detail for unit in units)
-        memory = scene.memory
+        memory = state.memory
         self._proposal, memory.proposal = memory.proposal, None
         self._was_cancelling, memory.is_cancelling = memory.is_cancelling, False
         if self._intent is Intent.REQUEST:
@@ -61,11 +61,11 @@ class Guard:
 
     def before_model(self) -> Say | Action | None:
         """Deal with an answer to a read-back, a cancellation or a change, none of which the model knows."""
-        scene, topic = self._scene, self._scene.topic
+        state, topic = self._state, self._state.topic
         is_open = bool(topic.is_collecting or self._proposal)
         if self._proposal and is_yes(self._text):
-            scene.run(Request(self._proposal.table, (_RESERVE,)))
-            action = due(scene)
+            state.run(Request(self._proposal.table, (_RESERVE,)))
+            action = due(state)
             if action is None:
                 return self._withdraw()
             # The table may have changed since the read-back.
@@ -78,38 +78,38 @@ class Guard:
 
     def without_request(self, *, is_understood: bool) -> Say | Request | None:
         """For a message in which the model found no request. It may still give a detail that was asked for."""
-        scene, table = self._scene, self._scene.table
-        if self._intent is Intent.REFUSAL and (scene.topic.is_collecting or not is_understood):
+        state, table = self._state, self._state.table
+        if self._intent is Intent.REFUSAL and (state.topic.is_collecting or not is_understood):
             return self._withdraw()
-        if table and scene.topic.is_collecting and self._intent is not Intent.QUESTION:
+        if table and state.topic.is_collecting and self._intent is not Intent.QUESTION:
             check = self._check(table)
             is_whole = check.read_answer()
             if not is_whole:
                 check.read({})
             if check.values or check.doubt:
-                scene.memory.needs_yes |= not (
+                state.memory.needs_yes |= not (
                     is_whole or is_understood or self._is_routine(table, Request(table.name))
                 )
                 return Request(table.name)
         if self._proposal and not is_understood:
-            scene.run(Request(self._proposal.table, (_RESERVE,)))
-            action = due(scene)
+            state.run(Request(self._proposal.table, (_RESERVE,)))
+            action = due(state)
             return self._read_back(action, wording.UNCLEAR) if action else None
         return None
 
     def run(self, request: Request) -> Say | None:
         """Carry out as much of a request as the message bears out."""
-        scene, table = self._scene, self._scene.catalog.schema.table(request.table)
+        state, table = self._state, self._state.catalog.schema.table(request.table)
         assert table is not None
         names = {column.name for column in table.details}
         pointed = {edit.name: edit.value for edit in request.edits if edit.kind == "is" and edit.name in names}
         others = tuple(e for e in request.edits if e != _RESERVE and not (e.kind == "is" and e.name in names))
-        topic = scene.memory.topics.get(table.name, Topic())
+        topic = state.memory.topics.get(table.name, Topic())
         is_answer = topic.is_collecting and not others and self._intent is not Intent.QUESTION
         if not (others or topic.is_collecting) and (answered := self._answered_instead_of(table)):
             return self.run(Request(answered.name))
         if not table.details:
-            scene.run(request)
+            state.run(request)
             return None
         check = self._check(table)
         if not (pointed or _RESERVE in request.edits or is_answer):
@@ -123,7 +123,7 @@ class Guard:
         ):
             return self._hand_over()
         if self._intent is Intent.PLAIN and not topic.is_collecting:
-            scene.memory.needs_yes |= not self._is_routine(table, request)
+            state.memory.needs_yes |= not self._is_routine(table, request)
         if not (is_answer and check.read_answer()):
             check.read(pointed)
         return self._run_booking(table, others, check, reserves=_RESERVE in request.edits)
@@ -131,26 +131,26 @@ class Guard:
     def before_booking(self, action: Action) -> Say | None:
         if said := self._if_past(action):
             return said
-        return self._read_back(action) if self._confirm or self._scene.memory.needs_yes else None
+        return self._read_back(action) if self._confirm or self._state.memory.needs_yes else None
 
     def _answered_instead_of(self, table: TableSchema) -> TableSchema | None:
         """After a side question, the table whose unfinished booking takes this message's details, if `table` cannot."""
         kinds = {unit.detail.kind for unit in self._units if unit.detail}
         if self._intent is not Intent.PLAIN or kinds <= set(map(kind_of, table.details)):
             return None
-        topics, tables = self._scene.memory.topics, self._scene.catalog.schema.tables
+        topics, tables = self._state.memory.topics, self._state.catalog.schema.tables
         unfinished = (other for other in tables if other.name in topics and topics[other.name].is_collecting)
         return next((other for other in unfinished if kinds <= set(map(kind_of, other.details))), None)
 
     def _run_search(self, table: TableSchema, request: Request, check: DetailCheck) -> Say | None:
-        topic = self._scene.memory.topics.setdefault(table.name, Topic(table.key))
+        topic = self._state.memory.topics.setdefault(table.name, Topic(table.key))
         wishes = [edit for edit in request.edits if edit.kind != "ask"]
         names_only = all(edit.name == table.key for edit in wishes)
         is_aside = topic.is_collecting and names_only and len(wishes) < len(request.edits)
         if wishes:
             in_hand = topic.focus.cells.get(table.key or "") if topic.focus else None
             topic.set_aside = topic.set_aside or in_hand if is_aside else None
-        self._scene.run(request)
+        self._state.run(request)
         if any(column.kind == "weekday" for column in table.columns):
             check.read_day()
             self._keep_day(check)
@@ -162,7 +162,7 @@ class Guard:
 
     def _is_routine(self, table: TableSchema, request: Request) -> bool:
         """No list of refusals is complete, so a booking that was never asked for by name must be plainly worded."""
-        labels = (label for each in self._scene.catalog.schema.tables for label in (each.name, *each.labels))
+        labels = (label for each in self._state.catalog.schema.tables for label in (each.name, *each.labels))
         searched = (
             label for column in table.columns if column.kind == "flag" for label in (column.name, *column.labels)
         )
@@ -170,16 +170,16 @@ class Guard:
         return is_routine(unit.word for unit in self._units if not (unit.links or unit.detail or unit.word in own))
 
     def _is_no_booking(self, others: Sequence[Symbol]) -> bool:
-        if self._intent is Intent.UNSURE and not self._scene.topic.is_collecting:
+        if self._intent is Intent.UNSURE and not self._state.topic.is_collecting:
             return any(edit.kind == "ask" for edit in others)
         is_bare_no = self._intent is not Intent.REQUEST and not self._has_values and is_no(self._text)
         return self._intent in (Intent.QUESTION, Intent.REFUSAL) or (is_bare_no and not others)
 
     def _run_without_booking(self, table: TableSchema, others: tuple[Symbol, ...]) -> Say | None:
-        self._scene.run(Request(table.name, others))
+        self._state.run(Request(table.name, others))
         is_question = self._intent in (Intent.QUESTION, Intent.UNSURE)
         said = None if is_question else self._withdraw()
-        self._scene.memory.needs_yes = True
+        self._state.memory.needs_yes = True
         if any(edit.kind == "ask" for edit in others) and table.key:
             return None
         return said or (None if table.key and others else Say(wording.NOT_KNOWN.split()))
@@ -187,7 +187,7 @@ class Guard:
     def _run_booking(
         self, table: TableSchema, others: tuple[Symbol, ...], check: DetailCheck, *, reserves: bool
     ) -> Say | None:
-        scene, memory = self._scene, self._scene.memory
+        state, memory = self._state, self._state.memory
         stranger = find_stranger(self._text, self._clause(table), table, self._lexicon) if table.key else None
         if stranger and stranger.is_certain and table.key:
             others = (Symbol("is", table.key, stranger.text), *(edit for edit in others if edit.kind == "also"))
@@ -200,10 +200,10 @@ class Guard:
                 others = (Symbol("is", table.key, topic.set_aside),)
         topic.set_aside = None
         given = [Symbol("is", name, value) for name, value in check.values.items()]
-        if not given and not reserves and scene.missing(table.details, topic.details):
+        if not given and not reserves and state.missing(table.details, topic.details):
             reserves = topic.is_collecting  # so that the model asks again for what is missing
-        scene.run(Request(table.name, (*others, *[_RESERVE] * reserves, *given)))
-        topic.is_collecting = not _stands(topic) or bool(scene.missing_details()) or due(scene) is not None
+        state.run(Request(table.name, (*others, *[_RESERVE] * reserves, *given)))
+        topic.is_collecting = not _stands(topic) or bool(state.missing_details()) or due(state) is not None
         self._keep_day(check)
         self._unlink(check.ruled_out)
         is_unsure = self._intent in (Intent.UNSURE, Intent.CHANGE) or (stranger and not stranger.is_certain)
@@ -211,17 +211,17 @@ class Guard:
         if not check.doubt:
             return None
         memory.needs_yes |= not any(kind_of(column) == check.doubt.kind for column in table.details)
-        return Say(wording.question(check.doubt, table, scene.today))
+        return Say(wording.question(check.doubt, table, state.today))
 
     def _check(self, table: TableSchema) -> DetailCheck:
-        scene = self._scene
-        schema = scene.catalog.schema
-        return DetailCheck(self._text, self._clause(table), table, schema, scene.memory, self._now, self._day_first)
+        state = self._state
+        schema = state.catalog.schema
+        return DetailCheck(self._text, self._clause(table), table, schema, state.memory, self._now, self._day_first)
 
     def _clause(self, table: TableSchema) -> Sequence[Unit]:
         """The words that are about `table`, in a message that gives details for rows of two tables."""
         starts = [0, *(found.end() for found in _NEW_CLAUSE.finditer(self._text)), len(self._text)]
-        keys = {f"{other.name}.{other.key}": other.name for other in self._scene.catalog.schema.tables}
+        keys = {f"{other.name}.{other.key}": other.name for other in self._state.catalog.schema.tables}
         by_table: dict[str, list[Unit]] = {}
         owner = ""
         for start, end in pairwise(starts):
@@ -234,45 +234,45 @@ class Guard:
 
     def _keep_day(self, check: DetailCheck) -> None:
         if check.day or check.doubt:
-            self._scene.topic.day = check.day.isoformat() if check.day else None
+            self._state.topic.day = check.day.isoformat() if check.day else None
 
     def _unlink(self, units: Sequence[Unit]) -> None:
         """So that a later turn cannot take up what this one ruled out."""
-        query, ruled_out = self._scene.memory.utterances[-1], {unit.word[:40] for unit in units}
+        query, ruled_out = self._state.memory.utterances[-1], {unit.word[:40] for unit in units}
         query.links = {at: links for at, links in query.links.items() if query.words[at] not in ruled_out}
 
     def _if_past(self, action: Action) -> Say | None:
-        scene, table = self._scene, self._scene.table
+        state, table = self._state, self._state.table
         assert table is not None
         given = {kind_of(column): column.name for column in table.details if column.name in action.details}
         if "date" not in given:
             return None
         day = date.fromisoformat(str(action.details[given["date"]]))
         is_over = "time" in given and str(action.details[given["time"]]) < f"{self._now:%H:%M}"
-        if day > scene.today or (day == scene.today and not is_over):
+        if day > state.today or (day == state.today and not is_over):
             return None
-        doubt = Doubt("date" if day < scene.today else "time", "past")
-        scene.topic.details = {name: value for name, value in scene.topic.details.items() if name != given[doubt.kind]}
-        return Say(wording.question(doubt, table, scene.today))
+        doubt = Doubt("date" if day < state.today else "time", "past")
+        state.topic.details = {name: value for name, value in state.topic.details.items() if name != given[doubt.kind]}
+        return Say(wording.question(doubt, table, state.today))
 
     def _read_back(self, action: Action, preface: str = "") -> Say:
-        scene, table, row = self._scene, self._scene.table, self._scene.row()
+        state, table, row = self._state, self._state.table, self._state.row()
         assert table is not None
         if row:
-            scene.name(row)
-        scene.memory.proposal, scene.memory.needs_yes = action, True
-        opening = f"{preface} {wording.EARLIER_STANDS if _stands(scene.topic) else ''}".split()
-        return Say([*opening, *wording.read_back(action, table, row, scene.today)], proposal=action)
+            state.name(row)
+        state.memory.proposal, state.memory.needs_yes = action, True
+        opening = f"{preface} {wording.EARLIER_STANDS if _stands(state.topic) else ''}".split()
+        return Say([*opening, *wording.read_back(action, table, row, state.today)], proposal=action)
 
     def _withdraw(self) -> Say:
-        self._scene.memory.needs_yes = True
-        if self._scene.memory.active:
-            self._scene.topic.is_collecting = False
+        self._state.memory.needs_yes = True
+        if self._state.memory.active:
+            self._state.topic.is_collecting = False
         return Say(wording.NOT_BOOKED.split())
 
     def _hand_over(self) -> Say:
         self._withdraw()
-        self._scene.memory.is_cancelling = True
+        self._state.memory.is_cancelling = True
         return Say(wording.CANNOT_CHANGE.split(), handoff=True)
 
 

@@ -58,7 +58,8 @@ _EXISTING = re.compile(
 _OPENING = r"^(?:(?:yes|yeah|no|ok|okay|and|but|so|then|also|now|just|please|hi|hello|great|sure|actually) )*"
 _POLITE = (
     r"(?:(?:can|could|would|will|may) (?:you|u|i|we)|(?:is it|would it be) possible to|are you able to"
-    r"|(?:i|we) (?:\w+ ){0,2}(?:like|love|want|need|wish|have|hoping|looking|wanna)(?: you)?(?: to)?|let us|go ahead and"
+    r"|(?:i|we) (?:\w+ ){0,2}(?:like|love|want|need|wish|have|hoping|looking|wanna)(?: you)?(?: to)?|let us"
+    r"|go ahead and"
     r"|(?:i|we) (?:was|am|were) wondering if (?:you|i|we) (?:can|could)|(?:i|we) will"
     r"|(?:want|need|like|wanna)(?: to)?)"
 )

@@ -8,7 +8,7 @@ import numpy as np
 
 from graphtalk.runtime.sessions import Device
 from graphtalk.seq2seq.cache import Floats
-from graphtalk.seq2seq.features import View
+from graphtalk.seq2seq.features import Features
 from graphtalk.seq2seq.search import Question, Search, Step
 from graphtalk.seq2seq.vocabulary import NODE_FIELDS, WORD_FIELDS, Encoder, pad, pad_graphs
 
@@ -30,7 +30,7 @@ class Runnable(Protocol):
 
 
 class Encoded(NamedTuple):
-    """A batch of views. On a GPU, `memory` stays on the device."""
+    """A batch of inputs. On a GPU, `memory` stays on the device."""
 
     memory: dict[str, Any]
     states: Floats
@@ -46,11 +46,11 @@ class Network:
         self._cache: OrderedDict[Words, Floats] = OrderedDict()
         self._cached_words = 0
 
-    def encode(self, views: Sequence[View]) -> Encoded:
-        utterances = [[self._encoder.utterance(utterance) for utterance in view.utterances] for view in views]
+    def encode(self, inputs: Sequence[Features]) -> Encoded:
+        utterances = [[self._encoder.utterance(utterance) for utterance in features.utterances] for features in inputs]
         vectors = self._vectors([words for said in utterances for words in said])
-        contexts = [self._encoder.context(view) for view in views]
-        spare = self._bucket(len(views)) - len(views)
+        contexts = [self._encoder.context(features) for features in inputs]
+        spare = self._bucket(len(inputs)) - len(inputs)
         utterances, contexts = utterances + utterances[:1] * spare, contexts + contexts[:1] * spare
         length = self._bucket(max(len(context.ages) for context in contexts))
         size = self._bucket(max(len(context.nodes) for context in contexts))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from graphtalk.seq2seq.features import View
+from graphtalk.seq2seq.features import Features
 from graphtalk.seq2seq.memory import Held
 from graphtalk.seq2seq.schema import Column, TableSchema
 from graphtalk.seq2seq.values import Links, links_of, resolve
@@ -29,8 +29,8 @@ class Option(NamedTuple):
 
 
 class Pointer:
-    def __init__(self, view: View, lexicon: Lexicon, known: list[tuple[str, str]]) -> None:
-        self._view = view
+    def __init__(self, features: Features, lexicon: Lexicon, known: list[tuple[str, str]]) -> None:
+        self._features = features
         self._lexicon = lexicon
         self._known = known
 
@@ -46,22 +46,22 @@ class Pointer:
     def _candidates(
         self, table: TableSchema, column: Column, said_by_user: bool
     ) -> Iterator[tuple[str, Place, Held | None]]:
-        view, scene = self._view, self._view.scene
+        features, state = self._features, self._features.state
         types = [table.link_type(column)]
         if column.kind == "place":
-            tables = scene.catalog.schema.tables
+            tables = state.catalog.schema.tables
             types = [f"{other.name}.{other.key}" for other in tables if not any(c.needed for c in other.columns)]
             types += [c.shares for other in tables for c in other.columns if c.shares and other.slot(column.name) is c]
 
         def read(links: Links) -> str | None:
-            return next(filter(None, (resolve(column, link_type, links, scene.today) for link_type in types)), None)
+            return next(filter(None, (resolve(column, link_type, links, state.today) for link_type in types)), None)
 
-        query = view.utterances[0].words if not scene.settings.restates else []
-        for position, by_user, links in view.mentions():
+        query = features.utterances[0].words if not state.settings.restates else []
+        for position, by_user, links in features.mentions():
             is_refused = 0 < position < len(query) and query[position - 1] == "not" and column.kind == "text"
             if (by_user or not said_by_user) and not is_refused and (value := read(links)):
                 yield value, (WORDS, position), None
-        for position, node in enumerate(view.nodes):
+        for position, node in enumerate(features.nodes):
             if node.value and not (said_by_user and node.row):
                 links = links_of(node.link_type, node.value)
                 # A bare number can be an hour only where the user has just said it.
@@ -70,13 +70,13 @@ class Pointer:
         for position, (link_type, value) in enumerate(() if said_by_user else self._known):
             if link_type in types:
                 yield value, (KNOWN, position), None
-        if column.kind in ("text", "place") and not scene.settings.restates:
+        if column.kind in ("text", "place") and not state.settings.restates:
             yield from self._own_words(column, types, whole_run=column.kind == "place" or column.name == table.key)
 
     def _own_words(self, column: Column, types: list[str], *, whole_run: bool) -> Iterator[tuple[str, Place, None]]:
         """Words that the table does not have, so that "sushi" finds nothing and is not just ignored."""
-        query, typed = self._view.utterances[0], self._view.scene.typed
-        tables = {table.name for table in self._view.scene.catalog.schema.tables}
+        query, typed = self._features.utterances[0], self._features.state.typed
+        tables = {table.name for table in self._features.state.catalog.schema.tables}
         free = [
             word.replace(" ", "").isalnum()
             and word not in FUNCTION_WORDS

@@ -18,7 +18,7 @@ from graphtalk.seq2seq.network import Runnable
 from graphtalk.seq2seq.schema import Schema
 from graphtalk.seq2seq.search import Search
 from graphtalk.seq2seq.settings import Settings
-from graphtalk.seq2seq.state import Scene
+from graphtalk.seq2seq.state import TurnState
 from graphtalk.seq2seq.turn import PendingTurn
 from graphtalk.seq2seq.vocabulary import Vocabulary
 from graphtalk.seq2seq.writer import Writer
@@ -68,23 +68,23 @@ class Responder:
     ) -> PendingTurn:
         """Begin a turn. `memory` is left as it is. With `confirm`, every booking is read back and waits for a yes."""
         check_message(text)
-        scene = Scene(memory.copy(), catalog, self.settings, now.date())
-        units = catalog.linker.link(text, self.lexicon, scene.today, now)
-        scene.hear(text, units)
-        guard = Guard(scene, text, units, self.lexicon, now=now, confirm=confirm, day_first=day_first)
-        return PendingTurn(scene, memory, guard, self._fallback, explain=explain)
+        state = TurnState(memory.copy(), catalog, self.settings, now.date())
+        units = catalog.linker.link(text, self.lexicon, state.today, now)
+        state.hear(text, units)
+        guard = Guard(state, text, units, self.lexicon, now=now, confirm=confirm, day_first=day_first)
+        return PendingTurn(state, memory, guard, self._fallback, explain=explain)
 
-    def advance(self, drafts: Sequence[PendingTurn]) -> dict[str, float]:
-        """Go on until each draft has a reply or a pending action. Returns the seconds spent in each stage."""
+    def advance(self, turns: Sequence[PendingTurn]) -> dict[str, float]:
+        """Go on until each turn has a reply or a pending action. Returns the seconds spent in each stage."""
         spent: defaultdict[str, float] = defaultdict(float)
-        while waiting := [draft for draft in drafts if draft.is_waiting]:
-            scenes = [draft.scene for draft in waiting]
-            attending = [draft.explanation for draft in waiting]
-            for draft, search in zip(waiting, self.writer.write(scenes, spent, explanations=attending), strict=True):
-                if not draft.scene.passes:
-                    draft.confidence = self._confidence(search)
-                understood = search.found is not None and draft.confidence >= self.threshold
-                draft.take(search.found.progress if search.found and understood else None)
+        while waiting := [turn for turn in turns if turn.is_waiting]:
+            states = [turn.state for turn in waiting]
+            attending = [turn.explanation for turn in waiting]
+            for turn, search in zip(waiting, self.writer.write(states, spent, explanations=attending), strict=True):
+                if not turn.state.passes:
+                    turn.confidence = self._confidence(search)
+                understood = search.found is not None and turn.confidence >= self.threshold
+                turn.take(search.found.progress if search.found and understood else None)
         return spent
 
     def recall(
@@ -103,17 +103,17 @@ class Responder:
             after_user = position > 0 and messages[position - 1][0] == "user"
             if role == "user" and tokenize(text):
                 answers = [said for speaker, said in messages[position + 1 : position + 2] if speaker != "user"]
-                draft = self.start(text, memory, catalog, now=now, confirm=confirm, day_first=day_first)
-                memory = self._replay(draft, answers[0] if answers else None, catalog, now)
+                turn = self.start(text, memory, catalog, now=now, confirm=confirm, day_first=day_first)
+                memory = self._replay(turn, answers[0] if answers else None, catalog, now)
             elif role != "user" and not after_user:
                 memory = self.overhear(text, memory, catalog, now=now)
         return memory
 
     def overhear(self, response: str, memory: Memory, catalog: Catalog, *, now: datetime) -> Memory:
         """`memory`, had the last response been this one."""
-        scene = Scene(memory.copy(), catalog, self.settings, now.date())
-        scene.overhear(catalog.linker.link(response, self.lexicon, scene.today))
-        return scene.memory
+        state = TurnState(memory.copy(), catalog, self.settings, now.date())
+        state.overhear(catalog.linker.link(response, self.lexicon, state.today))
+        return state.memory
 
     def warm_up(self) -> None:
         """Run every graph once, and on a GPU each usual batch size, so that no user waits for that."""
@@ -132,16 +132,16 @@ class Responder:
             return math.exp(search.first.scores.max())
         return 1 - math.exp(search.first.scores[self._off_topic])
 
-    def _replay(self, draft: PendingTurn, answer: str | None, catalog: Catalog, now: datetime) -> Memory:
-        self.advance([draft])
-        if draft.action:
+    def _replay(self, turn: PendingTurn, answer: str | None, catalog: Catalog, now: datetime) -> Memory:
+        self.advance([turn])
+        if turn.action:
             status, reference = outcome_told(answer or "")
-            draft.settle(structs.replace(draft.action, status=status, reference=reference))
-            self.advance([draft])
-        assert draft.reply is not None
-        if answer is None or draft.reply.fallback or draft.reply.response == answer.strip():
-            return draft.memory
-        return self.overhear(answer, draft.memory, catalog, now=now)
+            turn.settle(structs.replace(turn.action, status=status, reference=reference))
+            self.advance([turn])
+        assert turn.reply is not None
+        if answer is None or turn.reply.fallback or turn.reply.response == answer.strip():
+            return turn.memory
+        return self.overhear(answer, turn.memory, catalog, now=now)
 
 
 def bundled_kb(bundle: Bundle) -> KnowledgeBase | None:

@@ -8,7 +8,7 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from graphtalk.seq2seq.cache import Floats, Habits
+from graphtalk.seq2seq.cache import DecodingCache, Floats
 from graphtalk.seq2seq.grammar import Grammar, Progress
 from graphtalk.seq2seq.pointing import Option
 from graphtalk.seq2seq.symbols import ENDINGS, POINTED_EDITS, Symbol
@@ -49,10 +49,10 @@ class Path(Struct, frozen=True):
 class Search:
     """One pass. `run` is a coroutine, so that its caller can answer many searches with each decoder call."""
 
-    def __init__(self, grammar: Grammar, symbols: Sequence[Symbol], habits: Habits | None) -> None:
+    def __init__(self, grammar: Grammar, symbols: Sequence[Symbol], cache: DecodingCache | None) -> None:
         self._grammar = grammar
         self._symbols = symbols
-        self._habits = habits
+        self._cache = cache
         self.first: Step | None = None
         self.found: Path | None = None
 
@@ -63,7 +63,7 @@ class Search:
         checked: list[tuple[int, Step]] = []
         for _ in range(_MOST_STEPS):
             if not checked or checked[0][0] != symbol:
-                asked = [symbol, *(self._habits.guess(state, path.symbols) if self._habits else ())]
+                asked = [symbol, *(self._cache.guess(state, path.symbols) if self._cache else ())]
                 steps = yield Question(path.steps[-1].state if path.steps else state, asked)
                 checked = list(zip(asked, steps, strict=False))
             step = checked.pop(0)[1]
@@ -83,8 +83,8 @@ class Search:
                 path = Path(path.progress, (*path.symbols, symbol), (*path.steps, step), cost, path.is_greedy)
                 if self._symbols[symbol].kind not in ENDINGS:
                     break
-                if self._habits and not self.found:
-                    self._habits.learn(state, path.symbols)
+                if self._cache and not self.found:
+                    self._cache.learn(state, path.symbols)
                 if self._accept(self._extend(path, symbol, options[0])):
                     return
                 options = []

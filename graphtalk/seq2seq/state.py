@@ -24,7 +24,7 @@ _MOST_PASSED = 200
 _NO_TOPIC = Topic()
 
 
-class Scene:
+class TurnState:
     """Changes `memory` in place. It carries requests out and says what is true; the model decides what to do."""
 
     def __init__(self, memory: Memory, catalog: Catalog, settings: Settings, today: date) -> None:

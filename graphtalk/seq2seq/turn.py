@@ -11,7 +11,7 @@ from graphtalk.seq2seq.grammar import Progress
 from graphtalk.seq2seq.guard import Guard, Say
 from graphtalk.seq2seq.memory import Memory
 from graphtalk.seq2seq.rendering import Piece, Quote, as_utterance, render
-from graphtalk.seq2seq.state import Scene
+from graphtalk.seq2seq.state import TurnState
 from graphtalk.seq2seq.symbols import FULL_STOPS, Request
 
 _MOST_PASSES = 9
@@ -27,8 +27,8 @@ _OUTCOMES = {
 class PendingTurn:
     """Ends with a `reply` and a new `memory`. On the way it may wait for its `action` to be settled."""
 
-    def __init__(self, scene: Scene, before: Memory, guard: Guard, fallback: str, *, explain: bool) -> None:
-        self.scene = scene
+    def __init__(self, state: TurnState, before: Memory, guard: Guard, fallback: str, *, explain: bool) -> None:
+        self.state = state
         self.memory = before
         self.action: Action | None = None
         self.reply: Reply | None = None
@@ -50,20 +50,20 @@ class PendingTurn:
         if self.action is None or action.status == "pending":
             raise ValueError("Only a pending action can be settled, and only with an outcome.")
         self.action = None
-        self.scene.settle(action)
+        self.state.settle(action)
 
     def take(self, progress: Progress | None) -> None:
         """Carry out a pass. None is a pass that the model could not, or would not, write."""
-        scene, guard = self.scene, self._guard
-        has_no_request = not scene.passes and not (progress and progress.table)
+        state, guard = self.state, self._guard
+        has_no_request = not state.passes and not (progress and progress.table)
         if has_no_request and (decided := guard.without_request(is_understood=progress is not None)):
             self._follow(decided)
-        elif progress is None or len(scene.passes) >= _MOST_PASSES:
+        elif progress is None or len(state.passes) >= _MOST_PASSES:
             self._give_up()
         elif progress.table:
             self._run(Request(progress.table.name, progress.edits))
         elif progress.ending == "book":
-            action = due(scene)
+            action = due(state)
             if action and (said := guard.before_booking(action)):
                 self._say(said)
             else:
@@ -72,7 +72,7 @@ class PendingTurn:
             if self.pieces and self.pieces[-1] not in FULL_STOPS:
                 self.pieces.append(".")
             self.pieces += progress.pieces
-            scene.spoke(progress.row, progress.told)
+            state.spoke(progress.row, progress.told)
             if progress.ending == "end":
                 self._finish(self.pieces, fallback=False)
 
@@ -98,9 +98,9 @@ class PendingTurn:
         self.reply = structs.replace(self.reply, proposal=said.proposal, handoff=said.handoff, suggestions=suggestions)
 
     def _give_up(self) -> None:
-        scene = self.scene
-        if "outcome" in scene.events:
-            action = scene.actions[-1]
+        state = self.state
+        if "outcome" in state.events:
+            action = state.actions[-1]
             pieces: list[Piece] = [*self.pieces, *_OUTCOMES[action.status].split(), "."]
             if action.status == "confirmed" and action.reference:
                 quote = Quote(action.reference, "action", action.table, None, None, "reference")
@@ -114,19 +114,19 @@ class PendingTurn:
             self._answer(self._fallback, [], fallback=True, lookups=[])
 
     def _finish(self, pieces: Sequence[Piece], *, fallback: bool) -> None:
-        scene = self.scene
-        scene.close(as_utterance(pieces, value_words=scene.settings.value_words))
-        self.memory = scene.memory
-        self._answer(*render(pieces, scene.settings.local_words), fallback=fallback, lookups=scene.lookups)
+        state = self.state
+        state.close(as_utterance(pieces, value_words=state.settings.value_words))
+        self.memory = state.memory
+        self._answer(*render(pieces, state.settings.local_words), fallback=fallback, lookups=state.lookups)
 
     def _answer(self, text: str, entities: list[Entity], *, fallback: bool, lookups: list[Lookup]) -> None:
         self.reply = Reply(
             response=text,
             entities=entities,
             lookups=lookups,
-            actions=self.scene.actions,
+            actions=self.state.actions,
             confidence=round(self.confidence, 2),
             fallback=fallback,
-            kb_version=self.scene.catalog.version,
+            kb_version=self.state.catalog.version,
             explanation=self.explanation,
         )

@@ -1,4 +1,4 @@
-"""The strings that a model knows, and their ids. Training and serving encode a view with the same code."""
+"""The strings that a model knows, and their ids. Training and serving encode features with the same code."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -8,7 +8,7 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from graphtalk.seq2seq.cooccurrence import Associations
-from graphtalk.seq2seq.features import View
+from graphtalk.seq2seq.features import Features
 from graphtalk.seq2seq.memory import Utterance
 from graphtalk.seq2seq.symbols import Symbol
 from graphtalk.text.spelling import Lexicon
@@ -43,7 +43,7 @@ class Vocabulary(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=
 
 
 class Context(NamedTuple):
-    """A view as ids. The first two run over the words of the query and then of the history."""
+    """Features as ids. The first two run over the words of the query and then of the history."""
 
     ages: list[int]
     marks: list[int]
@@ -70,18 +70,18 @@ class Encoder:
             encoded[position] = encoded[position][0], speaker, first, second, encoded[position][-1]
         return tuple(encoded)
 
-    def context(self, view: View) -> Context:
-        ages = [age for age, utterance in zip(view.ages, view.utterances, strict=True) for _ in utterance.words]
+    def context(self, features: Features) -> Context:
+        ages = [age for age, utterance in zip(features.ages, features.utterances, strict=True) for _ in utterance.words]
         marks = [0] * len(ages)
-        for position, mark in view.marks():
+        for position, mark in features.marks():
             marks[position] = mark
         feature = self._features.get
         nodes: list[tuple[int, ...]] = []
-        for node in view.nodes:
+        for node in features.nodes:
             word = self._words.get(fold(node.value), UNKNOWN) if self._value_words and node.value else PAD
             a, b, c, d = node.features
             nodes.append((word, feature(a, PAD), feature(b, PAD), feature(c, PAD), feature(d, PAD), node.head))
-        return Context(ages, marks, nodes, [feature(name, PAD) for name in view.status])
+        return Context(ages, marks, nodes, [feature(name, PAD) for name in features.status])
 
 
 def link_features(utterance: Utterance, position: int) -> list[str]:

@@ -4,13 +4,13 @@ from datetime import date
 
 from graphtalk.kb import KnowledgeBase, Table
 from graphtalk.seq2seq.catalog import Catalog
-from graphtalk.seq2seq.features import View
+from graphtalk.seq2seq.features import Features
 from graphtalk.seq2seq.grammar import Grammar, Progress
 from graphtalk.seq2seq.memory import Memory
 from graphtalk.seq2seq.pointing import Pointer
 from graphtalk.seq2seq.schema import Schema
 from graphtalk.seq2seq.settings import Settings
-from graphtalk.seq2seq.state import Scene
+from graphtalk.seq2seq.state import TurnState
 from graphtalk.seq2seq.symbols import Request, Symbol
 from graphtalk.text.spelling import Lexicon
 from graphtalk_model.corpora.multiwoz_schema import TABLES
@@ -53,27 +53,27 @@ def town(restaurants=RESTAURANTS):
 
 def hear(text, memory=None, catalog=None, settings=Settings()):  # noqa: B008
     catalog = catalog or town()
-    scene = Scene((memory or Memory()).copy(), catalog, settings, FRIDAY)
-    scene.hear(text, catalog.linker.link(text, LEXICON, FRIDAY))
-    return scene
+    state = TurnState((memory or Memory()).copy(), catalog, settings, FRIDAY)
+    state.hear(text, catalog.linker.link(text, LEXICON, FRIDAY))
+    return state
 
 
-def request(scene, table_name, *edits):
-    scene.run(Request(table_name, tuple(map(Symbol.parse, edits))))
-    return scene
+def request(state, table_name, *edits):
+    state.run(Request(table_name, tuple(map(Symbol.parse, edits))))
+    return state
 
 
-def offered(scene):
+def offered(state):
     """Names the next row, as a response would, and gives that name."""
-    row = scene.row()
-    scene.spoke(row, frozenset())
-    return row.cells[scene.table.key]
+    row = state.row()
+    state.spoke(row, frozenset())
+    return row.cells[state.table.key]
 
 
-def write(scene, *tokens):
+def write(state, *tokens):
     """The pass that `tokens` make, taking each one's first option; or None if the grammar refuses one."""
-    view = View(scene)
-    grammar, progress = Grammar(view, Pointer(view, LEXICON, [])), Progress()
+    features = Features(state)
+    grammar, progress = Grammar(features, Pointer(features, LEXICON, [])), Progress()
     for symbol in map(Symbol.parse, tokens):
         options = grammar.options(progress, symbol)
         if not options:

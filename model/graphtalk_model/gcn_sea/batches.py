@@ -39,7 +39,7 @@ class Batcher:
         pools: dict[bool, list[Example]] = {True: [], False: []}
         for lessons in dialogues:
             for lesson in lessons:
-                pools[lesson.view.has_words] += filter(None, [self._example(lesson)])
+                pools[lesson.features.has_words] += filter(None, [self._example(lesson)])
             for examples in pools.values():
                 if len(examples) >= self._config.batch_size:
                     yield self._collate(examples)
@@ -59,17 +59,17 @@ class Batcher:
             for step, symbol in zip(steps, tags, strict=True)
             for place in (self._places(lesson, symbol) if self._config.pointer else ())
         ]
-        context = self._encoder.context(lesson.view)
-        return Example(lesson.view.utterances, context, [0, *(ids[token] for token in tokens)], pointers)
+        context = self._encoder.context(lesson.features)
+        return Example(lesson.features.utterances, context, [0, *(ids[token] for token in tokens)], pointers)
 
     def _places(self, lesson: Lesson, symbol: Symbol) -> Sequence[Place]:
-        scene, first = lesson.view.scene, lesson.target[0]
+        state, first = lesson.features.state, lesson.target[0]
         if not symbol.value or not (symbol.kind in POINTED_EDITS or symbol.kind in ("cell", "want")):
             return ()
-        table = scene.catalog.schema.table(first.name) if first.kind == "find" else scene.table
-        table = table or scene.catalog.schema.tables[0]
+        table = state.catalog.schema.table(first.name) if first.kind == "find" else state.table
+        table = table or state.catalog.schema.tables[0]
         column = table.slot(symbol.name)
-        pointer = Pointer(lesson.view, self._lexicon, self._encoder.vocabulary.known)
+        pointer = Pointer(lesson.features, self._lexicon, self._encoder.vocabulary.known)
         options = pointer.options(table, column) if column else ()
         return next((option.places for option in options if option.value.lower() == symbol.value.lower()), ())
 

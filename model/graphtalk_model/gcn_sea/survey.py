@@ -23,19 +23,23 @@ class Survey:
     utterances: set[tuple[str, ...]] = field(default_factory=set)
 
     def read(self, lessons: Iterable[Lesson], config: Config) -> "Survey":
-        for view, target in lessons:
-            if not view.scene.passes:
-                for utterance in (view.utterances[0], *view.utterances[1:][-1:]):
+        for features, target in lessons:
+            if not features.state.passes:
+                for utterance in (features.utterances[0], *features.utterances[1:][-1:]):
                     self.words.update(utterance.words)
                     if config.settings.parser in COUNTED:
                         self.utterances.add(tuple(utterance.words))
                     self.features.update(name for at in utterance.links for name in link_features(utterance, at))
-            self.features.update(view.status, *(node.features for node in view.nodes))
+            self.features.update(features.status, *(node.features for node in features.nodes))
             if config.settings.value_words:
-                self.words.update(fold(node.value) for node in view.nodes if node.value)
+                self.words.update(fold(node.value) for node in features.nodes if node.value)
             self.targets[tuple(runs(target, with_values=not config.pointer))] += 1
-            table = view.scene.catalog.schema.table(target[0].name) if target[0].kind == "find" else view.scene.table
-            table = table or view.scene.catalog.schema.tables[0]
+            table = (
+                features.state.catalog.schema.table(target[0].name)
+                if target[0].kind == "find"
+                else features.state.table
+            )
+            table = table or features.state.catalog.schema.tables[0]
             for symbol in target if config.known_values else ():
                 column = table.slot(symbol.name) if symbol.value else None
                 if column and (column.searched or column.name == table.key):

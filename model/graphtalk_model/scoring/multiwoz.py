@@ -108,7 +108,7 @@ def _prediction(draft: PendingTurn, catalog: Catalog) -> Prediction:
         for p in draft.pieces
     )
     response = " ".join(tag if isinstance(tag, str) else "[value]" for tag in tags)
-    domains = [done.name for done in draft.scene.passes if done.name] if not draft.reply.fallback else []
+    domains = [done.name for done in draft.state.passes if done.name] if not draft.reply.fallback else []
     authors = paper_text(tuple(map(_token, draft.pieces)) or tuple(words(draft.reply.response)), ())
     texts = {"response": response, "text": draft.reply.response, "authors": authors}
     return texts | {"state": state, "active_domains": domains}

@@ -50,8 +50,8 @@ def predict(
         going = [teacher.lessons(dialogue) for dialogue in dialogues[start : start + _SIDE_BY_SIDE]]
         found: list[list[Prediction]] = [[] for _ in going]
         while due := {row: lesson for row, lessons in enumerate(going) if (lesson := next(lessons, None))}:
-            scenes = [lesson.view.scene for lesson in due.values()]
-            searches = responder.writer.write(scenes, defaultdict(float), grounded=grounded, search=kind)
+            states = [lesson.features.state for lesson in due.values()]
+            searches = responder.writer.write(states, defaultdict(float), grounded=grounded, search=kind)
             for (row, lesson), search in zip(due.items(), searches, strict=True):
                 paths = search.paths if isinstance(search, Alternatives) else filter(None, [search.found])
                 found[row].append(Prediction(lesson.target[0].kind == "find", [(p.progress, p.cost) for p in paths]))

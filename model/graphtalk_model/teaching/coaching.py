@@ -9,13 +9,13 @@ from msgspec import structs
 from graphtalk.dialogue.reply import Action, Status
 from graphtalk.seq2seq.booking import due
 from graphtalk.seq2seq.catalog import Catalog
-from graphtalk.seq2seq.features import View
+from graphtalk.seq2seq.features import Features
 from graphtalk.seq2seq.grammar import Grammar, Progress
 from graphtalk.seq2seq.memory import Memory
 from graphtalk.seq2seq.pointing import Pointer
 from graphtalk.seq2seq.rendering import Piece, as_utterance
 from graphtalk.seq2seq.settings import Settings
-from graphtalk.seq2seq.state import Scene
+from graphtalk.seq2seq.state import TurnState
 from graphtalk.seq2seq.symbols import Symbol
 from graphtalk.text.spelling import Lexicon
 from graphtalk_model.corpora.dialogue import Corpus, Dialogue, Turn
@@ -50,53 +50,55 @@ class Coaching:
         """The history holds the corpus's own responses, since those are what its users were answering."""
         memory = Memory()
         for turn in dialogue:
-            scene = Scene(memory.copy(), self._catalog, self._settings, FIRST_DAY)
-            lessons = self._turn(scene, turn._replace(user=as_typed(turn.user, rng)), rng)
+            state = TurnState(memory.copy(), self._catalog, self._settings, FIRST_DAY)
+            lessons = self._turn(state, turn._replace(user=as_typed(turn.user, rng)), rng)
             yield from (lesson for lesson in lessons if turn.move != "unclear")
             if turn.move != "off-topic":
-                scene.overhear(self._catalog.linker.link(turn.assistant or ".", self._lexicon, FIRST_DAY))
-                memory = scene.memory
+                state.overhear(self._catalog.linker.link(turn.assistant or ".", self._lexicon, FIRST_DAY))
+                memory = state.memory
 
     def synthetic_lessons(self, rng: random.Random) -> Iterator[Lesson]:
         catalog, today = rng.choice(self._varied), FIRST_DAY + timedelta(rng.randrange(7))
         memory, speech = Memory(), Speech([])
         for _ in range(rng.randint(3, 12)):
-            scene = Scene(memory.copy(), catalog, self._settings, today)
-            turn = self._customer.turn(scene, speech, rng)
-            answer = yield from self._turn(scene, turn._replace(user=as_typed(turn.user, rng)), rng)
+            state = TurnState(memory.copy(), catalog, self._settings, today)
+            turn = self._customer.turn(state, speech, rng)
+            answer = yield from self._turn(state, turn._replace(user=as_typed(turn.user, rng)), rng)
             if answer:
-                memory, speech = scene.memory, answer
+                memory, speech = state.memory, answer
 
-    def _turn(self, scene: Scene, turn: Turn, rng: random.Random) -> Generator[Lesson, None, Speech | None]:
-        scene.hear(turn.user, scene.catalog.linker.link(turn.user, self._lexicon, scene.today))
+    def _turn(self, state: TurnState, turn: Turn, rng: random.Random) -> Generator[Lesson, None, Speech | None]:
+        state.hear(turn.user, state.catalog.linker.link(turn.user, self._lexicon, state.today))
         if turn.move == "off-topic":
-            yield Lesson(View(scene), [Symbol("fallback")])
+            yield Lesson(Features(state), [Symbol("fallback")])
             return None
         pieces: list[Piece] = []
         speech = Speech([])
         if not turn.requests:
             speech = self._speaker.small_talk(turn.move, rng)
-            pieces += yield from self._say(scene, [*speech.symbols, Symbol("end")], is_taught=True)
+            pieces += yield from self._say(state, [*speech.symbols, Symbol("end")], is_taught=True)
         for number, request in enumerate(turn.requests, 1):
             is_last = number == len(turn.requests)
             request = request if is_last else request._replace(edits=(*request.edits, Symbol("also")))
-            yield Lesson(View(scene), request_symbols(request))
-            scene.run(request)
-            if action := due(scene):
-                yield Lesson(View(scene), [Symbol("book")])
-                scene.settle(_outcome(scene, action, turn.outcome, rng))
-            speech = self._speaker.report(scene, rng, is_last=is_last)
-            is_rare = len(turn.requests) > 1 or len(scene.topic.asks) > 1 or bool(scene.actions)
+            yield Lesson(Features(state), request_symbols(request))
+            state.run(request)
+            if action := due(state):
+                yield Lesson(Features(state), [Symbol("book")])
+                state.settle(_outcome(state, action, turn.outcome, rng))
+            speech = self._speaker.report(state, rng, is_last=is_last)
+            is_rare = len(turn.requests) > 1 or len(state.topic.asks) > 1 or bool(state.actions)
             is_taught = is_rare or rng.random() < _PLAIN_SPEECH_KEPT
             ending = Symbol("end" if is_last else "more")
-            pieces += yield from self._say(scene, [*speech.symbols, ending], is_taught=is_taught)
-        scene.close(as_utterance(pieces, value_words=self._settings.value_words))
+            pieces += yield from self._say(state, [*speech.symbols, ending], is_taught=is_taught)
+        state.close(as_utterance(pieces, value_words=self._settings.value_words))
         return speech
 
-    def _say(self, scene: Scene, symbols: list[Symbol], *, is_taught: bool) -> Generator[Lesson, None, Sequence[Piece]]:
+    def _say(
+        self, state: TurnState, symbols: list[Symbol], *, is_taught: bool
+    ) -> Generator[Lesson, None, Sequence[Piece]]:
         """A target goes through the grammar that will hold the model, so none is taught that it could not write."""
-        view = View(scene)
-        grammar, progress = Grammar(view, Pointer(view, self._lexicon, [])), Progress()
+        features = Features(state)
+        grammar, progress = Grammar(features, Pointer(features, self._lexicon, [])), Progress()
         target = []
         for symbol in symbols:
             options = grammar.options(progress, symbol)
@@ -106,15 +108,15 @@ class Coaching:
             progress = grammar.extend(progress, symbol, options[0])
             target.append(symbol._replace(value=options[0].value) if self._settings.value_words else symbol)
         if is_taught:
-            yield Lesson(view, target)
-        scene.spoke(progress.row, progress.told)
+            yield Lesson(features, target)
+        state.spoke(progress.row, progress.told)
         return progress.pieces
 
 
-def _outcome(scene: Scene, action: Action, status: Status, rng: random.Random) -> Action:
+def _outcome(state: TurnState, action: Action, status: Status, rng: random.Random) -> Action:
     """An operator may give a reference, a message and facts, or none of them."""
     is_confirmed = status == "confirmed"
-    columns = scene.table.columns if scene.table and not scene.table.key and is_confirmed else ()
+    columns = state.table.columns if state.table and not state.table.key and is_confirmed else ()
     share = rng.choice((0, 0.5, 1, 1))
     return structs.replace(
         action,

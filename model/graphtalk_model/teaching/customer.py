@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import astuple, replace
 
 from graphtalk.seq2seq.schema import Schema
-from graphtalk.seq2seq.state import Scene
+from graphtalk.seq2seq.state import TurnState
 from graphtalk.seq2seq.symbols import Request
 from graphtalk_model.corpora.dialogue import Dialogue, Move, Turn
 from graphtalk_model.teaching import phrases
@@ -53,15 +53,15 @@ class Customer:
             patterns += [astuple(replace(column, strangers=())) for column in table.columns.values()]
         return sorted(set(re.findall(r"\b[a-z]{2,}", repr(patterns))))
 
-    def turn(self, scene: Scene, last: Speech, rng: random.Random) -> Turn:
+    def turn(self, state: TurnState, last: Speech, rng: random.Random) -> Turn:
         outcome = rng.choices(("confirmed", "refused", "failed", "unknown"), (12, 4, 2, 2))[0]
         for _ in range(20):
-            if turn := self._try(scene, last, rng):
+            if turn := self._try(state, last, rng):
                 return turn._replace(outcome=outcome)  # type: ignore[arg-type]
         return self._small_talk("help", rng)
 
-    def _try(self, scene: Scene, last: Speech, rng: random.Random) -> Turn | None:
-        table, draw = scene.table, rng.random()
+    def _try(self, state: TurnState, last: Speech, rng: random.Random) -> Turn | None:
+        table, draw = state.table, rng.random()
         if draw < 0.07:
             digression = self._digression(rng)
             is_on_topic = self._on_topic and self._on_topic.issuperset(re.findall("[a-z]+", digression) or [""])
@@ -74,10 +74,10 @@ class Customer:
             return Turn(expand(phrases.NO, rng), move="leave" if last.question == "else" else "decline")
         if last.question == "else" and draw < 0.18:
             return Turn(expand(phrases.YES[:1], rng).split(",")[0], move="help")
-        is_stuck = table is None or (table.key is not None and not scene.index)
+        is_stuck = table is None or (table.key is not None and not state.index)
         if table is None or is_stuck or rng.random() < (0.45 if last.question == "else" else 0.1):
-            return self._decorated(self._opening(scene, rng), rng, is_first=table is None)
-        moves = Moves(scene, table, self._wordings, rng)
+            return self._decorated(self._opening(state, rng), rng, is_first=table is None)
+        moves = Moves(state, table, self._wordings, rng)
         real = self._real[table.name, False]
         if real and rng.random() < 0.22:
             turn = rng.choice(real)
@@ -92,18 +92,18 @@ class Customer:
         ):
             said = said._replace(text=f"{expand(phrases.NO, rng)}{rng.choice(',. ')} {said.text}")
         if said and said.edits and rng.random() < 0.07 and said.edits[0].kind in ("ask", "reserve"):
-            then = self._opening(scene, rng)
+            then = self._opening(state, rng)
             if then and then.requests[0].table != said.table:
                 requests = [Request(said.table, tuple(said.edits)), *then.requests]
                 return Turn(f"{said.text}{rng.choice(('? ', '. ', '? also ', ' and '))}{then.user}", requests)
         return self._decorated(_as_turn(said), rng, is_first=False)
 
-    def _opening(self, scene: Scene, rng: random.Random) -> Turn | None:
+    def _opening(self, state: TurnState, rng: random.Random) -> Turn | None:
         table = rng.choice(self._schema.tables)
-        if table.name == scene.memory.active and rng.random() < 0.7:
+        if table.name == state.memory.active and rng.random() < 0.7:
             return None
-        moves = Moves(scene, table, self._wordings, rng)
-        if table.name in scene.memory.topics and table.name != scene.memory.active and rng.random() < 0.6:
+        moves = Moves(state, table, self._wordings, rng)
+        if table.name in state.memory.topics and table.name != state.memory.active and rng.random() < 0.6:
             return _as_turn(moves.come_back())
         real = self._real[table.name, True]
         return rng.choice(real) if real and rng.random() < 0.3 else _as_turn(moves.open())

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from datetime import date
 
 from graphtalk.seq2seq.catalog import Catalog
-from graphtalk.seq2seq.features import View
+from graphtalk.seq2seq.features import Features
 from graphtalk.seq2seq.linking import Linker
 from graphtalk.seq2seq.memory import Held, Memory
 from graphtalk.seq2seq.rendering import Piece, Quote, as_utterance, list_of
 from graphtalk.seq2seq.settings import Settings
-from graphtalk.seq2seq.state import Scene
+from graphtalk.seq2seq.state import TurnState
 from graphtalk.seq2seq.symbols import MARKERS, Symbol
 from graphtalk.text.spelling import Lexicon
 from graphtalk.text.tokens import squash
@@ -31,20 +31,20 @@ class Imitation:
         """One for each lookup and each response, in order."""
         memory, catalog = Memory(), self._catalog
         for number, turn in enumerate(dialogue):
-            scene = Scene(memory, catalog, self._settings, date.today())
-            scene.hear(turn.user, self._catalog.linker.link(turn.user or "…", self._lexicon))
+            state = TurnState(memory, catalog, self._settings, date.today())
+            state.hear(turn.user, self._catalog.linker.link(turn.user or "…", self._lexicon))
             for position, request in enumerate(turn.requests):
-                yield Lesson(View(scene), request_symbols(request))
+                yield Lesson(Features(state), request_symbols(request))
                 if turn.rows is not None:
                     catalog = self._catalog.with_rows(request.table, turn.rows[position], f"{number}.{position}")
-                    scene.follow(catalog)
-                scene.run(request)
+                    state.follow(catalog)
+                state.run(request)
             if turn.assistant is not None:
                 symbols = tag(self._linker.link(turn.assistant), self._table, self._rows)
-                yield Lesson(View(scene), [*symbols, Symbol("end")])
-                self._say(scene, symbols)
+                yield Lesson(Features(state), [*symbols, Symbol("end")])
+                self._say(state, symbols)
 
-    def _say(self, scene: Scene, symbols: list[Symbol]) -> None:
+    def _say(self, state: TurnState, symbols: list[Symbol]) -> None:
         table = self._table
         pieces: list[Piece] = []
         row = None
@@ -52,18 +52,18 @@ class Imitation:
             column = table.slot(symbol.name) if symbol.kind != "text" else None
             if column:
                 link_type = table.link_type(column)
-                values = [symbol.value] if symbol.value else sorted(scene.catalog.schema.known_values[link_type])
+                values = [symbol.value] if symbol.value else sorted(state.catalog.schema.known_values[link_type])
                 quotes = [Quote(value, "kb", table.name, column.name, None, link_type) for value in values]
                 pieces += quotes if symbol.value else list_of(quotes)
-                row = self._find(scene, symbol.value) if column.name == table.key else row
+                row = self._find(state, symbol.value) if column.name == table.key else row
             elif symbol.kind not in MARKERS:
                 pieces.append(symbol.name)
-        scene.spoke(row, frozenset())
-        scene.close(as_utterance(pieces or ["."], value_words=self._settings.value_words))
+        state.spoke(row, frozenset())
+        state.close(as_utterance(pieces or ["."], value_words=self._settings.value_words))
 
-    def _find(self, scene: Scene, name: str) -> Held:
+    def _find(self, state: TurnState, name: str) -> Held:
         """A row from outside the results has only its name: the model was never shown its cells."""
-        key, index, topic = self._table.key or "", scene.index, scene.topic
+        key, index, topic = self._table.key or "", state.index, state.topic
         for position in index.find(((key, "is", name),))[:1] if index else ():
             assert index is not None
             return Held(int(position), index.rows[position])

@@ -2,14 +2,14 @@
 
 from typing import NamedTuple
 
-from graphtalk.seq2seq.features import View
+from graphtalk.seq2seq.features import Features
 from graphtalk.seq2seq.symbols import Request, Symbol
 
 
 class Lesson(NamedTuple):
-    """A view is of a scene that goes on changing, so use each lesson before asking for the next."""
+    """The features are of a state that goes on changing, so use each lesson before asking for the next."""
 
-    view: View
+    features: Features
     target: list[Symbol]
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from graphtalk.seq2seq.memory import Topic
 from graphtalk.seq2seq.schema import Column, TableSchema
-from graphtalk.seq2seq.state import REFERENCE, Scene
+from graphtalk.seq2seq.state import REFERENCE, TurnState
 from graphtalk.seq2seq.symbols import Symbol
 from graphtalk_model.teaching import phrases
 from graphtalk_model.teaching.speaker import Speech
@@ -25,10 +25,12 @@ class Said(NamedTuple):
 class Moves:
     """A move gives None where the state does not allow it."""
 
-    def __init__(self, scene: Scene, table: TableSchema, wordings: dict[str, TableWording], rng: random.Random) -> None:
+    def __init__(
+        self, state: TurnState, table: TableSchema, wordings: dict[str, TableWording], rng: random.Random
+    ) -> None:
         self._table = table
-        self._topic = scene.memory.topics.get(table.name, Topic())
-        self._wisher = Wisher(scene, table, wordings, rng)
+        self._topic = state.memory.topics.get(table.name, Topic())
+        self._wisher = Wisher(state, table, wordings, rng)
         self._wording = wordings[table.name]
         self._searched = [column for column in table.columns if column.searched]
         self._rng = rng

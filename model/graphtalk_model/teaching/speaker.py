@@ -1,4 +1,4 @@
-"""Writes the response that a scene calls for, as a training target. It does not run when a model is served.
+"""Writes the response that a state calls for, as a training target. It does not run when a model is served.
 
 A transcript's own response is often wrong about the table, or about a state that the model will not be in. This
 says what is true, in the corpus's recurring sentences where there are any, and from the schema's wording otherwise.
@@ -14,7 +14,7 @@ from graphtalk.seq2seq.booking import is_in_hand, is_repeat, requested
 from graphtalk.seq2seq.features import cell
 from graphtalk.seq2seq.memory import Held
 from graphtalk.seq2seq.schema import Column, Schema, TableSchema
-from graphtalk.seq2seq.state import REFERENCE, Scene
+from graphtalk.seq2seq.state import REFERENCE, TurnState
 from graphtalk.seq2seq.symbols import Symbol
 from graphtalk.text.tokens import words
 from graphtalk_model.corpora.dialogue import Move
@@ -52,28 +52,28 @@ class Speaker:
             return Speech([*_parse(f"{greeting}what are you looking for?")])
         return self._anything_else(_parse("you're welcome." if move == "thank" else "okay."), rng)
 
-    def report(self, scene: Scene, rng: random.Random, *, is_last: bool) -> Speech:
+    def report(self, state: TurnState, rng: random.Random, *, is_last: bool) -> Speech:
         """What there is to say after a request. Only a turn's last response ends with a question."""
-        table = scene.table
+        table = state.table
         assert table is not None
         noun = self._wordings[table.name].nouns[0]
-        if "unavailable" in scene.events:
+        if "unavailable" in state.events:
             said = [*_parse(f"<unavailable> i'm sorry, i have no information about {plural_noun(noun)}.")]
             return self._anything_else(said, rng) if is_last else Speech(said)
-        if table.key and not scene.row():
-            return Speech([*_parse(self._nothing(scene, table))], "preferences")
-        if table.key and (slots := self._slots_to_ask(scene, table)):
-            return self._ask_first(scene, table, slots)
-        if (action := requested(scene)) and not scene.actions and not is_repeat(scene, action):
-            return self._second_booking(scene, table, rng)
-        said = self._booking(scene, table) or self._offer(scene, table, rng)
-        said += self._answers(scene, table, said, rng)
+        if table.key and not state.row():
+            return Speech([*_parse(self._nothing(state, table))], "preferences")
+        if table.key and (slots := self._slots_to_ask(state, table)):
+            return self._ask_first(state, table, slots)
+        if (action := requested(state)) and not state.actions and not is_repeat(state, action):
+            return self._second_booking(state, table, rng)
+        said = self._booking(state, table) or self._offer(state, table, rng)
+        said += self._answers(state, table, said, rng)
         if not is_last and said:
             return Speech(said)
-        return self._follow_up(scene, table, said, rng)
+        return self._follow_up(state, table, said, rng)
 
-    def _nothing(self, scene: Scene, table: TableSchema) -> str:
-        topic, noun = scene.topic, self._wordings[table.name].nouns[0]
+    def _nothing(self, state: TurnState, table: TableSchema) -> str:
+        topic, noun = state.topic, self._wordings[table.name].nouns[0]
         if topic.matches:
             return f"i'm sorry, i have shown you every {noun} that i have. would you like to try something else?"
         if any(name == table.key for name, _, _ in topic.conditions):
@@ -99,17 +99,17 @@ class Speaker:
                 after.append(phrase.replace("with", "and", 1) if repeats else phrase)
         return " ".join([*reversed(before), noun, *after])
 
-    def _slots_to_ask(self, scene: Scene, table: TableSchema) -> list[Column]:
-        topic = scene.topic
-        if scene.missing_wants() and (not topic.focus or "changed" in scene.events):
-            return scene.missing_wants()
-        if topic.wants or topic.focus or topic.asks or topic.matches == 1 or scene.events & {"suggest", "another"}:
+    def _slots_to_ask(self, state: TurnState, table: TableSchema) -> list[Column]:
+        topic = state.topic
+        if state.missing_wants() and (not topic.focus or "changed" in state.events):
+            return state.missing_wants()
+        if topic.wants or topic.focus or topic.asks or topic.matches == 1 or state.events & {"suggest", "another"}:
             return []
         return [column for column in table.columns if column.searched and column.kind == "text"][:3]
 
-    def _ask_first(self, scene: Scene, table: TableSchema, slots: Sequence[Column]) -> Speech:
+    def _ask_first(self, state: TurnState, table: TableSchema, slots: Sequence[Column]) -> Speech:
         wording = self._wordings[table.name]
-        if scene.missing_wants():
+        if state.missing_wants():
             return self._prompt([], table, slots)
         names = _listed([wording.columns[column.name].names[0] for column in slots], "or")
         text = f"i have <count> {plural_noun(wording.nouns[0])}. what {names} would you like?"
@@ -120,10 +120,10 @@ class Speaker:
         question = ", and ".join([", ".join(prompts[:-1]), prompts[-1]]) if len(prompts) > 1 else prompts[0]
         return Speech([*said, *_parse(f"{question}?")], "slots", tuple(column.name for column in slots))
 
-    def _booking(self, scene: Scene, table: TableSchema) -> list[Symbol]:
-        booking, is_new = scene.topic.booking, "outcome" in scene.events
-        action = requested(scene)
-        if not booking or not (is_new or (action and is_repeat(scene, action))):
+    def _booking(self, state: TurnState, table: TableSchema) -> list[Symbol]:
+        booking, is_new = state.topic.booking, "outcome" in state.events
+        action = requested(state)
+        if not booking or not (is_new or (action and is_repeat(state, action))):
             return []
         message = " <message>." if is_new and booking.message else ""
         if booking.status != "confirmed":
@@ -132,7 +132,7 @@ class Speaker:
         details = " ".join(columns[name].after[0].replace("$", f"<detail:{name}>") for name in booking.details)
         text = f"<confirmed> i have {'' if is_new else 'already '}booked {self._booked(table)} {details}."
         text += " your reference is <reference>." if booking.reference else ""
-        text += " your earlier booking still stands." if "second" in scene.events else ""
+        text += " your earlier booking still stands." if "second" in state.events else ""
         return [*_parse(text + message)]
 
     def _booked(self, table: TableSchema) -> str:
@@ -141,32 +141,32 @@ class Speaker:
             return f"a {wording.nouns[0]}"
         return f"{wording.appointment} at <cell:{table.key}>" if wording.appointment else f"<cell:{table.key}>"
 
-    def _second_booking(self, scene: Scene, table: TableSchema, rng: random.Random) -> Speech:
-        booking = scene.topic.booking
+    def _second_booking(self, state: TurnState, table: TableSchema, rng: random.Random) -> Speech:
+        booking = state.topic.booking
         assert booking is not None
         what = self._booked(table)
         text = f"<confirmed> {what} is already booked" + (", with reference <reference>." if booking.reference else ".")
         said = [*_parse(text if booking.status == "confirmed" else _SETBACKS[booking.status])]
-        said += self._answers(scene, table, said, rng)
+        said += self._answers(state, table, said, rng)
         return Speech([*said, *_parse("shall i book again with the new details?")], "book")
 
-    def _offer(self, scene: Scene, table: TableSchema, rng: random.Random) -> list[Symbol]:
-        topic, row, key = scene.topic, scene.row(), table.key
+    def _offer(self, state: TurnState, table: TableSchema, rng: random.Random) -> list[Symbol]:
+        topic, row, key = state.topic, state.row(), table.key
         if not (row and key):
             return []
         wording = self._wordings[table.name]
-        if "exhausted" in scene.events:
+        if "exhausted" in state.events:
             return [*_parse(f"<nomore> i'm sorry, there is no other {wording.nouns[0]} that matches your request.")]
-        is_busy = topic.asks or scene.events & {"reserve", "detail"}
-        if topic.focus and (is_busy and "narrowed" not in scene.events):
+        is_busy = topic.asks or state.events & {"reserve", "detail"}
+        if topic.focus and (is_busy and "narrowed" not in state.events):
             return []
-        if "named" in scene.events and topic.asks and topic.asks != [REFERENCE]:
+        if "named" in state.events and topic.asks and topic.asks != [REFERENCE]:
             return []
         described = [c.name for c in table.columns if c.searched and c.kind != "flag" and c.name in row.cells]
         wanted = {name for name, _, _ in topic.conditions if name in described}
         own = (pattern.replace("[", "<cell:").replace("]", ">") for pattern in wording.offer)
         fitting = next((found for found in map(_parse, own) if columns_in(found) <= row.cells.keys()), None)
-        if "named" not in scene.events and not wording.offer:
+        if "named" not in state.events and not wording.offer:
             fitting = self._bank.choose(
                 table.name, "offer", rng, lambda told: wanted < told <= row.cells.keys() and len(told) > 2
             )
@@ -177,12 +177,14 @@ class Speaker:
             said += _parse(f"it {_listed([_flag_tag(table, row, name) for name in flags], 'and')}.")
         return said
 
-    def _answers(self, scene: Scene, table: TableSchema, said: Sequence[Symbol], rng: random.Random) -> list[Symbol]:
-        topic, row, booking = scene.topic, scene.row(), scene.topic.booking
-        is_booked = bool(booking and booking.status == "confirmed" and is_in_hand(scene))
+    def _answers(
+        self, state: TurnState, table: TableSchema, said: Sequence[Symbol], rng: random.Random
+    ) -> list[Symbol]:
+        topic, row, booking = state.topic, state.row(), state.topic.booking
+        is_booked = bool(booking and booking.status == "confirmed" and is_in_hand(state))
         facts = booking.facts if booking and is_booked and not table.key else {}
         told = columns_in(tuple(said))
-        asked = {*topic.asks, *(facts if "outcome" in scene.events else ())} - told if table.key or is_booked else set()
+        asked = {*topic.asks, *(facts if "outcome" in state.events else ())} - told if table.key or is_booked else set()
         columns = [column for column in table.columns if column.name in asked]
         known = [c for c in columns if (cell(table, row, c.name) if row else facts.get(c.name))]
         subject = f"<cell:{table.key}>" if table.key and table.key not in told else ""
@@ -211,9 +213,9 @@ class Speaker:
             answers += _parse(f"your reference{whose} is <reference>.")
         return answers
 
-    def _follow_up(self, scene: Scene, table: TableSchema, said: list[Symbol], rng: random.Random) -> Speech:
-        topic, events = scene.topic, scene.events
-        status = topic.booking.status if topic.booking and is_in_hand(scene) else None
+    def _follow_up(self, state: TurnState, table: TableSchema, said: list[Symbol], rng: random.Random) -> Speech:
+        topic, events = state.topic, state.events
+        status = topic.booking.status if topic.booking and is_in_hand(state) else None
         if "outcome" in events and status in ("refused", "failed"):
             text = "would you like to change anything?" if status == "refused" else "shall i try again?"
             return Speech([*said, *_parse(text)], "retry" if status == "failed" else "preferences")
@@ -221,10 +223,10 @@ class Speaker:
             return Speech([*said, *_parse("would you like to try something else?")], "preferences")
         wants_booking = bool(events & {"reserve", "detail"}) or (REFERENCE in topic.asks and status != "confirmed")
         has_heard = topic.focus or "named" in events
-        if scene.missing_details() and (not table.key or (wants_booking and has_heard)):
-            return self._prompt(said, table, scene.missing_details())
+        if state.missing_details() and (not table.key or (wants_booking and has_heard)):
+            return self._prompt(said, table, state.missing_details())
         is_offer = Symbol("cell", table.key or "") in said and (not topic.focus or not topic.asks)
-        if is_offer and scene.time_is_open() and (topic.matches or 0) > 1 and "narrowed" in events and not status:
+        if is_offer and state.time_is_open() and (topic.matches or 0) > 1 and "narrowed" in events and not status:
             return self._prompt(said, table, [c for c in table.columns if c.kind == "time" and c.searched])
         if table.details and status not in ("confirmed", "unknown") and (wants_booking or is_offer or not said):
             if table.key and not said:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from graphtalk.kb import Row
 from graphtalk.seq2seq.schema import Column, TableSchema
-from graphtalk.seq2seq.state import Scene
+from graphtalk.seq2seq.state import TurnState
 from graphtalk.seq2seq.symbols import Symbol
 from graphtalk.seq2seq.values import canonical, day_links, links_of, resolve
 from graphtalk.text import english
@@ -44,8 +44,10 @@ class Wish(NamedTuple):
 class Wisher:
     """The wishes of one turn about one table."""
 
-    def __init__(self, scene: Scene, table: TableSchema, wordings: dict[str, TableWording], rng: random.Random) -> None:
-        self.scene = scene
+    def __init__(
+        self, state: TurnState, table: TableSchema, wordings: dict[str, TableWording], rng: random.Random
+    ) -> None:
+        self.state = state
         self.table = table
         self.wording = wordings[table.name]
         self._wordings = wordings
@@ -53,10 +55,10 @@ class Wisher:
 
     def row(self, keeping: Sequence[str] = ()) -> Row:
         """A row to wish for: usually one that meets what is already wanted of the columns in `keeping`."""
-        index = self.scene.catalog.tables.get(self.table.name)
+        index = self.state.catalog.tables.get(self.table.name)
         if not index:
             return {}
-        topic = self.scene.memory.topics.get(self.table.name)
+        topic = self.state.memory.topics.get(self.table.name)
         found = index.find(tuple(c for c in topic.conditions if c[0] in keeping) if topic else ())
         is_lucky = len(found) and self._rng.random() < 0.85
         return index.rows[self._rng.choice(found)] if is_lucky else self._rng.choice(index.rows)
@@ -148,7 +150,7 @@ class Wisher:
 
     def tells_the_table(self, wish: Wish) -> bool:
         """Whether the value alone shows which table is meant, as a cuisine does and an area does not."""
-        column, schema = self._column(wish), self.scene.catalog.schema
+        column, schema = self._column(wish), self.state.catalog.schema
         link_type = self.table.link_type(column)
         rivals = (t for t in schema.tables for c in t.columns if t is not self.table and t.link_type(c) == link_type)
         is_known = wish.edit.value in schema.known_values.get(link_type, ()) and wish.edit.value != self.table.name
@@ -180,7 +182,7 @@ class Wisher:
         """A table's own name may also be a value of it, as "hotel" is. Said loosely, that is only a preference."""
         table, edited = self.table, {edit.name for edit in edits}
         for column in table.columns:
-            known = self.scene.catalog.schema.known_values.get(table.link_type(column), ())
+            known = self.state.catalog.schema.known_values.get(table.link_type(column), ())
             if table.name in known and column.name not in edited and self._rng.random() < 0.6:
                 return table.name, [Symbol("like", column.name, table.name)]
         is_telling = any(self.wording.columns[name].before and not self._is_shared(name) for name in edited)
@@ -189,19 +191,19 @@ class Wisher:
         return expand(self.wording.nouns, self._rng), []
 
     def _is_shared(self, name: str) -> bool:
-        return sum(table.slot(name) is not None for table in self.scene.catalog.schema.tables) > 1
+        return sum(table.slot(name) is not None for table in self.state.catalog.schema.tables) > 1
 
     def _value(self, column: Column, row: Row) -> tuple[str, str] | None:
         """A value, and how it is said."""
-        rng, wording, scene = self._rng, self.wording.columns[column.name], self.scene
+        rng, wording, state = self._rng, self.wording.columns[column.name], self.state
         if column.kind == "time":
             return self._time(column)
         if column.kind in ("weekday", "date"):
             ahead = rng.randrange(7)
-            day = day_links(scene.today + timedelta(ahead))
+            day = day_links(state.today + timedelta(ahead))
             said = {0: "today", 1: "tomorrow"}.get(ahead, day["weekday"]) if rng.random() < 0.6 else day["weekday"]
             if rng.random() < 0.08:
-                later = scene.today + timedelta(ahead + 7)
+                later = state.today + timedelta(ahead + 7)
                 day, month = day_links(later), english.MONTHS[later.month - 1]
                 said = rng.choice((f"{later.day} {month}", f"{month} {later.day}", f"the {later.day}th of {month}"))
             return day[column.kind], said
@@ -213,7 +215,7 @@ class Wisher:
             return said.removeprefix("the ").removeprefix("my "), said
         if column.kind == "place":
             return self._place()
-        known = scene.catalog.schema.known_values.get(self.table.link_type(column), ())
+        known = state.catalog.schema.known_values.get(self.table.link_type(column), ())
         value = rng.choice(known) if known and (column.name not in row or rng.random() < 0.07) else row.get(column.name)
         if value is None:
             return None
@@ -226,14 +228,14 @@ class Wisher:
         short = f"{(hour - 1) % 12 + 1}" + (f":{minute:02}" if minute else "")
         half = "am" if hour < 12 else "pm"
         said = rng.choice((f"{hour:02}:{minute:02}", f"{short} {half}", f"{short}{half}", short, short))
-        links = self.scene.catalog.linker.link(said)[0].links
-        value = resolve(column, "time", links, self.scene.today)
+        links = self.state.catalog.linker.link(said)[0].links
+        value = resolve(column, "time", links, self.state.today)
         return (value, said) if value else None
 
     def _place(self) -> tuple[str, str] | None:
-        rng, scene = self._rng, self.scene
-        tables = [index for index in scene.catalog.tables.values() if not any(c.needed for c in index.schema.columns)]
-        held = [(index, topic.focus) for index in tables if (topic := scene.memory.topics.get(index.schema.name))]
+        rng, state = self._rng, self.state
+        tables = [index for index in state.catalog.tables.values() if not any(c.needed for c in index.schema.columns)]
+        held = [(index, topic.focus) for index in tables if (topic := state.memory.topics.get(index.schema.name))]
         named = [(index, focus.cells) for index, focus in held if focus]
         if named and rng.random() < 0.75:
             index, row = rng.choice(named)
@@ -256,10 +258,10 @@ class Wisher:
 
     def _carried(self, column: Column) -> Wish | None:
         """The value that another table has in hand."""
-        rng, scene, link_type = self._rng, self.scene, self.table.link_type(column)
+        rng, state, link_type = self._rng, self.state, self.table.link_type(column)
         found = []
-        for name, topic in scene.memory.topics.items():
-            other = scene.catalog.schema.table(name)
+        for name, topic in state.memory.topics.items():
+            other = state.catalog.schema.table(name)
             if other is None or other is self.table:
                 continue
             cells = topic.focus.cells if topic.focus else {}
@@ -270,7 +272,7 @@ class Wisher:
                 if column.kind == "time":
                     is_alike = source.kind == "time" and source in other.details and bool(other.key)
                 links = links_of(other.link_type(source), value) if value and is_alike else {}
-                if resolved := resolve(column, link_type, links, scene.today) if links else None:
+                if resolved := resolve(column, link_type, links, state.today) if links else None:
                     found.append((resolved, self.mention(other, cells)))
         if not found:
             return None

@@ -9,8 +9,8 @@ from tests.core.world import hear, offered, request, write
 RESTATING = Settings(restates=True, ahead=4, behind=2)
 
 
-def said(scene, *tokens):
-    progress = write(scene, *tokens, "<end>")
+def said(state, *tokens):
+    progress = write(state, *tokens, "<end>")
     return render(progress.pieces)[0] if progress else None
 
 
@@ -19,9 +19,9 @@ def found(*edits, table="restaurant"):
 
 
 def settled(status, **fields):
-    scene = found("<is:name=Café Zoë>", "<is:people=1>", "<is:date=2027-01-08>", "<is:time=19:30>")
-    scene.settle(structs.replace(due(scene), status=status, **fields))
-    return scene
+    state = found("<is:name=Café Zoë>", "<is:people=1>", "<is:date=2027-01-08>", "<is:time=19:30>")
+    state.settle(structs.replace(due(state), status=status, **fields))
+    return state
 
 
 def test_values_come_from_the_row_that_was_named_as_the_table_spells_them():
@@ -43,12 +43,12 @@ def test_a_tag_with_nothing_behind_it_is_refused():
 
 
 def test_a_flag_can_be_told_only_as_it_is():
-    scene = found("<is:name=Alder Lodge>", table="hotel")
-    assert said(scene, "<cell:name>", "<has:parking>", "but", "<lacks:internet>") == (
+    state = found("<is:name=Alder Lodge>", table="hotel")
+    assert said(state, "<cell:name>", "<has:parking>", "but", "<lacks:internet>") == (
         "Alder Lodge has parking but does not have internet."
     )
-    assert said(scene, "<cell:name>", "<lacks:parking>") is None
-    assert said(scene, "<cell:name>", "<has:internet>") is None
+    assert said(state, "<cell:name>", "<lacks:parking>") is None
+    assert said(state, "<cell:name>", "<has:internet>") is None
 
 
 def test_nothing_matches_is_said_only_after_an_empty_lookup():
@@ -63,8 +63,8 @@ def test_rows_are_not_said_to_exist_after_an_empty_lookup():
 
 
 def test_a_denial_that_leaves_out_a_constraint_is_qualified():
-    scene = found("<is:food=thai>", "<is:pricerange=expensive>")
-    assert said(scene, "<none>", "no", "<want:food>", "place .") == "No Thai place matching your request."
+    state = found("<is:food=thai>", "<is:pricerange=expensive>")
+    assert said(state, "<none>", "no", "<want:food>", "place .") == "No Thai place matching your request."
 
 
 def test_booked_is_said_only_of_a_confirmed_action():
@@ -77,10 +77,10 @@ def test_booked_is_said_only_of_a_confirmed_action():
 
 @pytest.mark.parametrize("status", ["confirmed", "refused", "failed", "unknown"])
 def test_a_response_cannot_end_without_the_outcome_and_the_operators_message(status):
-    scene = settled(status, message="<b>Ask for Jo.</b>")
-    assert said(scene, "goodbye", "<message>") is None
-    assert said(scene, f"<{status}>", "well") is None
-    assert said(scene, f"<{status}>", "well ,", "<message>") == "Well, <b>Ask for Jo.</b>."
+    state = settled(status, message="<b>Ask for Jo.</b>")
+    assert said(state, "goodbye", "<message>") is None
+    assert said(state, f"<{status}>", "well") is None
+    assert said(state, f"<{status}>", "well ,", "<message>") == "Well, <b>Ask for Jo.</b>."
 
 
 def test_the_model_cannot_book_unasked():
@@ -97,13 +97,13 @@ def test_a_restated_lookup_takes_up_all_that_the_user_said():
 
 
 def test_a_name_that_the_user_gave_must_be_looked_up():
-    scene = hear("saffron yard", settings=RESTATING)
-    assert said(scene, "which area ?") is None
-    assert [edit.value for edit in write(scene, "<find:restaurant>", "<run>").edits] == ["Saffron Yard"]
+    state = hear("saffron yard", settings=RESTATING)
+    assert said(state, "which area ?") is None
+    assert [edit.value for edit in write(state, "<find:restaurant>", "<run>").edits] == ["Saffron Yard"]
 
 
 def test_nothing_is_said_from_a_lookup_that_the_user_has_moved_on_from():
-    scene = request(hear("thai", settings=RESTATING), "restaurant", "<is:food=thai>")
-    offered(scene)
-    assert said(hear("its phone", scene.memory, settings=RESTATING), "<cell:phone>") == "0102."
-    assert said(hear("sri lankan", scene.memory, settings=RESTATING), "<cell:phone>") is None
+    state = request(hear("thai", settings=RESTATING), "restaurant", "<is:food=thai>")
+    offered(state)
+    assert said(hear("its phone", state.memory, settings=RESTATING), "<cell:phone>") == "0102."
+    assert said(hear("sri lankan", state.memory, settings=RESTATING), "<cell:phone>") is None

@@ -1,7 +1,7 @@
 import numpy as np
 
-from graphtalk.seq2seq.cache import Habits
-from graphtalk.seq2seq.features import View
+from graphtalk.seq2seq.cache import DecodingCache
+from graphtalk.seq2seq.features import Features
 from graphtalk.seq2seq.grammar import Grammar
 from graphtalk.seq2seq.pointing import Pointer
 from graphtalk.seq2seq.rendering import render
@@ -14,9 +14,9 @@ TOKENS = ["<start>", "try", "<cell:name>", "<none>", "there is none", "<end>"]
 CHANCES = {0: {1: 0.9, 3: 0.1}, 1: {2: 1.0}, 2: {5: 1.0}, 3: {4: 1.0}, 4: {5: 1.0}}
 
 
-def decode(food, habits=None):
-    view = View(request(hear("…"), "restaurant", f"<is:food={food}>"))
-    search = Search(Grammar(view, Pointer(view, LEXICON, [])), [Symbol.parse(t) for t in TOKENS], habits)
+def decode(food, cache=None):
+    features = Features(request(hear("…"), "restaurant", f"<is:food={food}>"))
+    search = Search(Grammar(features, Pointer(features, LEXICON, [])), [Symbol.parse(t) for t in TOKENS], cache)
     running, calls, steps = search.run(np.zeros(1, np.float32), (0, 0, 0)), 0, None
     try:
         while True:
@@ -32,7 +32,7 @@ def test_the_search_goes_back_from_a_dead_end():
 
 
 def test_a_draft_saves_calls_and_changes_nothing():
-    habits = Habits()
-    assert decode("sri lankan", habits) == ("Try The Junction.", 3)
-    assert decode("sri lankan", habits) == ("Try The Junction.", 1)
-    assert decode("greek", habits)[0] == "There is none."
+    cache = DecodingCache()
+    assert decode("sri lankan", cache) == ("Try The Junction.", 3)
+    assert decode("sri lankan", cache) == ("Try The Junction.", 1)
+    assert decode("greek", cache)[0] == "There is none."

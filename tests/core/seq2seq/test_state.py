@@ -7,29 +7,29 @@ from tests.core.world import RESTAURANTS, hear, offered, request, town
 DETAILS = "<is:people=4>", "<is:date=2027-01-08>", "<is:time=19:30>"
 
 
-def then(scene, table, *edits, catalog=None):
+def then(state, table, *edits, catalog=None):
     """The next turn, by way of the stored form."""
-    return request(hear("…", Memory.from_bytes(scene.memory.to_bytes()), catalog), table, *edits)
+    return request(hear("…", Memory.from_bytes(state.memory.to_bytes()), catalog), table, *edits)
 
 
 def thai():
-    scene = request(hear("…"), "restaurant", "<is:food=thai>", "<is:area=old town>")
-    assert offered(scene) == "O'Malley's Little Kitchen"
-    return scene
+    state = request(hear("…"), "restaurant", "<is:food=thai>", "<is:area=old town>")
+    assert offered(state) == "O'Malley's Little Kitchen"
+    return state
 
 
 def booked(status="confirmed"):
-    scene = then(thai(), "restaurant", *DETAILS)
-    scene.settle(structs.replace(due(scene), status=status))
-    return scene
+    state = then(thai(), "restaurant", *DETAILS)
+    state.settle(structs.replace(due(state), status=status))
+    return state
 
 
 def test_constraints_add_up_change_and_drop():
-    scene = then(thai(), "restaurant", "<any:area>", "<is:pricerange=moderate>")
-    assert [(lookup.where, lookup.matches) for lookup in scene.lookups] == [
+    state = then(thai(), "restaurant", "<any:area>", "<is:pricerange=moderate>")
+    assert [(lookup.where, lookup.matches) for lookup in state.lookups] == [
         ({"food": "thai", "pricerange": "moderate"}, 1)
     ]
-    assert offered(scene) == "Saffron Yard"
+    assert offered(state) == "Saffron Yard"
 
 
 def test_another_turns_the_page_until_it_is_used_up():
@@ -52,8 +52,8 @@ def test_a_preference_gives_way_where_nothing_meets_it():
 
 
 def test_a_range_is_reported_with_its_limits():
-    scene = request(hear("…"), "train", "<min:leaveAt=09:00>", "<max:leaveAt=11:00>")
-    assert (scene.lookups[0].where, scene.lookups[0].matches) == ({"leaveAt": {"min": "09:00", "max": "11:00"}}, 2)
+    state = request(hear("…"), "train", "<min:leaveAt=09:00>", "<max:leaveAt=11:00>")
+    assert (state.lookups[0].where, state.lookups[0].matches) == ({"leaveAt": {"min": "09:00", "max": "11:00"}}, 2)
 
 
 def test_a_row_is_followed_by_its_contents_when_the_table_changes():
@@ -63,15 +63,15 @@ def test_a_row_is_followed_by_its_contents_when_the_table_changes():
 
 
 def test_a_row_that_has_left_the_table_is_no_longer_quoted():
-    scene = then(thai(), "restaurant", "<ask:phone>", catalog=town(RESTAURANTS.replace("O'Malley's", "Pat's")))
-    assert scene.topic.focus is None
+    state = then(thai(), "restaurant", "<ask:phone>", catalog=town(RESTAURANTS.replace("O'Malley's", "Pat's")))
+    assert state.topic.focus is None
 
 
 def test_a_turn_leaves_the_earlier_memory_as_it_was():
     memory = thai().memory
     stored = memory.to_bytes()
-    scene = request(hear("…", memory), "restaurant", "<another>", "<ask:phone>", "<is:people=2>")
-    offered(scene)
+    state = request(hear("…", memory), "restaurant", "<another>", "<ask:phone>", "<is:people=2>")
+    offered(state)
     assert memory.to_bytes() == stored
 
 
@@ -90,8 +90,8 @@ def test_a_row_that_was_not_offered_is_booked_only_on_the_users_express_word():
 
 def test_a_ride_is_not_booked_from_a_place_to_itself():
     begun = request(hear("…"), "taxi", "<is:departure=Grand Pier>", "<is:leaveAt=09:00>")
-    scene = then(begun, "taxi", "<is:destination=Grand Pier>")
-    assert (due(scene), [column.name for column in scene.missing_details()]) == (None, ["departure"])
+    state = then(begun, "taxi", "<is:destination=Grand Pier>")
+    assert (due(state), [column.name for column in state.missing_details()]) == (None, ["departure"])
 
 
 def test_a_time_that_contradicts_an_earlier_one_replaces_it():
