@@ -38,7 +38,7 @@ class DeskTurn:
         self._fallback = fallback
         confirm = catalog.config.confirm is not False
         action_types = recovery.usable_types(state.bookings, message.action_types)
-        self._situation = Situation(message.now, message.metadata, action_types, confirm)
+        self._situation = Situation(message.now, message.metadata, action_types, confirm, message.text)
 
     @property
     def memory(self) -> bytes:

@@ -97,6 +97,8 @@ class Remark(StrEnum):
 
     NOTED = "booking_noted"
     NOT_BOOKED = "booking_not_made"
+    NOT_YET = "booking_not_yet"
+    """The talk moves on from a read-back that got no answer."""
     WAITING = "booking_waiting"
     NONE_MADE = "booking_none"
     NOT_FOUND = "booking_not_found"

@@ -1,5 +1,6 @@
 """The life of a booking, and the rule of consent. The dialogue policy calls these on every turn:
 
+    commands = check_commands(bookings, commands, catalog, situation)
     bookings = start_turn(bookings, commands)
     for command in commands:
         if picked := pick(bookings, command, catalog, situation):   # it answered "which one?", and is used up
@@ -18,12 +19,13 @@ from msgspec.structs import replace
 
 from graphtalk.dialogue.booking import Bookings, Draft, Heard, Stage
 from graphtalk.dialogue.booking_acts import AskChange, BookingAct, Note, ReadBack, Remark, Run, Stands
+from graphtalk.dialogue.booking_answers import reservation_in
 from graphtalk.dialogue.booking_choices import pick
+from graphtalk.dialogue.booking_consent import check_commands
 from graphtalk.dialogue.booking_outcomes import settle
 from graphtalk.dialogue.booking_prompts import prompt, take_next
 from graphtalk.dialogue.booking_steps import BookingCommand, Step, remember, step
 from graphtalk.dialogue.commands import (
-    Aggregate,
     Agree,
     Book,
     Cancel,
@@ -31,23 +33,17 @@ from graphtalk.dialogue.commands import (
     Chat,
     ChatKind,
     Command,
-    Contrast,
-    Count,
     Decline,
-    Faq,
     Find,
     Give,
     Handoff,
     Hesitate,
     More,
-    Recall,
-    Tell,
-    Values,
 )
 from graphtalk.dialogue.situation import Situation
 from graphtalk.kb.catalog import Catalog
 
-__all__ = ["BookingCommand", "end_turn", "pick", "remember", "reset", "settle", "start_turn", "step"]
+__all__ = ["BookingCommand", "check_commands", "end_turn", "pick", "remember", "reset", "settle", "start_turn", "step"]
 
 MOST_REMINDERS = 3
 
@@ -71,6 +67,8 @@ def end_turn(
     heard, draft = bookings.heard, bookings.draft
     acts: list[BookingAct] = []
     doubted = heard.requested and any(isinstance(command, Decline | Hesitate) for command in commands)
+    if heard.advanced and not situation.confirm:
+        doubted |= reservation_in(situation.text, "book") is not None
     if draft and (heard.declined or heard.hesitated or doubted):
         draft = replace(draft, requested=False)
         bookings = replace(bookings, draft=draft)
@@ -101,8 +99,8 @@ def _advance(
     if draft and isinstance(last, ReadBack):
         is_plain = not heard.doubts and not quiet and all(_leaves_consent(command, draft) for command in commands)
         agreed = heard.agreed and draft.asks_the_same_as(heard.proposal)
-        # Once it has been read back, a booking needs a yes or a new request, even where none is configured.
-        completed = heard.requested or (heard.detailed and heard.proposal is None)
+        # Once it has been read back, a booking needs a yes, even where none is configured.
+        completed = (heard.requested or heard.detailed) and heard.proposal is None
         at_once = not situation.confirm and draft.type == "book" and draft.requested and completed
         if draft.type == "check" or (is_plain and (agreed or at_once)):
             return replace(bookings, stage=Stage.PENDING), [Run(last.action)]
@@ -110,7 +108,7 @@ def _advance(
 
 
 def _leaves_consent(command: Command, draft: Draft) -> bool:
-    """Whether a yes or a request still holds beside this command. A doubt, a condition or a new search voids it."""
+    """Whether a yes or a request still holds beside this command. A doubt, a question or a new search voids it."""
     match command:
         case Find(table):
             return table != draft.subject.table
@@ -121,7 +119,7 @@ def _leaves_consent(command: Command, draft: Draft) -> bool:
         case Book() | Give():
             return draft.type != "cancel"
         case _:
-            return isinstance(command, Agree | Tell | Contrast | Count | Values | Aggregate | Faq | Chat | Recall)
+            return isinstance(command, Agree | Chat)
 
 
 def _was_corrected(bookings: Bookings) -> bool:
@@ -159,7 +157,8 @@ def _remind(
     leaving = any(isinstance(command, Handoff) or command == Chat(ChatKind.BYE) for command in commands)
     waiting = bookings.stage in (Stage.COLLECTING, Stage.PROPOSED, Stage.CHOOSING) or bookings.options
     if not waiting or quiet or leaving or bookings.heard.searching or bookings.reminders >= MOST_REMINDERS:
-        return _paused(bookings), []
+        is_unanswered = bookings.stage is Stage.PROPOSED and (leaving or not quiet)
+        return _paused(bookings), [Note(Remark.NOT_YET)] if is_unanswered else []
     return prompt(replace(bookings, reminders=bookings.reminders + 1), catalog, situation)
 
 

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from graphtalk.dialogue.booking import Bookings, Draft, Hint, Stage, Subject
 from graphtalk.dialogue.booking_acts import BookingAct, Invite, NotBookable, Note, Recital, Remark, Stands, Unsupported
 from graphtalk.dialogue.booking_amendments import amend, cancel, change
+from graphtalk.dialogue.booking_answers import replaces
 from graphtalk.dialogue.booking_editor import DraftEditor, subject_of
 from graphtalk.dialogue.booking_slots import slot_for
 from graphtalk.dialogue.commands import (
@@ -83,6 +84,8 @@ def _book(editor: DraftEditor, command: Book, table: TableIndex, row: int | None
         editor.edit(replace(editor.hinted(draft), requested=True), command.details)
     elif draft and (heard.requested or (heard.agreed and heard.proposal)):
         editor.enqueue(editor.filled(Draft("book", subject, requested=True), command.details)[0])
+    elif recent and recent.subject.table == subject.table and replaces(editor.situation.text):
+        amend(editor, "change", [recent], command.details, None if isinstance(command.row, Current) else subject)
     elif recent and recent.subject == subject and subject.item and not command.details:
         editor.acts.append(Stands(recent))
     else:
@@ -138,7 +141,9 @@ def _give(editor: DraftEditor, details: Sequence[Given], table: TableIndex | Non
     if bookings.heard.searching:
         editor.bookings = remember(bookings, details, editor.situation, table.schema.name if table else None)
     elif draft and draft.type == "cancel":
-        if booking := bookings.find(draft.booking_id):  # "No, make it 8 instead."
+        if not details:
+            editor.hear(advanced=True)
+        elif booking := bookings.find(draft.booking_id):  # "No, make it 8 instead."
             amend(editor, "change", [booking], details)
     elif draft and draft.type == "change" and draft.booking_id is None:
         amend(editor, "change", editor.candidates(), (*draft.waiting, *details))

@@ -75,6 +75,7 @@ Step = tuple[State, list[Act]]
 
 
 def step(state: State, commands: Sequence[Command], catalog: Catalog, situation: Situation) -> Step:
+    commands = booking_policy.check_commands(state.bookings, commands, catalog, situation)
     turn = _Turn(state, commands, catalog, situation)
     state = replace(state, pending=None, bookings=booking_policy.start_turn(state.bookings, commands))
     acts: list[Act] = []
@@ -162,6 +163,10 @@ class _Turn:
     def _look_up(
         self, state: State, command: Find | Count | Values | Aggregate | Tell | Check | Contrast, index: TableIndex
     ) -> Step:
+        if isinstance(command, Find | Count | Values | Aggregate):
+            problem = searching.unresolved_anchor(index, state.topic(command.table), command.search)
+            if problem:
+                return state, [problem]
         match command:
             case Find(columns=columns, listing=False, limit=None) if (
                 columns and command.search == Search() and state.topic(command.table).focus

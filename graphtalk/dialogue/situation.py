@@ -15,3 +15,5 @@ class Situation(Struct, frozen=True):
     """The types of action that whoever runs them can take."""
     confirm: bool = True
     """Read a booking back, and wait for a yes."""
+    text: str = ""
+    """The message as it was typed. A yes or a request to book is checked against it."""

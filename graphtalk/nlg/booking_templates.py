@@ -116,6 +116,7 @@ TEMPLATES = {
     # Remarks
     "booking_noted": "I've noted that. Tell me what you would like to book.",
     "booking_not_made": "All right, I haven't booked it.",
+    "booking_not_yet": "I haven't gone ahead with what I read back to you.",
     "booking_waiting": "No rush. I won't go ahead until you tell me to.",
     "booking_next": "Now for your other booking.",
     "booking_all_right": "All right.",

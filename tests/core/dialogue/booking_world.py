@@ -98,8 +98,8 @@ class Talk:
         self.state = State()
         self.actions: list[Action] = []
 
-    def say(self, *commands: Command, **outcome: Any) -> Rendered:
-        state, acts = policy.step(self.state, commands, self.catalog, self.situation)
+    def say(self, *commands: Command, text: str = "", **outcome: Any) -> Rendered:
+        state, acts = policy.step(self.state, commands, self.catalog, replace(self.situation, text=text))
         for run in [act for act in acts if isinstance(act, Run)]:
             number = len(self.actions) + 1
             answer = {"id": f"id{number}", "status": "confirmed", "reference": f"REF{number}"} | outcome

@@ -113,7 +113,7 @@ def test_nothing_is_done_without_a_yes_to_the_last_reply(confirm: bool) -> None:
                 done[action.type] += 1
                 if action.type == "check":
                     continue
-                assert not any(isinstance(command, Decline | Hesitate | Unknown | Check) for command in commands)
+                assert not any(isinstance(command, Decline | Hesitate | Unknown | Check | Faq) for command in commands)
                 agreed = Agree() in commands and proposal is not None and wanted(proposal) == wanted(action)
                 assert agreed or (not confirm and action.type == "book"), commands
                 assert agreed or any(isinstance(each, Book | Give | Agree | Find | Tell) for each in commands), commands

@@ -129,8 +129,8 @@ def test_only_a_clear_yes_books(commands: list[Command]) -> None:
     assert not talk.actions
 
 
-@pytest.mark.parametrize("beside", [give(people="four"), book("restaurant"), PHONE_OF_ANOTHER, Chat(ChatKind.THANKS)])
-def test_a_yes_may_repeat_a_detail_or_ask_for_a_cell(beside: Command) -> None:
+@pytest.mark.parametrize("beside", [give(people="four"), book("restaurant"), Chat(ChatKind.THANKS)])
+def test_a_yes_may_repeat_a_detail(beside: Command) -> None:
     talk = Talk()
     talk.say(DINNER)
     talk.say(Agree(), beside)

@@ -1,0 +1,163 @@
+"""What the words of an English message say for or against an action. No network is involved."""
+
+import re
+from enum import Enum, auto
+
+from graphtalk.dialogue.reply import ActionType
+from graphtalk.text.english import word_set
+from graphtalk.text.tokens import fold
+
+
+class Reservation(Enum):
+    """Something in a message that keeps it from being consent."""
+
+    MAYBE = auto()
+    NO = auto()
+    QUESTION = auto()
+    CORRECTION = auto()
+
+
+_CONTRACTIONS = tuple(
+    (re.compile(short), long)
+    for short, long in (
+        (r"\b(?:can'?t|cannot)\b", "can not"),
+        (r"\b(?:won|shan)'?t\b", "will not"),
+        (r"\b(do|does|did|is|are|ai|would|could|should|have|has|was|were|need|must)n'?t\b", r"\1 not"),
+        (r"\blet'?s\b", "let us"),
+        (r"\b(that|it|what|there|how|who|where|when)'?s\b", r"\1 is"),
+        (r"\bi'?m\b", "i am"),
+        (r"'d\b", " would"),
+        (r"'ve\b", " have"),
+        (r"'ll\b", " will"),
+        (r"'re\b", " are"),
+        (r"\bu\b", "you"),
+    )
+)
+_BOOK = r"(?:book|reserve|confirm|schedule|arrange|proceed|go ahead)"
+_VERBS: dict[ActionType, str] = {
+    "book": "book|reserve",
+    "check": "book|reserve",
+    "change": "change|move|switch|update|reschedule",
+    "cancel": "cancel|delete|remove|scrap|drop",
+}
+_POLITE = re.compile(
+    r"\bif (?:possible|you (?:can|could|would|please|do not mind)|that is (?:ok|okay|possible|alright))\b(?=[,.!?]|$)"
+)
+_MEANS_YES = re.compile(
+    r"\b(?:no (?:problems?|probs?|worries|doubt|objections?|complaints?|changes?(?: needed)?)|not a problem"
+    r"|without (?:a )?doubt|(?:i )?(?:do not see )?why not(?=[,.!?]|$)\??|(?:i |we )?can not wait(?=[,.!]|$)"
+    r"|could not (?:be better|agree more)|nothing (?:else|to (?:change|add))|100 ?(?:%|percent))"
+)
+_REASON_TO_CANCEL = re.compile(
+    r"\b(?:(?:can|will|could) (?:not|no longer) (?:make it|come|go|attend|be there)|sorry|afraid|unfortunately"
+    r"|(?:do not|will not|no longer) (?:be )?(?:need|want)(?:ing)? (?:it|that|the \w+))\b(?! (?:to|cancel))"
+)
+_CLAUSE = r"(?:^|[,.!;] ?|\b(?:yes|yeah|yep|ok|okay|sure|fine|great|and|so) )"
+_RESERVATIONS = {
+    Reservation.MAYBE: re.compile(
+        r"\b(?:maybe|perhaps|possibly|probably|might|unsure|undecided|dunno|idk|hm+|u+m+|e+rm+|if|unless|provided"
+        r"|providing|assuming|depend\w*|as long as|wait|hold|hang on|thinking|consider\w*|guess|suppose|yet|before"
+        r"|(?:a|one|1) (?:sec|second|moment|mo|min|minute)|not (?:\w+ )?(?:sure|certain|know|say|tell|decided?)|no idea"
+        r"|let (?:me|us) (?:just )?(?:think|check|ask|see|talk)|(?:to|will) (?:think|check|ask|see about|decide|talk)"
+        r"|(?:i|we) will confirm|(?:get|come|call) back|let you know|(?:a|to) think|think (?:about|it over)|sleep on"
+        r"|(?:book|confirm|decide|it|that) later|just (?:asking|checking|looking|browsing|curious))\b|🤔"
+    ),
+    Reservation.NO: re.compile(
+        r"\b(?:no+|nope?|nah+|naw|nay|not|never|nevermind|neither|negative|false|untrue|wrong|incorrect|mistake|stop"
+        r"|abort|cancel\w*|decline|refuse|reject|deny|disagree|forget|scrap|scratch|skip|undo|pass|unfortunately"
+        r"|leave (?:it|that)|(?:another|some other|next) time|second thoughts?|changed (?:my|our) minds?|elsewhere"
+        r"|too (?:\w+ )?(?:late|early|much|far|expensive|pricey|dear))\b|[👎❌🚫]"
+        r"|^(?:i am|we are) (?:all )?(?:good|fine|ok|okay|alright)\b(?! (?:with|to))"
+    ),
+    Reservation.QUESTION: re.compile(
+        rf"\?|{_CLAUSE}(?:(?:what|when|where|which|who|why|how)\b(?! (?:an?|lovely|wonderful|nice|kind)\b)|you sure"
+        r"|(?:is|are|was|does|did|has|have|can|could|will|would|should) (?:it|that|there|they|this|i|we|you|the)\b"
+        r"|do (?:they|you|i|we)\b)"
+    ),
+    Reservation.CORRECTION: re.compile(
+        r"\b(?:but|though|however|except|instead|rather|actually|meant|prefer|sorry|oops|only|different|another|other"
+        r"|make (?:it|that)(?! (?:so|happen))|change|move|switch|swap|add|plus|extra|more|fewer|less|earlier|cheaper"
+        r"|(?<!you )later|should be)\b"
+    ),
+}
+_KEEPS = re.compile(rf"\b(?:keep|as (?:it )?(?:is|was)|original|rebook|{_VERBS['book']})\b")
+_REFUSES_TO_BOOK = re.compile(
+    r"(?<!why )\b(?:not|never|no need)(?: (?:to|you|want|wish|need|going|ready|trying|asking|actually|really|please))*"
+    rf" {_BOOK}\b(?!.*\b{_BOOK}\b)"
+)
+_REPLACES = re.compile(r"\b(?:instead|make (?:it|that)|i meant)\b")
+
+_FIRM = word_set(
+    "yes yess yeah yea yeh yep yup ya yah aye y sure correct exactly absolutely definitely certainly indeed agree "
+    "agreed confirm confirmed proceed accept accepted approve approved affirmative deal please pls plz 👍 ✅ 👌"
+)
+_MILD = word_set(
+    "ok okay okey oki k kk alright fine great good perfect excellent brilliant lovely wonderful fantastic amazing "
+    "awesome super right works"
+)
+_FIRM_PHRASES = re.compile(r"\b(?:go (?:ahead|for it|on)|do (?:it|that)|of course|spot on|that will do)\b")
+_THANKS = word_set("thanks thank thankyou thx ty ta cheers")
+_BESIDE_YES = _THANKS | word_set(
+    "that this it is sounds looks seems all i we you are do and so very much for me us the with like would love "
+    "be to let sir madam then now totally fully quite booking reservation thing"
+)
+
+
+def reservation_in(text: str, kind: ActionType) -> Reservation | None:
+    """What speaks against an action of this kind. "Cancel it" does, unless it is a cancellation."""
+    plain = _as_answer(text, kind)
+    if kind != "book" and _KEEPS.search(plain) and not (kind == "change" and re.search(_VERBS["book"], plain)):
+        return Reservation.NO
+    return next((reservation for reservation, pattern in _RESERVATIONS.items() if pattern.search(plain)), None)
+
+
+def is_plain_yes(text: str, kind: ActionType) -> bool:
+    """Whether the message agrees, and holds no word that could mean anything else."""
+    said = _words(_as_answer(text, kind))
+    is_known = all(word in _FIRM or word in _MILD or word in _BESIDE_YES for word in said)
+    return is_known and not (_FIRM | _MILD).isdisjoint(said) and reservation_in(text, kind) is None
+
+
+def opens_with_yes(text: str) -> bool:
+    """As "yes, for three" does. "Please" may open any request."""
+    first = _words(_expanded(text))[:1]
+    return not ((_FIRM | _MILD) - {"please", "pls", "plz"}).isdisjoint(first)
+
+
+def only_acknowledges(text: str, kind: ActionType) -> bool:
+    """Whether it may be no more than thanks for an answer: "ok thanks", "right, good to know"."""
+    plain = _as_answer(text, kind)
+    said = _words(plain)
+    is_grateful = not _THANKS.isdisjoint(said) or re.search(r"\b(?:to know|i see|got it|noted|understood)\b", plain)
+    return bool(is_grateful) and _FIRM.isdisjoint(said)
+
+
+def refuses_to_book(text: str) -> bool:
+    return bool(_REFUSES_TO_BOOK.search(_expanded(text)))
+
+
+def replaces(text: str) -> bool:
+    """Whether what it asks for is to take the place of something else."""
+    return bool(_REPLACES.search(fold(text)))
+
+
+def _as_answer(text: str, kind: ActionType) -> str:
+    """With "yes" in place of each phrase that asks for this kind of action, or that agrees in negative words."""
+    verbs = _VERBS[kind]
+    plain = _MEANS_YES.sub("yes", _POLITE.sub("", _expanded(text)))
+    if kind == "cancel":
+        plain = _REASON_TO_CANCEL.sub("", plain)
+    request = rf"\b(?:can|could|would|will|may) (?:you|i|we) (?:please |just )*(?:{verbs}|confirm|go ahead)\b"
+    plain = re.sub(rf"{request}([^.?!]*)\??", r"yes\1", plain)
+    return _FIRM_PHRASES.sub("yes", re.sub(rf"\b(?:{verbs})\b(?! (?:later|my mind))", "yes", plain))
+
+
+def _expanded(text: str) -> str:
+    plain = " ".join(fold(text).split())
+    for short, long in _CONTRACTIONS:
+        plain = short.sub(long, plain)
+    return plain
+
+
+def _words(plain: str) -> list[str]:
+    return re.findall(r"\w+|[^\s.,!'\ufe0f-]", plain)
