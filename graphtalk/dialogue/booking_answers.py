@@ -44,7 +44,7 @@ _POLITE = re.compile(
     r"\bif (?:possible|you (?:can|could|would|please|do not mind)|that is (?:ok|okay|possible|alright))\b(?=[,.!?]|$)"
 )
 _MEANS_YES = re.compile(
-    r"\b(?:no (?:problems?|probs?|worries|doubt|objections?|complaints?|changes?(?: needed)?)|not a problem"
+    r"\b(?:no (?:problems?|probs?|worries|doubt|objections?|complaints?|changes?(?: needed)?(?=[,.!]|$))|not a problem"
     r"|without (?:a )?doubt|(?:i )?(?:do not see )?why not(?=[,.!?]|$)\??|(?:i |we )?can not wait(?=[,.!]|$)"
     r"|could not (?:be better|agree more)|nothing (?:else|to (?:change|add))|100 ?(?:%|percent))"
 )
@@ -56,6 +56,7 @@ _CLAUSE = r"(?:^|[,.!;] ?|\b(?:yes|yeah|yep|ok|okay|sure|fine|great|and|so) )"
 _RESERVATIONS = {
     Reservation.MAYBE: re.compile(
         r"\b(?:maybe|perhaps|possibly|probably|might|unsure|undecided|dunno|idk|hm+|u+m+|e+rm+|if|unless|provided"
+        r"|uncertain|possibility|either|torn|(?:may|could) be|pause"
         r"|providing|assuming|depend\w*|as long as|wait|hold|hang on|thinking|consider\w*|guess|suppose|yet|before"
         r"|(?:a|one|1) (?:sec|second|moment|mo|min|minute)|not (?:\w+ )?(?:sure|certain|know|say|tell|decided?)|no idea"
         r"|let (?:me|us) (?:just )?(?:think|check|ask|see|talk)|(?:to|will) (?:think|check|ask|see about|decide|talk)"
@@ -65,18 +66,19 @@ _RESERVATIONS = {
     Reservation.NO: re.compile(
         r"\b(?:no+|nope?|nah+|naw|nay|not|never|nevermind|neither|negative|false|untrue|wrong|incorrect|mistake|stop"
         r"|abort|cancel\w*|decline|refuse|reject|deny|disagree|forget|scrap|scratch|skip|undo|pass|unfortunately"
+        r"|halt|quit|abandon|terminate|discontinue|refrain|inaccurate|erroneous"
         r"|leave (?:it|that)|(?:another|some other|next) time|second thoughts?|changed (?:my|our) minds?|elsewhere"
         r"|too (?:\w+ )?(?:late|early|much|far|expensive|pricey|dear))\b|[👎❌🚫]"
         r"|^(?:i am|we are) (?:all )?(?:good|fine|ok|okay|alright)\b(?! (?:with|to))"
     ),
     Reservation.QUESTION: re.compile(
-        rf"\?|{_CLAUSE}(?:(?:what|when|where|which|who|why|how)\b(?! (?:an?|lovely|wonderful|nice|kind)\b)|you sure"
+        rf"\?|{_CLAUSE}(?:(?:what|when|where|which|who|why|how)\b(?! (?:an?|you|lovely|nice|kind)\b)|you sure"
         r"|(?:is|are|was|does|did|has|have|can|could|will|would|should) (?:it|that|there|they|this|i|we|you|the)\b"
-        r"|do (?:they|you|i|we)\b)"
+        r"|do (?:they|you|i|we)\b)|\b(?:tell (?:me|us)|let (?:me|us) know|(?:want|like|need) to know|find out)\b"
     ),
     Reservation.CORRECTION: re.compile(
         r"\b(?:but|though|however|except|instead|rather|actually|meant|prefer|sorry|oops|only|different|another|other"
-        r"|make (?:it|that)(?! (?:so|happen))|change|move|switch|swap|add|plus|extra|more|fewer|less|earlier|cheaper"
+        r"|make (?:it|that)(?= (?!so|happen|please)\w)|change|move|switch|swap|add|plus|extra|more|fewer|less|earlier|cheaper"
         r"|(?<!you )later|should be)\b"
     ),
 }

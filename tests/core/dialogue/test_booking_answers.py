@@ -25,7 +25,7 @@ REFUSALS += ["sure isn't", "fine, cancel it", "great but too late for us", "that
 MAYBES = ["ok let me ask Sam", "probably", "yes if it's vegan", "right, one sec", "I'll confirm", "I couldn't tell"]
 QUESTIONS = ["ok?", "great, is there parking", "ok where is it", "you sure", "is it booked", "fine. do they take cards"]
 CORRECTIONS = ["yes but outside", "yes, 5", "ok for six people", "sure, Saturday", "yes at 8pm", "ok Luna Rossa"]
-CORRECTIONS += ["fine, make it earlier", "yes plus my sister", "can you book it for 9pm?"]
+CORRECTIONS += ["fine, make it earlier", "yes plus my sister", "no change the day", "can you book it for 9pm?"]
 NO_CONSENT = [*REFUSALS, *MAYBES, *QUESTIONS, *CORRECTIONS]
 SIDE_QUESTION = Tell("restaurant", (row("Luna Rossa")[1],), ("phone",))
 
