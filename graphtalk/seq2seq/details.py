@@ -78,7 +78,7 @@ class DetailCheck:
         """The message has two values for one detail."""
         self.day: date | None = None
         """The day that it names, even if the table takes none."""
-        self.ruled_out = [unit for unit in units if unit.detail and _is_ruled_out(text, unit)]
+        self.ruled_out = [unit for unit in units if unit.detail and is_ruled_out(text, unit)]
         self._text, self._units, self._table, self._schema = text, units, table, schema
         self._memory, self._now, self._day_first = memory, now, day_first
         self._stored = memory.topics.get(table.name, Topic()).details
@@ -221,7 +221,7 @@ class DetailCheck:
         )
         is_followed = any(other.detail and other.start > unit.start and other.word == after for other in self._units)
         counts_nothing = stands_alone(after) or after in _AFTER_A_DETAIL or is_followed
-        return counts_nothing and not is_age and before not in _BEFORE_NO_DETAIL and not _is_ruled_out(self._text, unit)
+        return counts_nothing and not is_age and before not in _BEFORE_NO_DETAIL and not is_ruled_out(self._text, unit)
 
     def _may_be_no_party(self, unit: Unit) -> bool:
         """ "For 7 tomorrow" is a party, unless that is known and the time or the nights are not."""
@@ -274,6 +274,7 @@ class DetailCheck:
         self.cleared.update(column.name for column in self._columns(doubt.kind))
 
 
-def _is_ruled_out(text: str, unit: Unit) -> bool:
+def is_ruled_out(text: str, unit: Unit) -> bool:
+    """Whether the message says no to a value: "any day but Monday", "Friday is no good"."""
     before, after = fold(text[max(0, unit.start - 40) : unit.start]), fold(text[unit.end : unit.end + 40])
     return bool(_RULED_OUT_BEFORE.search(before) or _RULED_OUT_AFTER.match(after))

@@ -10,7 +10,7 @@ from msgspec import Struct
 from graphtalk.dialogue.reply import Action
 from graphtalk.seq2seq import wording
 from graphtalk.seq2seq.booking import due
-from graphtalk.seq2seq.details import DetailCheck, Doubt, kind_of
+from graphtalk.seq2seq.details import DetailCheck, Doubt, is_ruled_out, kind_of
 from graphtalk.seq2seq.intent import Intent, has_change_verb, intent_of, is_correction, is_no, is_routine, is_yes
 from graphtalk.seq2seq.linking import Unit
 from graphtalk.seq2seq.memory import Topic
@@ -114,16 +114,23 @@ class Guard:
         check = self._check(table)
         if not (pointed or _RESERVE in request.edits or is_answer):
             return self._run_search(table, request, check)
+        unwanted = {value for unit in self._units if is_ruled_out(self._text, unit) for value in unit.links.values()}
+        if any(edit.name == table.key and edit.value in unwanted for edit in others):
+            return self._withdraw()
         if self._is_no_booking(others):
             return self._run_without_booking(table, others)
         is_repeated = self._was_cancelling and self._intent is not Intent.REQUEST
-        is_change = is_correction(self._text) if _stands(topic) else not topic.details and has_change_verb(self._text)
+        if _stands(topic):
+            is_change = is_correction(self._text) or bool(check.ruled_out)
+        else:
+            is_change = not topic.details and has_change_verb(self._text)
         if is_repeated or (
             is_change and not topic.is_collecting and (_stands(topic) or self._intent is not Intent.REQUEST)
         ):
             return self._hand_over()
         if self._intent is Intent.PLAIN and not topic.is_collecting:
             state.memory.needs_yes |= not self._is_routine(table, request)
+        state.memory.needs_yes |= any(edit.kind == "is" and edit.value in unwanted for edit in others)
         if not (is_answer and check.read_answer()):
             check.read(pointed)
         return self._run_booking(table, others, check, reserves=_RESERVE in request.edits)
@@ -132,6 +139,16 @@ class Guard:
         if said := self._if_past(action):
             return said
         return self._read_back(action) if self._confirm or self._state.memory.needs_yes else None
+
+    def reword(self, pieces: Sequence[Piece]) -> Sequence[Piece]:
+        """The response, less a question that has been answered, and with word of a request that was not taken up."""
+        missing = self._state.missing_details()
+        if len(missing) == 1 and (kind := kind_of(missing[0])):
+            pieces = wording.asking_only(kind, pieces)
+        is_dropped = len(self._by_table().keys() - {done.name for done in self._state.passes}) == 1
+        if is_dropped and self._intent is Intent.REQUEST and self._state.topic.details:
+            return [*wording.ONE_AT_A_TIME.split(), *pieces]
+        return pieces
 
     def _answered_instead_of(self, table: TableSchema) -> TableSchema | None:
         """After a side question, the table whose unfinished booking takes this message's details, if `table` cannot."""
@@ -210,6 +227,7 @@ class Guard:
         memory.needs_yes |= bool(is_unsure or check.is_ambiguous)
         if not check.doubt:
             return None
+        self._keep_named_row()
         memory.needs_yes |= not any(kind_of(column) == check.doubt.kind for column in table.details)
         return Say(wording.question(check.doubt, table, state.today))
 
@@ -219,7 +237,10 @@ class Guard:
         return DetailCheck(self._text, self._clause(table), table, schema, state.memory, self._now, self._day_first)
 
     def _clause(self, table: TableSchema) -> Sequence[Unit]:
-        """The words that are about `table`, in a message that gives details for rows of two tables."""
+        return self._by_table().get(table.name, self._units)
+
+    def _by_table(self) -> dict[str, list[Unit]]:
+        """The words that are about each table. Empty unless the message gives details for two."""
         starts = [0, *(found.end() for found in _NEW_CLAUSE.finditer(self._text)), len(self._text)]
         keys = {f"{other.name}.{other.key}": other.name for other in self._state.catalog.schema.tables}
         by_table: dict[str, list[Unit]] = {}
@@ -229,8 +250,13 @@ class Guard:
             named = (keys.get(kind, kind) for unit in units for kind in (*unit.links, unit.word))
             owner = next((name for name in named if name in keys.values()), owner)
             by_table.setdefault(owner, []).extend(units)
-        detailed = [name for name, units in by_table.items() if name and any(unit.detail for unit in units)]
-        return by_table[table.name] if len(detailed) > 1 and table.name in detailed else self._units
+        detailed = {name: units for name, units in by_table.items() if name and any(unit.detail for unit in units)}
+        return detailed if len(detailed) > 1 else {}
+
+    def _keep_named_row(self) -> None:
+        """Before a question about a detail, so that its answer completes the booking."""
+        if "named" in self._state.events and (row := self._state.row()):
+            self._state.name(row)
 
     def _keep_day(self, check: DetailCheck) -> None:
         if check.day or check.doubt:
@@ -251,6 +277,7 @@ class Guard:
         is_over = "time" in given and str(action.details[given["time"]]) < f"{self._now:%H:%M}"
         if day > state.today or (day == state.today and not is_over):
             return None
+        self._keep_named_row()
         doubt = Doubt("date" if day < state.today else "time", "past")
         state.topic.details = {name: value for name, value in state.topic.details.items() if name != given[doubt.kind]}
         return Say(wording.question(doubt, table, state.today))

@@ -44,15 +44,24 @@ _CHANGE = re.compile(
     rf"(?:\S+ ){{0,5}}?(?:(?:my|our) (?:\S+ ){{0,4}}{_THING}|(?:the|that|this|an?) (?:\S+ )?(?:booking|reservation))\b"
 )
 _CHANGE_VERB = r"(?:change|move|switch|swap|push|shift|amend|update)"
-_CORRECTION = re.compile(r"\b(?:instead|rather|meant|make (?:it|that))\b")
+_CORRECTION = re.compile(r"\b(?:instead|rather|meant|make (?:it|that)|sorry|oops|whoops|mistake|wrong|correction)\b")
 _REFUSAL = re.compile(
     rf"(?<!why )\b{_NOT}{_BRIDGE} (?:{_VERB}(?:e?d|ing)?|reserving|(?:an?|any|the|that) (?:\w+ )?{_THING})\b"
     rf"|\bno {_THING}\b|\bnot (?:just )?yet\b|\bnever ?mind\b|\bforget (?:it|that)\b|\bchanged (?:my|our) minds?\b"
-    r"|\b(?:just|only) (?:checking|asking|browsing|curious|enquiring|inquiring)\b"
+    r"|\b(?:just|only) (?:checking|asking|browsing|curious|enquiring|inquiring|kidding|joking)\b"
+    rf"|\b(?:no (?:circumstances|account|means|way)|the last thing i want is to) {_VERB}\b"
 )
+_RETRACTION = re.compile(
+    r"(?:(?:actually|oh|ah|um|hmm|sorry|wait|please|but|and|on second thoughts?|i|we|would|rather|better|maybe) )*"
+    r"(?:no|nope|nah|not|do not(?: want to| bother)?|stop|(?:leave|scrap|scratch|ignore|disregard|skip) (?:it|that))"
+    r"(?: (?:no|do not|do (?:it|that)|wait|thanks|please|actually|now))*\W*"
+)
+"""A clause that takes back what came before it."""
 _EXISTING = re.compile(
     rf"\b(?:i|we) (?:(?:have|had|already|just|also|got|made) )+(?:an? |the |our |my )(?:\w+ )?{_THING}\b"
-    r"|\b(?:i|we|he|she|they|you) (?:(?:have|had|already|just|are|am|were|was) )*(?:booked|reserved)\b"
+    r"|\b(?:i|we|he|she|they|you|someone|(?:my|our) (?!table|room|seat|ticket)\w+) "
+    r"(?:(?:have|has|had|already|just|are|am|were|was) )*(?:booked|reserved)\b"
+    rf"|\b(?:is|are|was|were) (?:my|our) (?:\w+ )?{_THING}\b|\bdid (?:you|i|we) {_VERB}\b"
     r"|\b(?:confirm|check|check on|about|regarding) (?:my|our) (?:\w+ )?(?:booking|reservation)\b"
 )
 _OPENING = r"^(?:(?:yes|yeah|no|ok|okay|and|but|so|then|also|now|just|please|hi|hello|great|sure|actually) )*"
@@ -78,7 +87,8 @@ _ASKS_WHETHER = re.compile(
 )
 _HEDGE = re.compile(
     r"\b(?:maybe|perhaps|might|thinking|considering|wonder\w*|unsure|not (?:sure|certain)|if|unless|whether|suppose"
-    r"|hypothetically|wait|hold on|let me (?:think|check|ask))\b"
+    r"|hypothetically|wait|hold on|let me (?:think|check|ask))\b|\bwill (?:book|reserve) .*\b(?:later|online|once)\b"
+    r"|\bwill (?:book|reserve) .*(?<!for)(?<!and)(?<!just) (?:myself|ourselves)\b"
 )
 _COURTESY = re.compile(
     r"\bif (?:possible|you (?:can|could|would|please|do not mind)|that is (?:ok|okay|possible|alright))\b"
@@ -109,6 +119,7 @@ _ROUTINE = (
         "could how if possible no only both work"
     )
 )
+_SIGNATURE = re.compile(r"\b(?:(?:under|in) the name(?: of)?|under|name is)(?: \w+){1,2}(?= *(?:[.,!]|$))")
 _CONTRACTIONS = (
     (r"\b(?:can'?t|cannot)\b", "can not"),
     (r"\bwon'?t\b", "will not"),
@@ -134,6 +145,8 @@ def intent_of(text: str) -> Intent:
     if _REFUSAL.search(plain):
         is_last = requests and clauses[-1] == requests[-1] and not _REFUSAL.search(requests[-1])
         return Intent.UNSURE if is_last else Intent.REFUSAL
+    if requests and any(map(_RETRACTION.fullmatch, clauses[clauses.index(requests[-1]) :])):
+        return Intent.REFUSAL
     if requests:
         return Intent.UNSURE if _HEDGE.search(plain) else Intent.REQUEST
     if _EXISTING.search(plain) or any(_ASKS_FACT.search(clause) for clause in clauses):
@@ -144,7 +157,8 @@ def intent_of(text: str) -> Intent:
 
 def is_routine(words: Iterable[str]) -> bool:
     """Whether a message that asks for nothing in so many words has only the words of one that gives its details."""
-    return all(word in _ROUTINE or not word.isalpha() for word in words)
+    unsigned = _SIGNATURE.sub("", " ".join(words))
+    return all(word in _ROUTINE or not word.isalpha() for word in unsigned.split())
 
 
 def has_change_verb(text: str) -> bool:
@@ -165,6 +179,7 @@ def is_yes(text: str) -> bool:
     words = re.findall(r"\w+|[^\s.,!'-]", _COURTESY.sub("ok", _expanded(text)))
     is_question = words[:1] in (["is"], ["are"], ["can"], ["will"], ["would"]) or words[:2] == ["do", "you"]
     agrees = _YES.intersection(words) or " ".join(words) in ("do it", "let us do it", "go for it", "go on", "of course")
+    agrees = agrees or words[1:] in (["would", "love", "that"], ["would", "like", "that"])
     return bool(agrees) and not is_question and all(word in _YES or word in _BESIDE_YES for word in words)
 
 

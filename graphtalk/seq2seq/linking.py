@@ -181,8 +181,9 @@ def _split(value: str) -> list[str]:
 
 def _parts(words: Sequence[str], *, suffixes: bool) -> Iterator[tuple[str, ...]]:
     bare = tuple(words[1:] if words and words[0] == "the" else words)
-    parts = [bare[:cut] for cut in range(1, len(bare) + 1)]
-    parts += [bare[cut:] for cut in range(1, len(bare)) if suffixes]
+    longest = _MOST_WORDS + 1  # no match runs further
+    parts = [bare[:cut] for cut in range(1, min(len(bare), longest) + 1)]
+    parts += [bare[cut:] for cut in range(max(len(bare) - longest, 1), len(bare)) if suffixes]
     for part in parts:
         joined = "".join(part)
         if len(joined) > 3 and not joined.isdigit() and not FUNCTION_WORDS & {part[0], part[-1]}:

@@ -114,7 +114,7 @@ class PendingTurn:
             self._answer(self._fallback, [], fallback=True, lookups=[])
 
     def _finish(self, pieces: Sequence[Piece], *, fallback: bool) -> None:
-        state = self.state
+        state, pieces = self.state, self._guard.reword(pieces)
         state.close(as_utterance(pieces, value_words=state.settings.value_words))
         self.memory = state.memory
         self._answer(*render(pieces, state.settings.local_words), fallback=fallback, lookups=state.lookups)

@@ -1,5 +1,6 @@
 """What the models were never taught to say: a read-back, a question about a detail, and why nothing was booked."""
 
+from collections.abc import Sequence
 from datetime import date
 
 from graphtalk.dialogue.reply import Action
@@ -7,12 +8,14 @@ from graphtalk.seq2seq.details import Doubt, kind_of
 from graphtalk.seq2seq.memory import Held
 from graphtalk.seq2seq.rendering import Piece, Quote, list_of, spoken
 from graphtalk.seq2seq.schema import Column, TableSchema
+from graphtalk.text.details import Kind
 
 NOT_BOOKED = "all right , i have made no new booking . is there anything else i can help you with ?"
 NOT_KNOWN = "sorry , i do not know that . i have made no new booking ."
 CANNOT_CHANGE = "sorry , i cannot change or cancel a booking , so nothing has changed . please ask a member of staff ."
 UNCLEAR = "i have not booked it yet ."
 EARLIER_STANDS = "your earlier booking still stands ."
+ONE_AT_A_TIME = "i take one booking at a time , so please ask for the other one afterwards ."
 
 _PROBLEMS = {
     "past": "that {} has passed .",
@@ -62,6 +65,15 @@ def question(doubt: Doubt, table: TableSchema, today: date) -> list[Piece]:
         options = [_quote(table, _DAY, day.isoformat(), today) for day in doubt.options]
         return [*pieces, "do", "you", "mean", *list_of(options), "?"]
     return [*pieces, *_QUESTIONS[doubt.kind].split()]
+
+
+def asking_only(kind: Kind, pieces: Sequence[Piece]) -> Sequence[Piece]:
+    """Cut a closing question that asks for `kind` and goes on to ask for more."""
+    *asked, mark = _QUESTIONS[kind].split()
+    for start in range(len(pieces)):
+        if list(pieces[start : start + len(asked) + 1]) == [*asked, ","] and pieces[-1] == mark:
+            return [*pieces[:start], *asked, mark]
+    return pieces
 
 
 def _preposition(table: TableSchema, column: Column) -> str:
