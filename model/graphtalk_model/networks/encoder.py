@@ -63,6 +63,12 @@ class Encoder(nn.Module):
             states = layer(states, bias)
         return states
 
+    def freeze(self, layers: int) -> None:
+        """Keep the embeddings and this many of the lowest layers out of training."""
+        self.positions.requires_grad_(False)
+        for part in (self.norm, self.layers[:layers]):
+            part.requires_grad_(False)
+
     def load_pretrained(self, weights: dict[str, Tensor]) -> None:
         """Take the lower layers of a BERT checkpoint."""
         positions = weights["embeddings.position_embeddings.weight"][:MOST_PIECES]

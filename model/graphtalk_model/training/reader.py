@@ -35,11 +35,13 @@ SYNONYMS = "synonyms.json"
 class Recipe:
     network: ReaderConfig = field(default_factory=ReaderConfig)
     epochs: int = 40
-    epoch_size: int = 24_000
+    epoch_size: int = 20_000
     batch_size: int = 32
     learning_rate: float = 1e-3
     encoder_rate: float = 0.15
     """The pretrained layers' share of the learning rate."""
+    frozen_layers: int = 1
+    """The lowest of them are left as they came, which saves their backward pass."""
     dev_size: int = 300
     """From each corpus; from the model-written tables, three times as many."""
     minutes: float | None = None
@@ -68,6 +70,7 @@ def train(recipe: Recipe, data: Path | None, suites: Path | None, folder: Path, 
     (folder / "config.json").write_text(json.dumps({"kind": KIND, **asdict(recipe), "examples": sizes}, indent=2))
     network = ReaderNetwork(recipe.network)
     network.encoder.load_pretrained(pretrained)
+    network.encoder.freeze(recipe.frozen_layers)
     network.to(device)
     dev = {name: corpora.dev_set(name, recipe.dev_size * (3 if name == "tables" else 1)) for name in corpora.dev}
     dev = {name: sorted(staged, key=_cost) for name, staged in dev.items()}

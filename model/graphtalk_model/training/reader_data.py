@@ -66,7 +66,7 @@ class ReaderData:
         """With no `data`, only the model-written files are read. What `suites` uses is left out."""
         self._meanings = meanings
         self.businesses, corpora = _written()
-        corpora |= {name: list(read(data)) for name, read in CORPORA.items()} if data else {}
+        corpora |= _public(data) if data else {}
         sources, messages = _used_by(suites) if suites else (set(), set())
         self.train: dict[str, list[Example]] = defaultdict(list)
         self.dev: dict[str, list[Example]] = defaultdict(list)
@@ -159,6 +159,15 @@ class ReaderData:
             example.context is not None and example.context.phase is not Phase.START
         )
         return replace(example, kb=kb, table=table if is_about_it else None)
+
+
+def _public(data: Path) -> dict[str, list[Example]]:
+    try:
+        return {name: list(read(data)) for name, read in CORPORA.items()}
+    except FileNotFoundError as error:
+        raise InputError(
+            f"{error.filename} does not exist. Run `graphtalk data fetch desk`, or give --data the corpora's folder."
+        ) from error
 
 
 def _written() -> tuple[dict[str, Business], dict[str, list[Example]]]:

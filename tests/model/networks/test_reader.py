@@ -1,0 +1,83 @@
+import numpy as np
+import pytest
+import torch
+
+from graphtalk.kb import KnowledgeBase, Table
+from graphtalk.nlu.graph import as_batch
+from graphtalk.nlu.labels import Intent, Mark, Role
+from graphtalk.text.parsing import Parser
+from graphtalk_model.evaluation.readings import decide, is_right
+from graphtalk_model.labelling.example import Example, Span
+from graphtalk_model.networks.encoder import download_pretrained
+from graphtalk_model.networks.reader import ReaderConfig, ReaderNetwork
+from graphtalk_model.synthesis.staging import Setting, Staged
+from graphtalk_model.training import reader_loss
+from graphtalk_model.training.reader import meanings_of
+
+LAMPS = [{"Lamp": "Arc", "Colour": "red", "Price": "£20"}, {"Lamp": "Orb", "Colour": "blue", "Price": "£35"}]
+WIDE = [row | {"Bulb": "E27", "Height": "40 cm"} for row in LAMPS]
+EXAMPLES = [
+    (LAMPS, Example("a red one", Intent.FIND, spans=(Span(2, 5, Role.IS, "Colour"),))),
+    (WIDE, Example("what does Orb cost, roughly?", Intent.TELL, spans=(Span(10, 13, Role.ROW),), asked=("Price",))),
+    (WIDE, Example("tallest", Intent.FIND, marks={"Height": Mark.HIGHEST})),
+]
+SMALL = {"encoder_layers": 1, "dim": 32, "layers": 1, "dropout": 0.0}
+
+
+@pytest.fixture(scope="module")
+def meanings():
+    return meanings_of(*download_pretrained()[:2])
+
+
+@pytest.fixture(scope="module")
+def graphs(meanings):
+    settings = (Setting.of(KnowledgeBase({"lamps": Table(list(rows[0]), rows)}), meanings) for rows, _ in EXAMPLES)
+    staged = (Staged(example, [setting]) for (_, example), setting in zip(EXAMPLES, settings, strict=True))
+    return [each.graph(Parser.load("en"), meanings) for each in staged]
+
+
+def tensors(graphs, meanings):
+    return {name: torch.from_numpy(array) for name, array in as_batch(graphs, meanings.pieces).items()}
+
+
+def test_the_sentence_encoder_is_the_pretrained_one(meanings):
+    fizz, sparkling, invoice = meanings.of(["champagne", "sparkling wine", "invoice"])
+    assert fizz @ sparkling > 0.5 > 0.25 > fizz @ invoice
+    assert np.linalg.norm(fizz) == pytest.approx(1, abs=0.01)
+
+
+def test_a_message_s_scores_do_not_depend_on_its_batch(graphs, meanings):
+    torch.manual_seed(1)
+    network = ReaderNetwork(ReaderConfig(**SMALL)).eval()
+    alone, together = network(**tensors(graphs[:1], meanings)), network(**tensors(graphs, meanings))
+    assert alone.pointers.shape[1:] == (4, 5)
+    assert together.pointers.shape[1:] == (8, 7)
+    for own, padded in zip(alone, together, strict=True):
+        torch.testing.assert_close(padded[tuple(map(slice, own.shape))], own, atol=1e-4, rtol=1e-4)
+
+
+@pytest.mark.parametrize(("part", "name"), [("cross_edges", "edges"), ("parse", "arcs")])
+def test_an_ablation_hides_its_input_and_the_whole_network_reads_it(graphs, meanings, part, name):
+    inputs = tensors(graphs, meanings)
+    for is_on in (True, False):
+        torch.manual_seed(1)
+        network = ReaderNetwork(ReaderConfig(**SMALL, **{part: is_on})).eval()
+        assert torch.equal(network(**inputs).intent, network(**inputs | {name: 0 * inputs[name]}).intent) != is_on
+
+
+def test_the_loss_teaches_what_the_decoder_reads(graphs, meanings):
+    torch.manual_seed(1)
+    examples, inputs = [example for _, example in EXAMPLES], tensors(graphs, meanings)
+    wanted = reader_loss.targets(examples, graphs, *inputs["edges"].shape[1:3])
+    network = ReaderNetwork(ReaderConfig(**SMALL))
+    optimizer = torch.optim.Adam(network.parameters(), 2e-3)
+
+    def right():
+        return list(map(is_right, decide(network, graphs, meanings.pieces), examples))
+
+    assert right() == [False] * 3
+    for _ in range(80):
+        optimizer.zero_grad()
+        reader_loss.loss(network(**inputs), wanted).backward()
+        optimizer.step()
+    assert right() == [True] * 3
