@@ -4,51 +4,48 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from graphtalk.kb.quantities import find_unit
+from graphtalk.kb.abbreviations import spell_out
+from graphtalk.kb.quantities import CURRENCIES, find_unit
 from graphtalk.text.english import plural
 
-
-def word_set(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-_ABBREVIATIONS = dict(
-    pair.split("=")
-    for pair in re.split(
-        ", ",
-        "avg=average, ave=average, ext=extension, extn=extension, tel=phone, ph=phone, dept=department, addr=address, "
-        "qty=quantity, amt=amount, desc=description, descr=description, num=number, nbr=number, nr=number, yr=year, "
-        "wt=weight, ht=height, len=length, mfr=manufacturer, manuf=manufacturer, lang=language, dest=destination, "
-        "dep=departure, arr=arrival, avail=available, incl=included, inc=included, appts=appointments, "
-        "appt=appointment, wkly=weekly, mthly=monthly, fmt=format, cat=category, loc=location, pos=position, "
-        "ref=reference, dob=date of birth, fname=first name, lname=last name, firstname=first name, "
-        "lastname=last name, mfg=manufacturer, prev=previous, reg=registration, "
-        "emp=employee, pricerange=price range, min=minimum, max=maximum, br=bedrooms, ba=bathrooms, baths=bathrooms, "
-        "temp=temperature, ctrl=control, veg=vegetarian, gf=gluten free, odo=mileage, mgr=manager, cust=customer, "
-        "prod=product, vol=volume, acct=account, exp=experience, pop=population, mob=mobile, info=information, "
-        "approx=approximate, est=estimated, zipcode=zip code, stu=student, prop=property, org=organisation, "
-        "cap=capacity, dist=distance, hrs=hours, mins=minutes, yrs=years, id=ID, os=OS, ram=RAM, cpu=CPU, gpu=GPU, "
-        "abv=ABV, sku=SKU, url=URL, tv=TV, isbn=ISBN, btl=bottle, alc=alcohol, stn=station, rtn=return, flt=flight, "
-        "flr=floor, occ=occupancy, nts=nights, hrly=hourly, langs=languages, req=required, batt=battery, "
-        "trans=transmission, plat=platform, pts=points, mtg=meeting, bal=balance, acc=account, ibu=IBU, api=API",
+_WORD = re.compile(
+    r"24/7|\b[A-Z][/&][A-Z]\b|\bU\d\ds?|\b(?:kWh|kJ|dB)\b|\d+[A-Z]\b|\d+%|[A-Z]{2,}s?(?![a-z])"
+    r"|[A-Z]?[^\W\dA-Z_]+(?:['-][^\W\d_]+)*|[A-Z]|\d+[a-z]*|[£$€%]"
+)
+_PERIODS = "day|week|wk|month|mth|night|hour|hr|session|term|year|yr"
+_REWRITES = tuple(
+    (re.compile(pattern, re.IGNORECASE), replacement)
+    for pattern, replacement in (
+        (r"\bwi-?fi\b", "wifi"),
+        (r"\be-mail\b", "email"),
+        (r"#", " number "),
+        (r"^cat\.$", "category"),
+        (r"\bp/h$", "per hour"),
+        (r"(?<!\b\w)&|&(?!\w\b)", " and "),
+        (r"\bw/ ?", "with "),
+        (r" ?/ ?(?:5|10)$", ""),
+        (
+            rf"/ ?(?=(?:{_PERIODS}|person|head|charge|kg|kwh|100 ?[a-z]+)$)",
+            " per ",
+        ),
+        (r"^(.+)[ _]max$", r"max \1"),
+        (r"^(age|group|party|order|players|guests|people|spend|height|weight|price|salary|size)[ _]min$", r"min \1"),
+        (r"^reg(?= ?[£$€]| price)", "regular"),
     )
 )
-_WORD = re.compile(r"\d+[A-Z]\b|[A-Z]{2,}s?(?![a-z])|[A-Z]?[^\W\dA-Z_]+(?:['-][^\W\d_]+)*|[A-Z]|\d+[a-z]*|[£$€%]")
 _BRACKETS = re.compile(r"\(([^()]*)\)|\[([^\[\]]*)\]")
 _RATES = frozenset(("pcm", "pm", "pw", "pa", "pp", "pppn", "mo"))
 _AMBIGUOUS_UNITS = frozenset(
-    ("in", "s", "t", "d", "y", "p", "w", "l", "day", "night", "week", "month", "year", "yr", "hour")
+    ("in", "s", "t", "d", "y", "p", "w", "l", "day", "night", "week", "month", "year", "yr", "hour", "yard")
 )
 _COUNTED_UNITS = frozenset(
     ("hours", "hrs", "days", "nights", "nts", "weeks", "months", "years", "second", "foot", "mo")
 )
 _BARE_UNITS = {"£": "price", "$": "price", "€": "price", "%": "percentage", "kcal": "calories", "sq ft": "size"}
-_BARE_UNITS |= {"m²": "size", "lb": "weight", "kg": "weight"}
-_SPELT_OUT = word_set(
-    "age bed day fee job key map pay sex tax top use way win gym bar pet car spa size name type year date city code "
-    "time room area cost rank team note food rate rent town make unit item role term text last hire of to in at"
-)
-_UNCOUNTED = ("ss", "us", "is", "species", "news", "athletics")
+_BARE_UNITS |= {"m²": "size", "lb": "weight", "kg": "weight", "g": "weight", "t": "weight", "W": "power"}
+_BARE_UNITS |= {"ml": "volume", "l": "volume", "yd": "length", "oz": "weight", "dB": "noise level"}
+_UNCOUNTED = ("ss", "us", "is", "species", "news", "athletics", "premises")
+_SINGULARS = {"menus": "menu", "skis": "ski", "taxis": "taxi", "children": "child"}
 _COLLECTIONS = {"people": "person", "staff": "staff member", "directory": "person", "children": "child"}
 _COLLECTIONS |= {"menu": "dish", "inventory": "item", "stock": "item", "catalog": "item", "catalogue": "item"}
 _NAMELESS = re.compile(r"(?:table|sheet|data|export|list|kb|default|book|untitled|rows|records)? ?\d*")
@@ -72,15 +69,18 @@ def read_header(header: str) -> Header:
         elif inner.lower() not in _RATES and re.fullmatch(r"(?!per |out of)[^\W\d][\w ]{2,}|\d{4}[\d -]*", inner):
             kept.append(inner)
     text = " ".join([_BRACKETS.sub(" ", header), *kept])
-    text = re.sub(r"(?i)\bwi-?fi\b", "wifi", text).replace("#", " number ").replace("&", " and ")
-    text = re.sub(r"(?i)\bw/ ?", "with ", text)
+    for pattern, replacement in _REWRITES:
+        text = pattern.sub(replacement, text.strip())
     parts = _WORD.findall(text)
-    parts = [part for part in parts if part.lower() not in _RATES] or parts
-    if len(parts) > 1 and re.search(r"(?i)/ ?(?:day|week|wk|month|night|hour|hr|session|year|yr|person)$", text):
-        parts.insert(-1, "per")
+    parts = [part for part in parts if part.lower() not in _RATES or part == "PA"] or parts
+    if len(parts) > 1 and (sign := next((part for part in parts if part in CURRENCIES), None)):
+        unit, parts = sign, [part for part in parts if part != sign]
+    if re.match(r"(?i)(?:km|miles) (?:away$|to |from )", " ".join(parts)):
+        unit, parts = parts[0].lower(), ["distance", *(part for part in parts[1:] if part.lower() != "away")]
     for size in (2, 1):
         last = " ".join(parts[-size:]).lower()
-        if unit or not (known := find_unit(last)) or last in _AMBIGUOUS_UNITS or parts[-size - 1 : -size] == ["per"]:
+        is_rate = "".join(parts[-size - 1 : -size]).lower() in ("per", "happy", "cu")
+        if unit or not (known := find_unit(last)) or last in _AMBIGUOUS_UNITS or is_rate:
             continue
         unit = known.symbol
         if len(parts) <= size:
@@ -90,7 +90,7 @@ def read_header(header: str) -> Header:
     if len(parts) > 1 and parts[0].lower() in ("has", "is", "have"):
         parts = parts[1:]
     shouted = header.isupper() and (len(parts) > 1 or len(header) > 4)
-    label = " ".join(_spell(part, shouted) for part in parts)
+    label = spell_out(parts, shouted)
     label = re.sub(r"^no(?= of |$)|(?<= )no$", "number", label).replace("phone number number", "phone number")
     label = label or header.strip() or "value"
     return Header(label, unit, tuple(label.lower().split()))
@@ -109,11 +109,13 @@ def row_labels(table: str, key_header: str | None) -> tuple[str, str]:
     *head, last = name.split()
     one = singular_noun(last)
     return " ".join([*head, one]), " ".join(
-        [*head, last if one != last or last.endswith(("ies", "people")) else plural(one)]
+        [*head, last if one != last or last.endswith(("ies", "people", "premises")) else plural(one)]
     )
 
 
 def singular_noun(word: str) -> str:
+    if word in _SINGULARS:
+        return _SINGULARS[word]
     if word.endswith("people"):
         return word[:-6] + "person"
     if not word.endswith("s") or word.endswith(_UNCOUNTED) or word == "series" or len(word) < 4:
@@ -121,11 +123,3 @@ def singular_noun(word: str) -> str:
     if word.endswith("ies") and len(word) > 4 and not word.endswith(("movies", "cookies", "smoothies", "hoodies")):
         return word[:-3] + "y"
     return word[:-2] if word.endswith(("sses", "xes", "ches", "shes", "buses", "campuses")) else word[:-1]
-
-
-def _spell(word: str, shouted: bool) -> str:
-    lower = word.lower()
-    if lower in _ABBREVIATIONS:
-        return _ABBREVIATIONS[lower]
-    acronym = word.isupper() and len(word) <= 4 and not shouted and lower not in _SPELT_OUT and lower != "no"
-    return word if acronym else lower

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from graphtalk.kb.cell_values import is_nothing, read_clock, read_day, read_flag, shows_day_first, split_items
 from graphtalk.kb.config import Config
 from graphtalk.kb.hours import DAY, is_open, read_hours
-from graphtalk.kb.quantities import convert, read_quantity, upper_end
+from graphtalk.kb.quantities import convert, read_elapsed, read_quantity, upper_end
 from graphtalk.kb.schema import Column, Kind, TableSchema
 from graphtalk.kb.spellings import Spellings
 from graphtalk.kb.tables import Row
@@ -145,9 +145,9 @@ class ColumnIndex:
         match self.column.kind:
             case Kind.QUANTITY | Kind.TEXT:
                 quantity = read_quantity(cell)
-                if not quantity or not self.column.unit:
-                    return quantity.value if quantity else None
-                return convert(quantity, self.column.unit)
+                if not quantity:
+                    return read_elapsed(cell, self.column.unit)
+                return convert(quantity, self.column.unit) if self.column.unit else quantity.value
             case Kind.SCALE:
                 levels = [level.lower() for level in self.column.levels]
                 return levels.index(cell.lower()) if cell.lower() in levels else None

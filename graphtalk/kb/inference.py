@@ -6,11 +6,13 @@ from collections.abc import Callable, Mapping
 from itertools import islice
 
 from graphtalk.kb.cell_values import is_nothing, read_clock, read_day, read_flag, split_items
-from graphtalk.kb.headers import Header, read_header, word_set
+from graphtalk.kb.headers import Header, read_header
 from graphtalk.kb.hours import read_hours
-from graphtalk.kb.quantities import dimension, find_unit, read_quantity
+from graphtalk.kb.labels import complete_label
+from graphtalk.kb.quantities import ELAPSED, dimension, find_unit, read_quantity
 from graphtalk.kb.scales import find_levels
 from graphtalk.kb.schema import Column, Kind
+from graphtalk.text.english import word_set
 
 Counts = Mapping[str, int]
 """By distinct cell, how many rows have it."""
@@ -21,7 +23,7 @@ _CONTACT_WORDS = word_set(
     "phone telephone mobile fax email e-mail website url address postcode zip postal extension whatsapp"
 )
 _CONTACT = re.compile(
-    r"\S+@\S+\.\w+|(?:https?://|www\.)\S+|(?=(?:\D*\d){7})(?:[+(0][\d ().-]+|\d{3}[-.](?:\d{3}[-.])?\d{4})"
+    r"[^\s@]+@\S+\.\w+|(?:https?://|www\.)\S+|(?=(?:\D*\d){7})(?:[+(0][\d ().-]+|\d{3}[-.](?:\d{3}[-.])?\d{4})"
     r"|[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}"
 )
 _FLAG_HEADER = re.compile(r"(?i)^(?:is|has|can|if)[ _]|\?$|[ _](?:yn|flag|ok|allowed|available|included|friendly)$")
@@ -30,6 +32,10 @@ _COUNT_WORDS = word_set(
     "poles rank round changes stops beds bedrooms bathrooms rooms seats left stock quantity id age price fee cost"
 )
 _HOURS_WORDS = frozenset(("hours", "open", "opening", "times", "time", "schedule", "availability", "shift"))
+_LENGTH = re.compile(
+    r"\b(?:duration|length|runtime|playtime|lasts|takes|pace|elapsed)\b"
+    r"|\b(?:run|running|travel|journey|trip|drive|driving|walk|walking|cook|cooking|prep|lap|total|wait|play) time"
+)
 _PROSE_WORDS = frozenset(("description", "summary", "comment", "comments", "bio", "about", "title", "name", "details"))
 _PAIR_WORDS = frozenset(
     ("date", "score", "location", "city", "hometown", "venue", "place", "town", "site", "birthplace")
@@ -42,14 +48,13 @@ def infer_column(name: str, counts: Counts, kind: Kind | None = None) -> Column:
     if len(counts) > _SAMPLE:
         counts = dict(islice(counts.items(), 0, None, len(counts) // _SAMPLE))
     kind = kind or _infer_kind(name, header, counts)
-    label, unit, levels = header.label, "", ()
+    unit = ""
     if kind is Kind.QUANTITY:
-        unit = _common_unit(counts)[0] or header.unit
-    elif kind is Kind.SCALE:
-        return Column(name=name, kind=kind, label=label, levels=find_levels(name, counts) or tuple(counts))
-    elif kind is Kind.CONTACT and header.words[-1] in ("phone", "telephone", "mobile"):
-        label += " number"
-    return Column(name=name, kind=kind, label=label, unit=unit, levels=levels)
+        unit = _elapsed_unit(name, header, counts) or _common_unit(counts)[0] or header.unit
+    levels = find_levels(name, counts) or tuple(counts) if kind is Kind.SCALE else ()
+    return Column(
+        name=name, kind=kind, label=complete_label(header.label, kind, unit, counts), unit=unit, levels=levels
+    )
 
 
 def _infer_kind(name: str, header: Header, counts: Counts) -> Kind:
@@ -64,6 +69,8 @@ def _infer_kind(name: str, header: Header, counts: Counts) -> Kind:
         return Kind.DATE
     if _is_contact(header, counts):
         return Kind.CONTACT
+    if _is_elapsed(header, counts):
+        return Kind.QUANTITY
     if _mostly(counts, read_clock):
         return Kind.TIME
     if _is_hours(header, counts):
@@ -101,6 +108,27 @@ def _is_contact(header: Header, counts: Counts) -> bool:
     if words[-1] == "address":
         return True
     return _mostly(counts, _CONTACT.fullmatch) and not _mostly(counts, re.compile(r"0[. ]\d+").fullmatch)
+
+
+def _is_elapsed(header: Header, counts: Counts) -> bool:
+    """ "1:30" is a length of time under a header that says so, or among cells that no clock shows, such as "47:05"."""
+    if not _mostly(counts, ELAPSED.fullmatch):
+        return False
+    return bool(header.unit in ("h", "min") or _LENGTH.search(header.label)) or not _mostly(counts, read_clock)
+
+
+def _elapsed_unit(name: str, header: Header, counts: Counts) -> str:
+    """The unit of what stands before the colon. Songs and races are timed to the second; films and trips are not."""
+    found = [match for cell in counts if (match := ELAPSED.fullmatch(cell))]
+    if len(found) * 2 <= len(counts):
+        return ""
+    if any(match[3] for match in found) or re.search(r"(?i)h:mm", name):
+        return "h"
+    if header.unit in ("h", "min"):
+        return header.unit
+    exact = sum(int(match[1]) >= 3 and float(match[2]) % 5 > 0 for match in found) * 2 > len(found)
+    timed = any("." in match[2] or int(match[1]) > 24 for match in found) or re.search(r"(?i)m:ss", name)
+    return "min" if exact or timed else "h"
 
 
 def _is_hours(header: Header, counts: Counts) -> bool:

@@ -4,9 +4,10 @@ import re
 from collections.abc import Mapping, Sequence
 from itertools import islice
 
-from graphtalk.kb.headers import read_header, row_labels, singular_noun, word_set
+from graphtalk.kb.headers import read_header, row_labels, singular_noun
 from graphtalk.kb.inference import Counts
 from graphtalk.kb.schema import Column, Kind
+from graphtalk.text.english import word_set
 
 _NAME_WORDS = frozenset(("name", "title"))
 _THING_WORDS = word_set(
@@ -15,9 +16,9 @@ _THING_WORDS = word_set(
 )
 _CODE_WORDS = frozenset(("id", "code", "reference", "sku", "number", "serial", "isbn", "key", "plu"))
 _ATTRIBUTE_WORDS = word_set(
-    "description notes note comments summary details type category kind genre city country area location region "
-    "brand make maker manufacturer author director owner host tutor manager contact agent colour color status "
-    "result score record group department from to departure arrival origin destination"
+    "description notes note comments summary details type category kind genre city country area location region brand "
+    "make maker manufacturer author director owner host tutor manager contact agent colour color status result score "
+    "record group department from to departure arrival origin destination occasion airport station"
 )
 _PEOPLE = word_set("person member employee doctor dentist teacher customer contact student")
 _RATING_WORDS = frozenset(("rating", "stars", "rated"))
@@ -64,8 +65,16 @@ def _key_score(column: Column, counts: Counts, rows: int, noun: Sequence[str]) -
         score += 0.5 * sum(cell[0].isupper() for cell in sample) / len(sample)
     rest = [word for word in words if word not in _NAME_WORDS and word not in ("full", "common", "display")]
     own = all(word in noun for word in rest)
+    if words[-1] == "address" and "email" not in words:
+        return score + 2
     if words[-1] in _CODE_WORDS:
-        return score + (0.5 if column.kind is Kind.QUANTITY else -0.5) + 0.5 * (words[0] in noun)
+        return (
+            score
+            + (0.5 if column.kind is Kind.QUANTITY else -0.5)
+            + (words[0] in noun) * (1.5 if words[-1] == "number" else 0.5)
+        )
+    if words[-1] in ("airport", "station") and words[0] in _ATTRIBUTE_WORDS:  # one end of a journey
+        return score - 3
     if words[-1] in _ATTRIBUTE_WORDS and not own:
         return score - (0 if words[0] in noun or words[-1] == "contact" else 1)
     if words[0] in _ATTRIBUTE_WORDS and not own:  # "brand name", "arrival airport"

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from rapidfuzz import fuzz
 
-from graphtalk.kb.headers import word_set
 from graphtalk.kb.index import ColumnIndex, TableIndex
 from graphtalk.kb.keys import is_code
 from graphtalk.kb.schema import Kind
 from graphtalk.kb.spellings import join_terms, spelling_key, stem, terms
+from graphtalk.text.english import word_set
 
 _POLITE = word_set("the a an that this one dr doctor mr mrs ms miss prof professor sir called named and of at place")
 _CODE_LABELS = word_set("id code reference sku number serial isbn bin plu")

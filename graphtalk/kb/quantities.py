@@ -92,6 +92,7 @@ _QUANTITY = re.compile(
     \ ?(?P<tail>[^\d,;:()\-–](?:[^\d,;:()]|(?<=[mt])2){{0,24}})? (?:\ ?\([^()]*\))?""",
     re.VERBOSE,
 )
+ELAPSED = re.compile(r"(\d{1,3}):([0-5]\d(?:\.\d+)?)(?::([0-5]\d(?:\.\d+)?))?")
 _PART = re.compile(r"""(\d+(?:\.\d+)?) ?([a-z]+|['"])?(?: ?,| and)? ?""")
 _RATE = re.compile(r"/| per | an? | each$| pp$")
 _OUT_OF = re.compile(r" ?(?:/|out of) ?(?:5|10|100)$")
@@ -143,6 +144,15 @@ def read_quantity(cell: str) -> Quantity | None:
     if found["upper"] and not (known or tail) and (" " in found["upper"] or _upper(found) <= value):
         return None  # a score
     return Quantity(value, known.symbol if known else tail)
+
+
+def read_elapsed(cell: str, unit: str) -> float | None:
+    """ "1:30" is 1.5 in a column of hours or of minutes. "1:30:00" is an hour and a half in either."""
+    found = ELAPSED.fullmatch(cell)
+    if not found or unit not in ("h", "min"):
+        return None
+    value = int(found[1]) + float(found[2]) / 60 + float(found[3] or 0) / 3600
+    return convert(Quantity(round(value, 6), "h" if found[3] else unit), unit)
 
 
 def upper_end(cell: str) -> str | None:

@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from graphtalk.kb.index import ColumnIndex
-from graphtalk.kb.quantities import CURRENCIES, Quantity, convert, dimension, find_unit, read_quantity
+from graphtalk.kb.quantities import CURRENCIES, Quantity, convert, dimension, find_unit, read_elapsed, read_quantity
 from graphtalk.kb.scales import price_height
 from graphtalk.query.filters import Compare, Op
 from graphtalk.query.values import plain_number, value_range
@@ -70,6 +70,8 @@ def _rounded_to(column: ColumnIndex, number: float) -> list[float]:
 
 def _amount(column: ColumnIndex, text: str) -> float | None:
     unit = column.column.unit
+    if (elapsed := read_elapsed(text, unit)) is not None:
+        return elapsed
     words = [
         part
         for word in _PIECES.findall(re.sub(r"(?<=\d) ?([,.]) (?=\d)", r"\1", text))

@@ -1,14 +1,13 @@
-"""How a comparison's value is written, and shown to a person.
-
-Besides what `Compare` lists, a number, a time or a date may be a range that includes its ends: "17:00..23:59".
-"""
+"""How a comparison's value is written, and shown to a person."""
 
 import calendar
 from datetime import date
 
+import numpy as np
+
 from graphtalk.kb.cell_values import NO_YEAR
 from graphtalk.kb.index import ColumnIndex, TableIndex
-from graphtalk.kb.quantities import CURRENCIES
+from graphtalk.kb.quantities import CURRENCIES, ELAPSED
 from graphtalk.kb.schema import Kind
 from graphtalk.query.filters import Compare
 from graphtalk.text.english import MONTHS
@@ -54,6 +53,8 @@ def _show_quantity(column: ColumnIndex, number: float) -> str:
     unit = column.column.unit
     if number == float("inf"):
         return "unlimited"
+    if column.cells and ELAPSED.fullmatch(column.cells[0]) and (same := np.flatnonzero(column.numbers == number)).size:
+        return column.cells[same[0]]
     if unit in CURRENCIES:
         return f"{'-' if number < 0 else ''}{unit}{abs(number):,.2f}".removesuffix(".00")
     if not unit:  # years and codes are not grouped

@@ -4,12 +4,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, product
 
 from graphtalk.kb.cell_values import read_flag
-from graphtalk.kb.headers import word_set
 from graphtalk.kb.index import ColumnIndex, TableIndex
 from graphtalk.kb.scales import heights, is_graded
 from graphtalk.kb.spellings import Spellings, initials, join_terms, spelling_key, stem, terms
 from graphtalk.query.filters import Compare, Op
-from graphtalk.text.english import FUNCTION_WORDS, SYNONYMS
+from graphtalk.text.english import FUNCTION_WORDS, SYNONYMS, word_set
 
 _FILLERS = FUNCTION_WORDS - {"no", "not"} | word_set(
     "food cuisine style type kind place something somewhere side part town area based speaking speaker only priced "

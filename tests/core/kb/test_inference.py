@@ -29,6 +29,10 @@ from graphtalk.kb.schema import Kind
         ("date", "june 25 , 1992|5 april 1904|1995 - 06 - 06", Kind.DATE, ""),
         ("Day", "Thursday|Monday", Kind.HOURS, ""),
         ("Open", "24/7|Closed|Mon-Fri 9-5", Kind.HOURS, ""),
+        ("Duration", "1:30|0:45|2:15", Kind.QUANTITY, "h"),
+        ("Length", "3:42|4:08|2:59", Kind.QUANTITY, "min"),
+        ("Result", "47:05|51:30.2", Kind.QUANTITY, "min"),
+        ("Time", "1:30|9:45|12:15", Kind.TIME, ""),
         ("Lead time", "24 hours|48 hours", Kind.QUANTITY, "h"),
         ("Ext", "2133|4342", Kind.CONTACT, ""),
         ("Reach", "01632 960404|01632 960416", Kind.CONTACT, ""),
@@ -64,6 +68,32 @@ def test_levels_run_from_low_to_high(header, levels):
 )
 def test_a_header_gives_a_label_and_a_unit(header, label, unit):
     assert read_header(header)[:2] == (label, unit)
+
+
+@pytest.mark.parametrize(
+    ("header", "cells", "label", "unit"),
+    [
+        ("Adult", "£14|£9", "adult price", "£"),
+        ("Deposit", "£14|£9", "deposit", "£"),
+        ("Per Kg", "£29|£12", "price per kg", "£"),
+        ("Peak £/hr", "58|36", "peak price per hour", "£"),
+        ("Pint From", "£4|£5", "starting pint price", "£"),
+        ("Max Players", "8|6", "maximum number of players", ""),
+        ("Age Min", "3|5", "minimum age", ""),
+        ("Pub (miles)", "0.2|3", "distance to the pub", "miles"),
+        ("km_from_town", "12|3", "distance from town", "km"),
+        ("Founded", "1962|2004", "year founded", ""),
+        ("Order By", "14:00|18:00", "latest order time", ""),
+        ("From", "Ash|Bray", "origin", ""),
+        ("Cat", "Biscuit|Tom", "cat", ""),
+        ("Cat.", "Black|Green", "category", ""),
+        ("B&B Rate", "£68|£90", "B&B rate", "£"),
+        ("dbs", "Y|N", "DBS", ""),
+    ],
+)
+def test_a_label_is_completed_from_the_cells(header, cells, label, unit):
+    column = infer_column(header, Counter(cells.split("|")))
+    assert (column.label, column.unit) == (label, unit)
 
 
 def test_rows_are_called_after_the_table_or_else_its_key():

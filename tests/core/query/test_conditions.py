@@ -109,6 +109,12 @@ def test_other_shapes_of_cell(cells, text, rows):
     assert run(index, [read("Value", "is", text, index)]) == rows
 
 
+@pytest.mark.parametrize(("text", "rows"), [("under 2 hours", [0, 1]), ("90 minutes", [0]), ("over 1:30", [2])])
+def test_a_length_of_time_may_be_written_like_a_clock(text, rows):
+    index = catalog(walks="Name|Duration\nAlba|1:30\nBrio|0:45\nCru|2:15").tables["walks"]
+    assert run(index, [read("Duration", "is", text, index)]) == rows
+
+
 def test_the_small_hours_are_late_among_closing_times():
     index = catalog(bars="Name|Closes\nAlba|22:00\nBrio|01:00\nCru|23:30").tables["bars"]
     assert run(index, [read("Closes", "above", "11", index)]) == [1, 2]
