@@ -109,6 +109,8 @@ class Contrast(Struct, frozen=True):
     rows: tuple[RowRef, ...]
     columns: tuple[str, ...] = ()
     order: Order | None = None
+    yes_no: bool = False
+    """It asks whether the first row comes before the others: "is the Aster cheaper than the Grand?"."""
 
 
 class More(Struct, frozen=True):

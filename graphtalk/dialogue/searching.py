@@ -6,11 +6,24 @@ from collections.abc import Sequence
 import msgspec
 from msgspec.structs import replace
 
-from graphtalk.dialogue.acts import Act, AskColumn, Best, NoData, NoMatch, NoMore, Offer, Remark, Searched, UnheldWish
+from graphtalk.dialogue.acts import (
+    Act,
+    AskColumn,
+    Best,
+    Inform,
+    NoData,
+    NoMatch,
+    NoMore,
+    Offer,
+    Remark,
+    Searched,
+    UnheldWish,
+    UnknownName,
+)
 from graphtalk.dialogue.commands import Find, Search
 from graphtalk.dialogue.context import Phase
 from graphtalk.dialogue.ordering import beyond, by_hours, count_ties, ordered, rank
-from graphtalk.dialogue.references import distinguishing, locate
+from graphtalk.dialogue.references import Unresolved, distinguishing, locate, resolve
 from graphtalk.dialogue.refining import LOWER_BOUNDS, UPPER_BOUNDS, applicable, refine, relax
 from graphtalk.dialogue.room import MOST_ROWS, Room, highlights, timetable_columns
 from graphtalk.dialogue.state import Query, Relaxation, State, Topic
@@ -123,10 +136,29 @@ def merge(index: TableIndex, topic: Topic, search: Search) -> Query:
     return onto(topic.query)
 
 
+def _anchor(index: TableIndex, topic: Topic, search: Search) -> tuple[int, ...] | Unresolved:
+    """The rows that a relative order starts from."""
+    if search.anchor is not None:
+        return resolve(index, topic, search.anchor)
+    return tuple(row for name in search.excluded for row in name.rows[:MOST_ROWS]) or locate(index, topic.focus)
+
+
+def unresolved_anchor(index: TableIndex, topic: Topic, search: Search) -> Act | None:
+    """What to say instead, where the row to compare with is not known, or has nothing to be compared by."""
+    if search.relative is None or search.anchor is None:
+        return None
+    rows = _anchor(index, topic, search)
+    if not isinstance(rows, tuple):
+        return replace(rows, similar=()) if isinstance(rows, UnknownName) else rows
+    if all(rank(index, row, search.relative) is None for row in rows):
+        return Inform(index.schema.name, rows[:MOST_ROWS], (search.relative.column,))
+    return None
+
+
 def made_absolute(index: TableIndex, topic: Topic, search: Search, direction: Order) -> tuple[Search, Compare | None]:
     """Turns "cheaper" into a bound, with the nearest rows first. With nothing to compare with, it is an order."""
-    named = [row for name in search.excluded for row in name.rows[:MOST_ROWS]]
-    ranks = {row: rank(index, row, direction) for row in named or locate(index, topic.focus)}
+    rows = _anchor(index, topic, search)
+    ranks = {row: rank(index, row, direction) for row in (rows if isinstance(rows, tuple) else ())}
     ranked = [(value, row) for row, value in ranks.items() if value is not None]
     stated = any(column_of(condition) == direction.column for condition in search.filters)
     bound = beyond(index, min(ranked)[1], direction) if ranked and not stated else None
@@ -134,6 +166,10 @@ def made_absolute(index: TableIndex, topic: Topic, search: Search, direction: Or
         return replace(search, order=search.order or direction), None
     nearest = direction if by_hours(index, direction) else Order(direction.column, not direction.descending)
     dropped = (*search.dropped, direction.column)
+    if search.anchor is not None:  # as in `talk_about`, naming a row that the search rules out ends that search
+        filters = applicable(index.schema, topic.query.filters)
+        if not all(holds(index, min(ranked)[1], each) for each in filters if column_of(each) != direction.column):
+            dropped += tuple(map(column_of, filters))
     return replace(search, filters=(*search.filters, bound), order=search.order or nearest, dropped=dropped), bound
 
 

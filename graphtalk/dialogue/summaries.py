@@ -15,7 +15,7 @@ from graphtalk.dialogue.state import Query, State, Topic
 from graphtalk.kb.cell_values import split_items
 from graphtalk.kb.index import TableIndex
 from graphtalk.kb.schema import Kind
-from graphtalk.query.filters import Order
+from graphtalk.query.filters import Compare, Op, Order
 
 MOST_VALUES = 15
 MOST_SCANNED = 500
@@ -68,6 +68,9 @@ def values(state: State, command: Values, index: TableIndex, room: Room) -> tupl
     columns = [column for column in command.columns if column != index.schema.key][:3]
     if len(columns) < len(command.columns[:3]) or not columns:
         return find(state, Find(table, search, command.columns, listing=True), index, room)
+    if all(index.columns[column].column.kind is Kind.FLAG for column in columns):  # "yes or no" would say nothing
+        wanted = tuple(Compare(column, Op.IS, "yes") for column in columns[:1])
+        return find(state, Find(table, replace(search, filters=search.filters + wanted), listing=True), index, room)
     query = _scope(index, state.topic(table), search, columns)
     matches = Matches(index, query)
     if not matches.count:

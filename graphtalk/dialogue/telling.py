@@ -93,7 +93,9 @@ def contrast(state: State, command: Contrast, index: TableIndex, room: Room) -> 
     if len(rows) == 1:
         topic = state.topic(table)
         others = [row for row in locate(index, topic.focus) if row not in rows]
-        rows += tuple(others or [row for row in locate(index, topic.listed or topic.shown[-2:]) if row not in rows])
+        others = others or [row for row in locate(index, topic.listed or topic.shown[-2:]) if row not in rows]
+        is_object = command.yes_no and len(others) == 1  # "is it cheaper than the Grand?"
+        rows = (*others, *rows) if is_object and command.rows != (Current(),) else (*rows, *others)
     if len(rows) == 1 and order:
         return find(talk_about(state, index, rows, ()), Find(table, Search(relative=order)), index, room)
     if len(rows) == 1:
@@ -101,7 +103,7 @@ def contrast(state: State, command: Contrast, index: TableIndex, room: Room) -> 
     columns = tuple(column for column in command.columns if column != index.schema.key)
     rows = rows[: max(room.rows, 2)]
     acts: list[Act] = []
-    if order and (ranking := _rank(index, rows, order, False)):
+    if order and (ranking := _rank(index, rows, order, command.yes_no and len(rows) == 2)):
         acts.append(ranking)
         rows, columns = ranking.rows, tuple(column for column in columns if column != order.column)
     elif order:

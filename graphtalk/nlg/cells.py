@@ -5,8 +5,9 @@ from collections.abc import Iterable, Sequence
 
 from graphtalk.dialogue.room import CODE, CURRENCIES, is_price
 from graphtalk.kb.cell_values import split_items
+from graphtalk.kb.hours import read_days
 from graphtalk.kb.index import TableIndex
-from graphtalk.kb.schema import Column, Kind
+from graphtalk.kb.schema import Column, Kind, TableSchema
 from graphtalk.nlg import labels
 from graphtalk.nlg.labels import Form, form_of
 from graphtalk.nlg.templates import Wording
@@ -19,16 +20,19 @@ _EXTENTS = frozenset(("size", "area", "capacity", "screen", "population", "volum
 
 
 def be(column: Column) -> str:
-    return "are" if labels.is_plural(column.label) else "is"
+    """The verb after `noun(column)`."""
+    return "are" if labels.is_plural(noun(column)) else "is"
 
 
 def noun(column: Column) -> str:
     """The label, where a noun is needed even if it is none."""
     match form_of(column):
+        case Form.VERB if labels.past_event(column):
+            return column.label if " " in column.label else f"date {column.label}"
         case Form.VERB if column.kind in (Kind.TIME, Kind.DATE):
             verb = labels.for_several(labels.verb_phrase(column).split()[0])
             return _EVENT_NOUNS.get(verb, verb) + f" {column.kind}"
-        case Form.VERB | Form.PARTICIPLE:
+        case Form.VERB | Form.PARTICIPLE | Form.OTHER:
             return f"“{column.label}” {'date' if column.kind is Kind.DATE else 'entry'}"
         case Form.COUNT:
             return f"number of {labels.counted(column.label, one=False)}"
@@ -39,11 +43,24 @@ def noun(column: Column) -> str:
 def with_unit(column: Column, number: Value) -> Text:
     """Adds the header's unit to a bare number, unless the label says it."""
     unit = column.unit
-    if not unit or form_of(column) is Form.COUNT or not _BARE_NUMBER.fullmatch(number.text):
+    if not unit or labels.says_unit(column) or not _BARE_NUMBER.fullmatch(number.text):
         return (number,)
     if not CURRENCIES.isdisjoint(unit):
         return concat(unit, number)
     return concat(number, unit if unit in '%"' else f" {unit}")
+
+
+def count_verb(column: Column, schema: TableSchema) -> str:
+    """What has a time or a day "lasts" 8 weeks. A phone plan "has" 300 minutes."""
+    is_event = any(other.kind in (Kind.TIME, Kind.DATE) for other in schema.columns)
+    return "lasts" if is_event and labels.is_period(column) else "has"
+
+
+def _preposition(column: Column, cell: str) -> str:
+    """What joins a verb to the cell: starts "at" 10:00, meets "on" Tuesday."""
+    if column.kind is Kind.HOURS:
+        return "on" if read_days(cell.lower().split()[0].strip(",")) and not cell.lower().startswith("daily") else ""
+    return {Kind.TIME: "at", Kind.DATE: "on"}.get(column.kind, "")
 
 
 class CellWriter:
@@ -90,27 +107,32 @@ class CellWriter:
     def predicate(self, row: int, name: str) -> tuple[str, Text] | None:
         """A verb and what follows it, for a cell that is not told as "the price is £5"."""
         column, value, cell = self.column(name), self.value(row, name), self.index.rows[row][name]
+        relation = labels.relation(column, self.schema.label)
         match form_of(column):
             case Form.FLAG if (holds := self.index.flag(row, name)) is not None:
                 verb, rest = labels.flag_predicate(column, holds)
                 return verb, concat(rest)
             case Form.COUNT if _BARE_NUMBER.fullmatch(cell):
-                return "has", join([value, labels.counted(column.label, one=cell == "1")])
+                return count_verb(column, self.schema), join([value, labels.counted(column.label, one=cell == "1")])
             case Form.VERB:
                 verb, _, rest = labels.verb_phrase(column).partition(" ")
-                return verb, join([rest or {Kind.TIME: "at", Kind.DATE: "on"}.get(column.kind, ""), value])
+                return verb, join([rest, "" if rest not in ("", "off") else _preposition(column, cell), value])
+            case Form.PARTICIPLE if column.label == "starring":
+                return "stars", value
             case Form.PARTICIPLE:
-                return ("stars", value) if column.label == "starring" else ("is", join([column.label, value]))
+                return "is", join([column.label, "" if " " in column.label else _preposition(column, cell), value])
+            case _ if relation in ("from", "to") and labels.is_journey(self.schema):
+                return "leaves" if relation == "from" else "goes", join([relation or "", value])
             case _ if labels.is_quality(column, cell):
                 return "is", value
             case _ if labels.names_kind(column, cell, self.schema.label, self.index.values(name)):
                 return "is", join([labels.with_article(cell).split()[0], value])
-            case _ if (relation := labels.relation(column)) in ("in", "at") and column.kind is Kind.TEXT:
+            case _ if relation in ("in", "at", "from") and column.kind is Kind.TEXT:
                 return "is", join([relation or "", labels.place_article(relation or "", cell), value])
             case _:
                 return None
 
-    def _series(self, predicates: Iterable[tuple[str, Text]]) -> Text:
+    def _series(self, predicates: Iterable[tuple[str, Text]], first: Text = ()) -> Text:
         """ "Has 2 beds and a garden, and is furnished": a verb is said once."""
         by_verb: dict[tuple[str, str], list[Text]] = {}
         for verb, rest in predicates:
@@ -118,16 +140,22 @@ class CellWriter:
             by_verb.setdefault((verb, plain(rest) if alone else ""), []).append(rest)
         parts = [join([verb, self.wording.series(rests)]) for (verb, _), rests in by_verb.items()]
         nested = len(parts) > 1 and any(len(rests) > 1 for rests in by_verb.values())
-        return self.wording.series(parts, "and_also" if nested else "and")
+        return self.wording.series([first, *parts], "and_also" if nested or first else "and")
 
-    def facts(self, row: int, columns: Sequence[str], named: bool = False) -> Text:
-        """Sentences that tell the cells, the first without its capital. `named`: the row has just been named."""
+    def facts(self, row: int, columns: Sequence[str], named: bool = False, description: Text = ()) -> Text:
+        """Sentences that tell the cells, the first without its capital.
+
+        `named`: the row has just been named. `description` is what the row is, and is said first: "a flat in Soho".
+        """
         phrase = self.wording.phrase
         filled = [name for name in columns if name in self.index.rows[row]]
         predicates = {name: predicate for name in filled if (predicate := self.predicate(row, name))}
         nouns = [self.column(name) for name in filled if name not in predicates]
-        sentences = []
-        if predicates:
+        sentences, named = [], named or bool(description)
+        if description:
+            whole = self._series(predicates.values(), description)
+            sentences.append(phrase("describe", row=self.name(row, bare=True), description=whole))
+        elif predicates:
             told = self._series(predicates.values())
             sentences.append(phrase("tell_predicates", row=self.name(row), predicates=told))
         if len(nouns) == 1 and not (named or predicates):
@@ -145,9 +173,9 @@ class CellWriter:
     def _fields(self, row: int, column: Column) -> dict[str, Phrase]:
         value = self.value(row, column.name)
         one_item = column.kind is Kind.LIST and len(split_items(self.index.rows[row][column.name])) == 1
-        if one_item and column.label.endswith("s"):
+        if one_item and form_of(column) is Form.NOUN and labels.is_plural(column.label):
             return {"label": labels.counted(column.label, one=True), "verb": "is", "value": value}
-        return {"label": column.label, "verb": be(column), "value": value}
+        return {"label": noun(column), "verb": be(column), "value": value}
 
     def inform(self, rows: Sequence[int], columns: Sequence[str], named: bool = False) -> Text:
         """The cells of one row or several, and then those that are empty."""
@@ -157,18 +185,34 @@ class CellWriter:
         elif len(columns) > 1:
             told = [self._line(row, columns) for row in filled]
         elif any(self.predicate(row, columns[0]) for row in filled):
-            told = [capitalize(self.facts(row, columns)) for row in filled]
+            told = self._grouped(filled, columns[0])
         else:
             column = self.column(columns[0])
             values = self.wording.series(self.value_for(row, column.name) for row in filled)
-            told = [self.wording.say("tell_each", label=column.label, verb=be(column), values=values)]
+            told = [self.wording.say("tell_each", label=noun(column), verb=be(column), values=values)]
         return join([*told, self.gaps(rows, columns)])
+
+    def _grouped(self, rows: Sequence[int], name: str) -> list[Text]:
+        """ "Alder and Cedar have a sauna. Birch has no sauna." """
+        alike: dict[str, list[int]] = {}
+        for row in rows:
+            alike.setdefault(self.index.rows[row][name], []).append(row)
+        sentences = []
+        for first, *others in alike.values():
+            verb, rest = self.predicate(first, name) or ("", ())
+            if others and verb and not re.match(r"is (?:not )?an? ", f"{verb} {plain(rest)}"):
+                told = join([labels.for_several(verb), rest])
+                sentences.append(self.wording.say("tell_predicates", row=self.names([first, *others]), predicates=told))
+            else:
+                sentences += [capitalize(self.facts(row, [name])) for row in (first, *others)]
+        return sentences
 
     def value_for(self, row: int, name: str) -> Text:
         return self.wording.phrase("value_for", value=self.value(row, name), row=self.name(row))
 
     def _line(self, row: int, columns: Sequence[str]) -> Text:
-        cells = join((self.brief(row, name) for name in columns if name in self.index.rows[row]), ", ")
+        briefs = [self.brief(row, name) for name in columns if name in self.index.rows[row]]
+        cells = join(briefs, "; " if any(", " in plain(brief) for brief in briefs) else ", ")
         return self.wording.say("tell_row", row=self.name(row), cells=cells)
 
     def gaps(self, rows: Sequence[int], columns: Sequence[str]) -> Text:
@@ -190,23 +234,28 @@ class CellWriter:
     def degree(self, name: str, descending: bool, of_two: bool) -> Text:
         """What is said of the row that comes first: "has the lowest price", "starts earlier"."""
         column = self.column(name)
-        form, temporal = form_of(column), column.kind in (Kind.TIME, Kind.DATE, Kind.HOURS)
+        form, temporal = form_of(column), labels.is_moment(column)
         if temporal:
             words = (("earliest", "earlier"), ("latest", "later"))
+        elif count_verb(column, self.schema) == "lasts":
+            return self.wording.phrase(
+                ("is_shortest", "is_shorter", "is_longest", "is_longer")[2 * descending + of_two]
+            )
         elif form is Form.COUNT:
             words = (("fewest", "fewer"), ("most", "more"))
         elif form in (Form.VERB, Form.PARTICIPLE):
             words = (("least", "less"), ("most", "more"))
         elif column.label.split()[-1] in _EXTENTS:
             words = (("smallest", "smaller"), ("largest", "larger"))
-        elif column.unit in _DURATIONS and column.label.split()[-1] != "age":
+        elif (column.unit in _DURATIONS and column.label.split()[-1] != "age") or "distance" in column.label:
             words = (("shortest", "shorter"), ("longest", "longer"))
         else:
             words = (("lowest", "lower"), ("highest", "higher"))
         word = words[descending][of_two]
         if column.kind is Kind.HOURS:
-            return self.wording.phrase(f"does_{word}", verb="finishes" if descending else "starts")
+            verbs = ("opens", "closes") if "open" in column.label else ("starts", "finishes")
+            return self.wording.phrase(f"does_{word}", verb=verbs[descending])
         if form in (Form.VERB, Form.PARTICIPLE):
             verb = labels.without_preposition(labels.verb_phrase(column))
             return self.wording.phrase(f"does_{word}", verb=verb if form is Form.VERB else f"is {verb}")
-        return self.wording.phrase(f"has_{word}", label=labels.counted(column.label, one=False))
+        return self.wording.phrase(f"has_{word}", label=labels.counted(noun(column), one=False))

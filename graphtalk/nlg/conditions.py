@@ -11,12 +11,12 @@ from graphtalk.dialogue.refining import UPPER_BOUNDS, comparisons
 from graphtalk.kb.index import TableIndex
 from graphtalk.kb.schema import Column, Kind
 from graphtalk.nlg import labels
-from graphtalk.nlg.cells import be
+from graphtalk.nlg.cells import be, count_verb, noun
 from graphtalk.nlg.labels import Form, form_of
 from graphtalk.nlg.templates import Wording
 from graphtalk.nlg.text import Phrase, Text, Value, concat, join
 from graphtalk.query.filters import Compare, Filter, Not, Op
-from graphtalk.query.values import RANGE, show_value
+from graphtalk.query.values import RANGE, plain_number, show_value
 from graphtalk.text.english import plural
 
 _AMOUNTS = {Op.MIN: "at_least", Op.MAX: "at_most", Op.ABOVE: "over", Op.BELOW: "under"}
@@ -40,6 +40,8 @@ class Place(IntEnum):
 class Modifier(NamedTuple):
     place: Place
     text: Text
+    as_clause: Text = ()
+    """Of a "with" phrase, for where it stands among clauses: "that have parking"."""
 
 
 class SearchWriter:
@@ -61,19 +63,13 @@ class SearchWriter:
             if partner := next((other for other in rest if _is_range(condition, other)), None):
                 rest.remove(partner)
             modifiers.append(self._modifier(condition, partner, one))
+        if any(each.place is Place.CLAUSE for each in modifiers):
+            modifiers = [Modifier(Place.CLAUSE, each.as_clause) if each.as_clause else each for each in modifiers]
         before, kinds, after, with_, clauses = ([each.text for each in modifiers if each.place is at] for at in Place)
-        if clauses and with_:
-            with_, clauses = [], with_ + clauses
-        if len(with_) > 1:
-            with_ = self._merged(with_)
-        noun = join([*before, *(kinds or [concat(self.schema.label if one else self.schema.plural)])])
-        noun = self.wording.phrase("other", plural=noun) if others else noun
-        return join([noun, *after, self.wording.series(with_), self.wording.series(clauses)])
-
-    def _merged(self, phrases: Sequence[Text]) -> list[Text]:
-        """ "With parking and a garden": a preposition is not repeated."""
-        repeats = [False, *(a[0] == b[0] and isinstance(a[0], str) for a, b in pairwise(phrases))]
-        return [phrase[1:] if repeated else phrase for phrase, repeated in zip(phrases, repeats, strict=True)]
+        with_, clauses = _merged(with_, ("with ", "without ")), _merged(clauses, ("that ",))
+        head = join([*before, *(kinds or [concat(self.schema.label if one else self.schema.plural)])])
+        head = self.wording.phrase("other", plural=head) if others else head
+        return join([head, *after, self.wording.series(with_), self.wording.series(clauses)])
 
     def _modifier(self, condition: Filter, partner: Filter | None, one: bool) -> Modifier:
         negated, compares = isinstance(condition, Not), comparisons(condition)
@@ -103,7 +99,7 @@ class SearchWriter:
                 return Modifier(Place.NOUN, self.wording.series((self._kind(each, one) for each in compares), "or"))
             if not negated and all(labels.leads(column, str(compare.value)) for compare in compares):
                 return Modifier(Place.BEFORE_NOUN, self.wording.series(map(self._value, compares), "or"))
-            if not negated and (relation := labels.relation(column)):
+            if not negated and (relation := labels.relation(column, self.schema.label)):
                 return Modifier(Place.AFTER_NOUN, join([relation, self._places(compares, relation)]))
         return self._clause(compares, negated, one)
 
@@ -133,14 +129,14 @@ class SearchWriter:
         column = self.index.columns[first.column].column
         exact = not between and all(compare.op is Op.IS for compare in compares)
         value = between or self.wording.series((self._bound(column, compare) for compare in compares), "or")
-        form, relation = form_of(column), labels.relation(column)
+        form, relation = form_of(column), labels.relation(column, self.schema.label)
         if first.op is Op.FILLED:
-            return self._with(column.label if negated else phrase("any", label=column.label), negated)
+            return self._with(column.label if negated else phrase("any", label=column.label), negated, one)
         if form is Form.FLAG:
             holds = (first.value == "yes") != negated
             verb, rest = labels.flag_predicate(column, True)
             if verb == "has" and not column.says:
-                return self._with(rest, not holds)
+                return self._with(rest, not holds, one)
             return self._that(*labels.flag_predicate(column, holds), one=one)
         if column.kind is Kind.HOURS:
             timed = first.op in (Op.IS, Op.MIN, Op.MAX, Op.ABOUT) and not between
@@ -151,12 +147,15 @@ class SearchWriter:
         if exact and negated and all(labels.is_quality(column, str(compare.value)) for compare in compares):
             return self._that("is", value, one, negated)
         if form is Form.COUNT:
-            return self._with(join([value, labels.counted(column.label, first.value == 1 and not between)]), negated)
-        if form in (Form.VERB, Form.PARTICIPLE):
+            amount = join([value, labels.counted(column.label, first.value == 1 and not between)])
+            verb = count_verb(column, self.schema)
+            return self._with(amount, negated, one) if verb == "has" else self._that(verb, amount, one, negated)
+        if form in (Form.VERB, Form.PARTICIPLE) and not (negated and labels.past_event(column)):
             words = labels.verb_phrase(column)
-            if column.kind in (Kind.TIME, Kind.DATE):
+            if labels.is_moment(column):
                 moment = not between and first.op not in (Op.ABOVE, Op.BELOW)
-                words = labels.without_preposition(words) + (" at" if column.kind is Kind.TIME else " on") * moment
+                preposition = {Kind.TIME: " at", Kind.DATE: " on"}.get(column.kind, " in")
+                words = labels.without_preposition(words) + preposition * moment
             if form is Form.PARTICIPLE:
                 return self._that("is", join([words, value]), one, negated)
             verb, _, rest = words.partition(" ")
@@ -168,10 +167,11 @@ class SearchWriter:
                 verb = "do not include" if verb == "include" else "does not include"
         elif negated:
             value = phrase("not", what=value)
-        return Modifier(Place.CLAUSE, phrase("whose", label=column.label, verb=verb, value=value))
+        return Modifier(Place.CLAUSE, phrase("whose", label=noun(column), verb=verb, value=value))
 
-    def _with(self, what: Phrase, negated: bool) -> Modifier:
-        return Modifier(Place.WITH, self.wording.phrase("without" if negated else "with", what=what))
+    def _with(self, what: Phrase, negated: bool, one: bool) -> Modifier:
+        text = self.wording.phrase("without" if negated else "with", what=what)
+        return Modifier(Place.WITH, text, self._that("has", what, one, negated).text)
 
     def _that(self, verb: str, rest: Phrase, one: bool, negated: bool = False) -> Modifier:
         if negated and verb != "is":
@@ -181,20 +181,29 @@ class SearchWriter:
         return Modifier(Place.CLAUSE, self.wording.phrase("that", predicate=predicate))
 
     def _value(self, compare: Compare) -> Text:
-        return concat(Value(show_value(self.index, compare), "user", self.schema.name, compare.column))
+        column, shown = self.index.columns[compare.column].column, show_value(self.index, compare)
+        if form_of(column) is Form.COUNT and not isinstance(compare.value, str):  # the label that follows is the unit
+            shown = plain_number(compare.value, ",")
+        return concat(Value(shown, "user", self.schema.name, column.name))
 
     def _bound(self, column: Column, compare: Compare) -> Text:
         """ "Under £20", "after 19:00", or the value alone."""
         if compare.op is Op.FILLED:
             return ()
-        if column.kind in (Kind.TIME, Kind.DATE, Kind.HOURS):
+        if labels.is_moment(column):
             templates = _MOMENTS
         elif column.kind is Kind.SCALE:
             templates = _LEVELS
         else:
-            templates = _COUNTS if form_of(column) is Form.COUNT else _AMOUNTS
+            templates = _COUNTS if form_of(column) is Form.COUNT and not column.unit else _AMOUNTS
         template = "about" if compare.op is Op.ABOUT else templates.get(compare.op)
         return self.wording.phrase(template, value=self._value(compare)) if template else self._value(compare)
+
+
+def _merged(phrases: Sequence[Text], openings: Sequence[str]) -> list[Text]:
+    """ "With parking and a garden": one of `openings` is not said twice running."""
+    repeats = [False, *(a[0] == b[0] and a[0] in openings for a, b in pairwise(phrases))]
+    return [phrase[1:] if repeated else phrase for phrase, repeated in zip(phrases, repeats, strict=False)]
 
 
 def _is_range(one: Filter, other: Filter) -> bool:

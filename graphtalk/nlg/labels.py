@@ -5,18 +5,19 @@ from collections.abc import Sequence
 from enum import Enum, auto
 from functools import lru_cache
 
-from graphtalk.kb.schema import Column, Kind
+from msgspec.structs import replace
 
+from graphtalk.kb.headers import singular_noun
+from graphtalk.kb.quantities import find_unit
+from graphtalk.kb.schema import Column, Kind, TableSchema
+from graphtalk.text.english import word_set
 
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-PREPOSITIONS = _words("at by for from in of on to until with as since")
-_VERBS = _words(
+PREPOSITIONS = word_set("at by for from in of on to until with as since off up before after")
+_VERBS = word_set(
     "starts begins ends finishes opens closes leaves departs arrives goes pairs serves sleeps holds fits suits takes "
     "lasts speaks teaches covers includes contains requires runs meets works weighs treats offers ships expires "
-    "allows accepts needs comes sells delivers supports"
+    "allows accepts needs comes sells delivers supports calls helps reports casts sails reopens feeds sits drives "
+    "gives sees makes pays extends folds freezes travels visits provides uses does"
 )
 _EVENTS = {
     "departure": "leaves",
@@ -27,35 +28,51 @@ _EVENTS = {
     "opening": "opens",
     "closing": "closes",
 }
-_PARTICIPLES = _words("available made built written held taught sold born known due valid suitable good best open")
-_IRREGULAR_PLURALS = _words("people children men women staff")
-_ADJECTIVES = _words(
+_PARTICIPLES = word_set(
+    "available made built written held taught sold born known due valid suitable good best open ideal ready flying "
+    "grown caught done run"
+)
+_IRREGULAR_PLURALS = word_set("people children men women staff")
+_ADJECTIVES = word_set(
     "vegan vegetarian organic halal kosher spicy available accessible portable waterproof wireless electric automatic "
     "new active open online remote free friendly safe proof suitable hardy edible toxic male female public private "
     "indoor outdoor seasonal fragrant evergreen alcoholic sparkling official mandatory optional ensuite bilingual "
-    "digital full native popular ready resistant sold hot cold local natural decaf frozen fresh compatible only time"
+    "digital full native popular ready resistant sold hot cold local natural decaf frozen fresh compatible only time "
+    "veggie boozy cloudy raw floodlit circular smart brushless express auto sworn overnight indoors outdoors en-suite "
+    "left-handed lefty co-op cordless manual senior permanent urgent current unique mobile bottomless step-free "
+    "gluten-free dairy-free nut-free non-smoking wheelchair-accessible pet-friendly low-carb keto"
 )
-_PERMITTED = _words("allowed permitted welcome accepted")
-_ANIMALS = _words("pets dogs cats children kids smoking")
-_COUNTABLE = _words(
+_STATES = frozenset(
+    ("sold out", "free range", "fresh today", "flat pack", "cabin size", "all inclusive", "second hand")
+)
+_PERMITTED = word_set("allowed permitted welcome accepted considered")
+_ANIMALS = word_set("pets dogs cats children kids smoking couples")
+_COUNTABLE = word_set(
     "touchscreen garden pool balcony garage lift elevator gym terrace patio bar kitchen view projector sauna spa "
     "dishwasher fireplace webcam warranty certificate restaurant whiteboard shower bath tub machine keyboard camera "
-    "park room menu stage screen playground cafe toilet ramp driveway sunroof towbar"
+    "park room menu stage screen playground cafe toilet ramp driveway sunroof towbar seat dorm stove loo tearoom "
+    "motel area club interval grinder frother maker dispenser landline mic microphone hood porch dryer washer freezer "
+    "oven fridge bay shop bus car trolley cot bed desk safe minibar box test teacher actor interpreter loop option "
+    "deal package consult consultation meeting trial hookup creche library system cover scale screwcap taster "
+    "livestream shed licence license wig mask window drone tester door"
 )
-_PLACES = _words(
+_PLACES = word_set(
     "area neighbourhood neighborhood district city town village region country county state province suburb borough "
     "location zone quarter office department building"
 )
-_BARE_PLACES = _words(
+_BARE_PLACES = word_set(
     "north south east west centre center town harbour harbor waterfront riverside suburbs outskirts northeast "
     "northwest southeast southwest"
 )
-_LEADING = _words(
+_LEADING = word_set(
     "cuisine cuisines food colour color genre gender level sweetness difficulty nationality condition subject "
     "specialty speciality category style material brand make type kind"
 )
-_QUALITIES = _words("colour color gender sweetness nationality")
-_BROAD_NOUNS = _words("attraction venue place item product entry property animal pet vehicle")
+_QUALITIES = word_set("colour color gender sweetness nationality")
+_PRODUCE = word_set("wine beer cider whisky whiskey gin spirit coffee tea cheese bean oil chocolate product item dish")
+_STAFF = word_set("person people member employee colleague contact doctor teacher professor solicitor lawyer")
+_INTRANSITIVE = word_set("joined started opened closed arrived graduated qualified retired died ended finished")
+_BROAD_NOUNS = word_set("attraction venue place item product entry property animal pet vehicle")
 _UNCOUNTED_ENDINGS = ("ic", "al", "ure", "ment", "ing", "ed", "s", "ware", "wear", "ery")
 _RELATIONS = {
     **dict.fromkeys(_PLACES, "in"),
@@ -78,6 +95,8 @@ class Form(Enum):
     """It is available from May."""
     FLAG = auto()
     """It has parking."""
+    OTHER = auto()
+    """The “use on” entry is wood."""
 
 
 @lru_cache(maxsize=4096)
@@ -85,20 +104,60 @@ def form_of(column: Column) -> Form:
     words = verb_phrase(column).lower().split() or [""]
     if column.kind is Kind.FLAG:
         return Form.FLAG
-    if words[0] in _VERBS and all(word in PREPOSITIONS for word in words[1:]):
+    counts = column.kind is Kind.QUANTITY and column.label in ("covers", "visits")
+    if past_event(column) or (words[0] in _VERBS and PREPOSITIONS.issuperset(words[1:]) and not counts):
         return Form.VERB
     if words == ["starring"] or (len(words) == 2 and _is_participle(words[0]) and words[1] in PREPOSITIONS):
         return Form.PARTICIPLE
+    if len(words) == 1 and _is_participle(words[0]) and column.kind in (Kind.HOURS, Kind.TEXT):
+        return Form.PARTICIPLE
+    if words[-1] in PREPOSITIONS - {"in", "off", "up"} or words[0] in PREPOSITIONS:
+        return Form.OTHER
     counts = is_plural(column.label) or column.label.startswith("number of ")
-    if column.kind is Kind.QUANTITY and counts and (not column.unit or column.unit == words[0]):
+    if column.kind is Kind.QUANTITY and counts and (not column.unit or _is_unit(words[0], column)):
         return Form.COUNT
     return Form.NOUN
 
 
+def _is_unit(word: str, column: Column) -> bool:
+    unit = find_unit(word)
+    return (unit.symbol if unit else word) == column.unit and word != "calories"
+
+
+def says_unit(column: Column) -> bool:
+    """Whether the label names the unit: "trial days"."""
+    return column.unit == "kcal" or any(_is_unit(word, column) for word in column.label.split() if len(word) > 3)
+
+
+def is_period(column: Column) -> bool:
+    """Whether the label is only a unit in which an event's length is given: "weeks"."""
+    return form_of(column) is Form.COUNT and column.label in ("minutes", "hours", "days", "nights", "weeks")
+
+
+def past_event(column: Column) -> str | None:
+    """ "Was built in" for "year built", and "joined on" for a date called "joined"."""
+    found = re.fullmatch(r"(year |date )?([a-z]+)", column.label)
+    if not found or not (found[1] or column.kind is Kind.DATE):
+        return None
+    if not (found[2] in ("built", "made", "born") or (found[2].endswith("ed") and _is_participle(found[2]))):
+        return None
+    return f"{'' if found[2] in _INTRANSITIVE else 'was '}{found[2]} {'on' if column.kind is Kind.DATE else 'in'}"
+
+
+def is_moment(column: Column) -> bool:
+    """Whether its values are earlier and later, and not lower and higher."""
+    is_year = (
+        column.kind is Kind.QUANTITY
+        and not column.unit
+        and re.search(r"^year\b|(?<!per )\b(year|vintage)$", column.label)
+    )
+    return column.kind in (Kind.TIME, Kind.DATE, Kind.HOURS) or bool(is_year)
+
+
 def verb_phrase(column: Column) -> str:
-    """The label, or the verb that a time's label stands for: "leaves" for "departure time"."""
+    """The label, or the verb that it stands for: "leaves" for "departure time"."""
     event = column.label.removesuffix(" time") if column.kind is Kind.TIME else ""
-    return _EVENTS.get(event, column.label)
+    return _EVENTS.get(event) or past_event(column) or column.label
 
 
 def _is_participle(word: str) -> bool:
@@ -109,7 +168,7 @@ def _head(label: str) -> str:
     """The noun that the rest of the label describes: "years" in "years in practice", "places" in "places left"."""
     words = label.split() or [""]
     for place, word in enumerate(words[1:]):
-        if word in PREPOSITIONS or word in ("left", "per", "spoken") or _is_participle(word):
+        if word in PREPOSITIONS or word in ("left", "per", "spoken", "free") or _is_participle(word):
             return words[place]
     return words[-1]
 
@@ -125,28 +184,38 @@ def counted(label: str, one: bool) -> str:
     head = _head(label)
     if not one or not head.endswith("s"):
         return label
-    return label.replace(head, re.sub(r"(?<=[sx]|h)es$|s$", "", re.sub(r"ies$", "y", head)), 1)
+    return label.replace(head, singular_noun(head), 1)
 
 
 def place_article(relation: str, place: str) -> str:
-    return "the" if relation == "in" and takes_article(place) else ""
+    return "the" if relation in ("in", "from") and takes_article(place) else ""
 
 
 def without_preposition(label: str) -> str:
-    return " ".join(word for word in label.split() if word not in PREPOSITIONS) or label
+    return " ".join(word for word in label.split() if word not in PREPOSITIONS - {"off", "up"}) or label
 
 
-def relation(column: Column) -> str | None:
-    """The preposition that joins a row to this column's value: "in" Soho, "from" Ely."""
-    return _RELATIONS.get(column.label.lower()) if column.kind in (Kind.TEXT, Kind.LIST, Kind.HOURS) else None
+def relation(column: Column, noun: str) -> str | None:
+    """The preposition that joins a row, called `noun`, to this column's value: "in" Soho, "from" Ely."""
+    label, thing = column.label.lower(), noun.rpartition(" ")[2]
+    if column.kind not in (Kind.TEXT, Kind.LIST, Kind.HOURS) or (label == "department" and thing not in _STAFF):
+        return None
+    return "from" if label in ("country", "region") and thing in _PRODUCE else _RELATIONS.get(label)
+
+
+def is_journey(schema: TableSchema) -> bool:
+    """Whether a row goes from one place to another."""
+    return {"from", "to"} <= {relation(column, schema.label) for column in schema.columns}
 
 
 def takes_article(place: str) -> bool:
     """ "In the north" and "in the City Centre", but "in Soho" and "in Cape Town"."""
     words = place.lower().split()
-    if not words or words[0] == "the" or words[-1] not in _BARE_PLACES:
+    if not words or words[0] == "the":
         return False
-    return len(words) == 1 or words[0] in ("old", "city", "town") or words[0] in _BARE_PLACES
+    if words[-1] in ("district", "quarter", "uk", "us", "usa", "netherlands", "states", "kingdom", "highlands"):
+        return True
+    return words[-1] in _BARE_PLACES and (words[0] in ("old", "city") or words[0] in _BARE_PLACES)
 
 
 def leads(column: Column, value: str) -> bool:
@@ -178,30 +247,45 @@ def flag_predicate(column: Column, holds: bool) -> tuple[str, str]:
     label = column.label
     words = label.lower().split() or [""]
     first, last, rest, start = words[0], words[-1], label.partition(" ")[2], label.rpartition(" ")[0]
+    if label in _STATES:
+        return _is(label, holds)
+    if first == "no" and rest:
+        return flag_predicate(replace(column, label=rest), not holds)
+    if first == "ok" and rest:
+        return _is(label, holds)
     if start and last in (*_PERMITTED, "ok"):
-        return _does("accepts" if last == "accepted" else "allows", start, holds)
+        return _does("accepts" if last in ("accepted", "considered") else "allows", start, holds)
     if label in _ANIMALS:
         return _does("allows", label, holds)
     if start and last in ("included", "provided", "required", "needed"):
-        return _does("requires" if last in ("required", "needed") else "includes", start, holds)
+        return _does("requires" if last in ("required", "needed") else "includes", _indefinite(start), holds)
     if first in _VERBS:
-        return _does(first, rest, holds)
+        return _does(first, _indefinite(rest), holds)
     if first == "can" and rest:
         return "can" if holds else "cannot", rest
-    if start and last == "available":
-        return "has", start if holds else f"no {start}"
-    progressive = first.endswith("ing") and bool(rest) and first.removesuffix("ing") + "s" in _VERBS | {"taks"}
+    if start and last in ("available", "possible"):
+        return "has", _indefinite(start) if holds else f"no {start}"
+    if start and is_plural(start) and (_is_participle(last) or last == "free") and start not in ("nuts", "hands"):
+        return _is(f"free for {start}", holds) if last == "free" else _does("has", label, holds)
+    progressive = first.endswith("ing") and first.removesuffix("ing") + "s" in _VERBS | {"taks"}
     described = last in _ADJECTIVES or last.endswith(("able", "ible", "proof")) or _is_participle(last)
-    if (
-        progressive
-        or described
-        or first in PREPOSITIONS
-        or (rest and words[1] in PREPOSITIONS and _is_participle(first))
-    ):
-        return "is", label if holds else f"not {label}"
-    if last.endswith(("aider", "holder", "member", "seller", "ist", "manager", "warden", "owner", "driver")):
-        return "is", with_article(label) if holds else f"not {with_article(label)}"
-    return "has", (with_article(label) if last in _COUNTABLE else label) if holds else f"no {label}"
+    linked = first in PREPOSITIONS or (rest and words[1] in PREPOSITIONS and _is_participle(first))
+    if (progressive and (rest or first == "accepting")) or (described and last not in ("table", "cable")) or linked:
+        return _is(label, holds)
+    if last.endswith(("aider", "holder", "member", "seller", "ist", "manager", "warden", "owner", "driver", "smoker")):
+        return _is(with_article(label), holds)
+    label = label.removeprefix("own ")
+    return "has", _indefinite(label) if holds else f"no {label}"
+
+
+def _indefinite(noun: str) -> str:
+    last = noun.rpartition(" ")[2]
+    is_counted = last in _COUNTABLE or last in ("appointment", "referral", "permit", "deposit", "meal", "vase", "case")
+    return with_article(noun) if is_counted and not noun.startswith(("a ", "an ", "own ")) else noun
+
+
+def _is(what: str, holds: bool) -> tuple[str, str]:
+    return "is", what if holds else f"not {what}"
 
 
 def _does(verb: str, rest: str, holds: bool) -> tuple[str, str]:

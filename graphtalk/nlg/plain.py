@@ -111,7 +111,9 @@ def _searching(start: str, search: c.Search) -> str:
     return _clauses(
         _words(start, search.filters and f"where {_and(map(_condition, search.filters))}"),
         _order(search.order),
-        relative and f"with a {'higher' if relative.descending else 'lower'} {relative.column}",
+        relative
+        and f"with a {'higher' if relative.descending else 'lower'} {relative.column}"
+        + (f" than {_row(search.anchor)}" if search.anchor else ""),
         search.dropped and f"whatever the {_and(search.dropped)}",
         search.excluded and f"other than {_quoted(name.text for name in search.excluded)}",
         search.unheld and f"though no column holds {_quoted(search.unheld)}",

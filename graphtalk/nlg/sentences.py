@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from graphtalk.dialogue import acts
 from graphtalk.dialogue.acts import RowAct, SearchAct, Searched
+from graphtalk.dialogue.refining import comparisons
 from graphtalk.kb.index import TableIndex
 from graphtalk.kb.schema import Column, Kind
 from graphtalk.nlg import labels
@@ -11,7 +12,8 @@ from graphtalk.nlg.cells import CellWriter, be, noun, with_unit
 from graphtalk.nlg.conditions import SearchWriter
 from graphtalk.nlg.templates import Wording
 from graphtalk.nlg.text import Text, Value, capitalize, concat, join, plain
-from graphtalk.query.filters import Compare, Op, column_of
+from graphtalk.query.filters import Compare, Filter, Op, column_of
+from graphtalk.query.values import show_value
 
 MOST_QUOTED_WORDS = 8
 """Of the user's own words that are said back."""
@@ -27,7 +29,11 @@ def table_of(act: SearchAct | RowAct) -> str:
 def searchable(index: TableIndex) -> list[Column]:
     """The columns to name when asked what can be searched by."""
     schema = index.schema
-    useful = [column for column in schema.columns if column.name != schema.key and column.kind is not Kind.CONTACT]
+    useful = [
+        column
+        for column in schema.columns
+        if column.name != schema.key and column.kind not in (Kind.CONTACT, Kind.FLAG)
+    ]
     shared = [
         column for column in useful if column.kind is not Kind.TEXT or len(index.values(column.name)) < len(index.rows)
     ]
@@ -67,7 +73,9 @@ class SentenceWriter:
                 return say("no_data", label=noun(cells.column(act.column)), search=self._search(act.searched))
             case acts.AskColumn():
                 columns = [cells.column(name) for name in act.columns]
-                template = {"from": "ask_from", "to": "ask_to"}.get(labels.relation(columns[0]) or "", "ask_column")
+                template = {"from": "ask_from", "to": "ask_to"}.get(
+                    labels.relation(columns[0], self.schema.label) or "", "ask_column"
+                )
                 return say(
                     template, search=self._search(act.searched), label=self.wording.series(map(noun, columns), "or")
                 )
@@ -151,13 +159,21 @@ class SentenceWriter:
         nothing = self.wording.say("no_match", search=self._search(act.searched))
         if not act.give_up:
             return nothing
-        columns = [self.cells.column(name) for name in dict.fromkeys(map(column_of, act.give_up))]
+        by_column = {column_of(condition): condition for condition in act.give_up}
         conditions = self.wording.series(
-            self._quote(column.label) if column.kind is Kind.FLAG else self.wording.phrase("the", label=noun(column))
-            for column in columns
+            self._condition(self.cells.column(name), each) for name, each in by_column.items()
         )
         template = "relax_one" if act.would_match == 1 else "relax"
         return join([nothing, self.wording.say(template, conditions=conditions, count=self._number(act.would_match))])
+
+    def _condition(self, column: Column, condition: Filter) -> Text:
+        """ "The area". Where the label is no noun, it or the value that was asked for is quoted."""
+        first = comparisons(condition)[0]
+        if column.kind is Kind.FLAG:
+            return self._quote(column.label)
+        if noun(column).startswith("“") and column.kind is not Kind.DATE and first.op is not Op.FILLED:
+            return self._quote(show_value(self.index, first))
+        return self.wording.phrase("the", label=noun(column))
 
     def _tally(self, act: acts.Tally) -> Text:
         say = self.wording.say
@@ -175,9 +191,8 @@ class SentenceWriter:
             template, told = "values_some", join(values, ", ")
         else:
             template, told = "values" if len(values) > 1 else "values_one", self.wording.series(values, "or")
-        label = noun(column)
-        verb = be(column) if label == column.label else "is"
-        return self.wording.say(template, search=self._search(act.searched), label=label, verb=verb, values=told)
+        search = self._search(act.searched)
+        return self.wording.say(template, search=search, label=noun(column), verb=be(column), values=told)
 
     def _inform(self, act: acts.Inform) -> Text:
         """A question about a yes/no cell is a yes/no question."""
@@ -198,8 +213,7 @@ class SentenceWriter:
         phrase = self.searches.describe([self._equal_to(act.row, name) for name in inline], one=True)
         quoted = [self._as_cell(piece, act.row) if isinstance(piece, Value) else piece for piece in phrase]
         description = join([labels.with_article(plain(phrase)).split()[0], tuple(quoted)])
-        opening = self.wording.say("describe", row=self.cells.name(act.row, bare=True), description=description)
-        return join([opening, capitalize(self.cells.facts(act.row, rest, named=True))])
+        return capitalize(self.cells.facts(act.row, rest, description=description))
 
     def _equal_to(self, row: int, name: str) -> Compare:
         number = self.index.number(row, name) if self.cells.column(name).kind is Kind.QUANTITY else None
@@ -208,10 +222,9 @@ class SentenceWriter:
     def _as_cell(self, value: Value, row: int) -> Value:
         return Value(self.index.rows[row][value.column or ""], "kb", value.table, value.column, row)
 
-    @staticmethod
-    def _fits_noun_phrase(column: Column, cell: str) -> bool:
+    def _fits_noun_phrase(self, column: Column, cell: str) -> bool:
         is_count = labels.form_of(column) is labels.Form.COUNT and cell.replace(",", "").isdigit()
-        return is_count or labels.leads(column, cell) or labels.relation(column) is not None
+        return is_count or labels.leads(column, cell) or labels.relation(column, self.schema.label) is not None
 
     def _verdict(self, act: acts.Verdict) -> Text:
         cells, rows = self.cells, (*act.yes, *act.no)

@@ -1,5 +1,6 @@
 """Writes a message's commands from the decoder's decisions and what they point at."""
 
+import re
 from collections.abc import Sequence
 
 from msgspec import structs
@@ -35,6 +36,7 @@ _STATISTICS = {
     Intent.TOTAL: c.Statistic.TOTAL,
     Intent.EXTREMES: c.Statistic.EXTREMES,
 }
+_YES_NO = re.compile(r"(?is)\W*(?:(?:and|so|but|ok)\W+)*(?:is|are|was|were|does|do|did|has|have|will)\b(?!.*\bor\b).*")
 _BOOKING = (Intent.BOOK, Intent.GIVE, Intent.AVAILABILITY, Intent.CHANGE, Intent.CANCEL)
 
 
@@ -64,6 +66,8 @@ def write_commands(decision: Decision, grounder: Grounder, context: Context) -> 
     if intent in _BOOKING:
         return [_booking(intent, table, found)]
     commands = [_question(decision, table, found, context)]
+    if isinstance(commands[0], c.Contrast) and _YES_NO.fullmatch(grounder.text):
+        commands[0] = structs.replace(commands[0], yes_no=True)
     if decision.declines and context.phase is Phase.PROPOSED and isinstance(commands[0], c.Find):
         commands.insert(0, c.Decline())
     if found.details and isinstance(commands[-1], c.Find):

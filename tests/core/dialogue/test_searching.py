@@ -1,4 +1,4 @@
-from graphtalk.dialogue.commands import Agree, Decline, Find, More, Reset, Search, Tell
+from graphtalk.dialogue.commands import Agree, Decline, Find, More, Named, Ordinal, Reset, Search, Tell
 from graphtalk.dialogue.context import Phase
 from graphtalk.query.filters import Not, Op, Order
 from tests.core.dialogue.shop import CABINS, TRAINS, Talk, catalog_of, find, where
@@ -95,6 +95,28 @@ def test_a_relative_order_offers_the_nearest_rows_and_keeps_other_conditions():
 def test_a_relative_order_can_name_the_row_to_beat():
     talk = Talk()
     assert talk.rows(find(relative=DEAREST, excluded=(talk.named("Birch"),))) == ["Damson"]
+
+
+def test_a_relative_order_starts_from_its_anchor_and_not_from_the_row_just_shown():
+    talk = Talk()
+    talk.say(find(order=DEAREST))
+    assert talk.say(find(relative=CHEAPEST, anchor=talk.named("Alder"))) == (
+        "I found 2 cabins whose price is under £80: Cedar (£60) and Elder (£45)."
+    )
+    assert talk.rows(find(relative=DEAREST, anchor=Ordinal(0)))[0] == "Alder"
+
+
+def test_an_anchor_keeps_the_conditions_that_it_meets_and_ends_a_search_that_rules_it_out():
+    for name, rows in (("Birch", ["Alder", "Elder"]), ("Luigi's", ["Alder", "Cedar", "Elder"])):
+        talk = Talk()
+        talk.say(find(NORTH))
+        assert talk.rows(find(relative=CHEAPEST, anchor=talk.named(name))) == rows
+
+
+def test_an_anchor_that_is_unknown_or_has_no_value_is_told_as_such():
+    talk = Talk(catalog_of(cabins=CABINS.replace("£80", "")))
+    assert talk.say(find(relative=CHEAPEST, anchor=Named("Zebra", ()))) == "Sorry, I don't have a cabin called “Zebra”."
+    assert talk.say(find(relative=CHEAPEST, anchor=talk.named("Alder"))) == "Sorry, I don't have the price for Alder."
 
 
 def test_opening_hours_are_ordered_by_their_closing_time():

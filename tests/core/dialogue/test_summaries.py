@@ -32,6 +32,10 @@ def test_numbers_are_listed_in_order_and_a_long_list_says_that_it_is_cut():
     assert talk.say(Values("items", Search(), ("Shade",))).endswith("Shade 14, among others.")
 
 
+def test_the_values_of_a_yes_no_column_are_the_rows_that_have_it():
+    assert Talk().rows(Values("cabins", Search(), ("Sauna",))) == ["Alder", "Cedar", "Gorse"]
+
+
 def test_statistics_are_of_the_matching_rows():
     def say(statistic):
         return Talk().say(Aggregate("cabins", Search(filters=(NORTH,)), ("Price",), statistic))

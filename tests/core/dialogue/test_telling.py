@@ -95,6 +95,22 @@ def test_a_comparison_leads_with_the_winner():
     assert talk.rows(price(Current())) == ["Alder"]
 
 
+def test_a_comparison_that_is_a_yes_no_question_is_about_the_first_row_or_the_current_one():
+    talk, cheaper = Talk(), Order("Price", descending=False)
+    birch, alder = talk.named("Birch"), talk.named("Alder")
+    facts = "Alder has the lower price: £80, against £120 for Birch."
+    assert talk.say(Contrast("cabins", (birch, alder), order=cheaper, yes_no=True)) == f"No, {facts}"
+    assert talk.say(Contrast("cabins", (birch,), order=cheaper, yes_no=True)) == f"Yes, {facts}"
+    tie = talk.say(Contrast("cabins", (birch, talk.named("Gorse")), order=cheaper, yes_no=True))
+    assert tie == "No, it is a tie: £120 for Birch and £120 for Gorse."
+
+
+def test_rows_with_the_same_answer_share_a_sentence():
+    talk = Talk()
+    rows = tuple(map(talk.named, ("Alder", "Birch", "Cedar")))
+    assert talk.say(Tell("cabins", rows, ("Sauna",))) == "Alder and Cedar have a sauna. Birch has no sauna."
+
+
 def test_a_general_comparison_tells_only_what_differs():
     talk = Talk()
     reply = talk.say(Contrast("cabins", (talk.named("Birch"), talk.named("Gorse"))))

@@ -23,6 +23,11 @@ Kiln|Beginner|14:00|Ann Lee|German, English|0"""
         ("breakfast included", "includes breakfast", "does not include breakfast"),
         ("in stock", "is in stock", "is not in stock"),
         ("gluten free", "is gluten free", "is not gluten free"),
+        ("sold out", "is sold out", "is not sold out"),
+        ("no kids", "does not allow kids", "allows kids"),
+        ("sees children", "sees children", "does not see children"),
+        ("permit required", "requires a permit", "does not require a permit"),
+        ("members free", "is free for members", "is not free for members"),
         ("takes cards", "takes cards", "does not take cards"),
     ],
 )
@@ -51,6 +56,37 @@ def test_several_cells_make_sentences():
     talk = Talk(catalog_of(classes=CLASSES))
     reply = talk.say(Tell("classes", (Named("wheel", (0,)),), ("Starts", "Places Left", "Languages")))
     assert reply == "Wheel starts at 10:00 and has 1 place left. The languages are English, French."
+
+
+@pytest.mark.parametrize(
+    ("table", "text", "reply"),
+    [
+        ("wines", "Wine|Country\nTor|France\nAsh|Chile", "Tor is from France."),
+        ("chalets", "Chalet|Country\nTor|France\nAsh|Chile", "Tor is in France."),
+        ("homes", "Home|YrBuilt\nTor|1998\nAsh|2004", "Tor was built in 1998."),
+        ("classes", "Class|Weeks|Starts\nTor|8|10:00\nAsh|6|11:00", "Tor lasts 8 weeks."),
+        ("plans", "Plan|Mins\nTor|300\nAsh|500", "Tor has 300 minutes."),
+        ("clubs", "Club|Meets\nTor|Tuesday\nAsh|Friday", "Tor meets on Tuesday."),
+        ("buses", "Bus|From|To\nTor|Ely|Diss\nAsh|Diss|Ely", "Tor leaves from Ely."),
+        ("oils", "Oil|Use On\nTor|wood\nAsh|steel", "The “use on” entry for Tor is wood."),
+    ],
+)
+def test_a_cell_is_told_as_its_label_and_its_table_suggest(table, text, reply):
+    column = text.split("\n")[0].split("|")[1]
+    assert Talk(catalog_of(**{table: text})).say(Tell(table, (Named("tor", (0,)),), (column,))) == reply
+
+
+def test_a_description_names_its_row_once():
+    talk = Talk()
+    assert talk.say(Tell("cabins", (talk.named("Luigi's"),))) == (
+        "Luigi's is a cabin in Lakeside with 2 beds, has no sauna, and allows dogs. "
+        "The price is £95, the weight is 980 kg and the opening hours are Mon-Fri 9:00-17:00."
+    )
+
+
+def test_conditions_of_different_forms_are_joined_as_clauses():
+    reply = Talk().say(find(where("Sauna", "yes"), where("Dogs Allowed", "yes")))
+    assert reply == "I found one cabin that has a sauna and allows dogs: Cedar (£60)."
 
 
 def test_only_a_common_noun_gets_an_article():
