@@ -4,6 +4,8 @@ import pytest
 
 from graphtalk.errors import InputError
 from graphtalk.kb import KnowledgeBase, Table, load_kb
+from graphtalk.kb.catalog import Catalog
+from graphtalk.kb.config_writer import write_config
 from graphtalk_model.induction.headers import columns_of
 from graphtalk_model.induction.report import findings
 from graphtalk_model.induction.study import study
@@ -102,6 +104,14 @@ def test_a_schema_file_overrules_what_was_inferred(tmp_path):
     assert found.corpus().wording.tables["workshops"].nouns[0] == "bike shop"
 
 
+def test_the_file_that_kb_init_writes_is_accepted_with_the_settings_of_desk(tmp_path):
+    text = write_config(Catalog(load_kb(TABLE))).replace("# confirm", "confirm").replace("# greeting", "greeting")
+    text = text.replace("# booking", "booking").replace('label = "workshop"', 'label = "garage"')
+    [table] = corrected(tmp_path, text).schema.tables
+    assert (table.label, table.slot("hourly_rate").kind) == ("garage", "number")
+    assert parts(table)["booking"] == ["date", "time"]
+
+
 def test_the_documented_schema_file_is_accepted(tmp_path):
     page = (ROOT / "docs/own-data.md").read_text()
     [table] = corrected(tmp_path, page.split("```toml")[1].split("```")[0]).schema.tables
@@ -111,9 +121,9 @@ def test_the_documented_schema_file_is_accepted(tmp_path):
 @pytest.mark.parametrize(
     ("text", "complaint"),
     [
-        ("[tables", "schema.toml: Expected"),
+        ("[tables", "schema.toml, line 1: Expected"),
         ("[tables.shops]", 'no table "shops". Use one of: workshops'),
-        ("[tables.workshops]\nsearch = []", "unknown field `search`"),
+        ("[tables.workshops]\nsearch = []", 'line 2: there is no setting "search"'),
         ('[tables.workshops]\nsearched = ["Town"]', 'no column "Town". Use one of: Name, District'),
         ('[tables.workshops]\nrank_by = "Phone"', "number column in use: hourly_rate"),
         ('[tables.workshops]\ncalled = ["(a|b"]', "called"),
