@@ -5,8 +5,10 @@ from calendar import monthrange
 from dataclasses import dataclass
 from datetime import date as Date
 from datetime import timedelta
+from difflib import get_close_matches
 from typing import Literal
 
+from graphtalk.text.english import MONTHS, WEEKDAYS
 from graphtalk.text.holidays import holiday
 from graphtalk.text.phrases import MONTH_NUMBERS, WEEKDAY_NUMBERS, normalize
 
@@ -31,7 +33,7 @@ _DAY = r"(?P<day>\d\d?)(?: ?(?:st|nd|rd|th))?"
 _YEAR = r"(?: (?:of |in |- |/ )?(?P<year>(?:1[6-9]|2[01])\d\d|(?:this|next|last) year))?"
 _WHICH_MONTH = r"(?P<which>this|next|last|the) month"
 _COUNT = r"(?:\d{1,3}|an?|a couple(?: of)?)"
-_LENGTH = rf"{_COUNT} (?:day|week|fortnight|month|year)s?"
+_LENGTH = rf"{_COUNT} (?:more )?(?:day|week|fortnight|month|year)s?"
 _LENGTHS = rf"(?:about |around |exactly )?(?P<length>{_LENGTH}(?: (?:and )?{_LENGTH})?)"
 _PART = r"(?:(?:early|late) )?(?:morning|afternoon|evening|night|lunchtime|lunch|dinner|breakfast)"
 _CLOCK = r"(?:(?:at )?(?:\d[\d:.]* [ap]m|\d\d?:\d\d|noon|midday)|at \d[\d.]*)"
@@ -47,10 +49,15 @@ _NAMED = {"tomorrow": 1, "yesterday": -1, "last night": -1}
 _IN = re.compile(rf"(?:in|after) {_LENGTHS}(?: time| from now| from today)?")
 _FROM = re.compile(rf"(?:in )?{_LENGTHS} (?:(?P<way>from|after|on|before|ago|later|time)(?: |$))?(?P<origin>.*)")
 _NEIGHBOUR = re.compile(r"(?P<unit>day|night|week) (?P<way>after|before|on|from) (?P<origin>.+)")
+_WEEKDAY_BESIDE = re.compile(rf"{_WEEKDAY} (?P<way>after|before) (?P<origin>.+)")
+_WEEKS_AHEAD = re.compile(
+    rf"{_WEEKDAY} (?:in )?(?P<length>{_COUNT} (?:week|fortnight)s?)(?: time| from (?:now|today))?"
+)
+_SPOKEN_YEAR = re.compile(r"(?<=[a-z] )(?:2 thousand (?:and )?(\d\d)|20 (2[1-9]))$")
 _WEEKDAY_FORMS = [
     re.compile(pattern)
     for pattern in (
-        rf"(?:(?P<which>this|next|last|coming|upcoming|this coming|this past) )?{_WEEKDAY}",
+        rf"(?:(?P<which>this|next|last|coming|this coming|past|this past|previous) )?{_WEEKDAY}",
         rf"{_WEEKDAY} (?P<which>next|coming|last|after next|week|fortnight)",
         rf"{_WEEKDAY} (?:of )?(?:the )?(?P<week>(?:this|next|last) week(?:end)?|week after next)",
         rf"(?P<week>(?:this|next|last) week(?:end)?|week after next) (?:on )?{_WEEKDAY}",
@@ -67,12 +74,12 @@ _BESIDE_WEEKDAY = [
 _CALENDAR_FORMS = [
     re.compile(pattern)
     for pattern in (
-        rf"{_DAY} (?:day of |of |- |/ )?{_MONTH}{_YEAR}",
+        rf"(?:this |next )?{_DAY} (?:day of |of |- |/ )?{_MONTH}{_YEAR}",
         rf"{_DAY} [-/] {_MONTH} [-/] (?P<year>\d\d)",
-        rf"{_MONTH} (?:the |- |/ )?{_DAY}{_YEAR}",
-        rf"(?P<year>\d{{4}}) (?:- )?{_MONTH} (?:- )?{_DAY}",
+        rf"(?:this |next )?{_MONTH} (?:the |- |/ )?{_DAY}{_YEAR}",
+        rf"(?P<year>\d{{4}}) (?:[-/] )?{_MONTH} (?:[-/] )?{_DAY}",
         r"(?P<year>\d{4})[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)",
-        rf"{_DAY}(?: (?:of )?{_WHICH_MONTH})?",
+        rf"{_DAY}(?: (?:day of |of )?{_WHICH_MONTH})?",
         rf"{_WHICH_MONTH} (?:on )?(?:the )?{_DAY}",
     )
 ]
@@ -91,7 +98,13 @@ _STEPS = {"next": 1, "last": -1}
 
 def read_date(text: str, today: Date, day_first: bool | None = None) -> DateReading | None:
     """The day that the whole of `text` names. `day_first` says whether 03/04 is in April; None leaves it in doubt."""
-    return date_of(normalize(text), today, day_first)
+    phrase = normalize(text)
+    return date_of(phrase, today, day_first) or date_of(re.sub("[a-z]{6,}", _respelt, phrase), today, day_first)
+
+
+def _respelt(word: re.Match[str]) -> str:
+    names = (name for name in (*WEEKDAYS, *MONTHS, "tomorrow") if name[0] == word[0][0] and name[-1] == word[0][-1])
+    return next(iter(get_close_matches(word[0], list(names), n=1, cutoff=0.82)), word[0])
 
 
 def date_of(phrase: str, today: Date, day_first: bool | None = None) -> DateReading | None:
@@ -124,6 +137,8 @@ def read_last_day(text: str, first: Date, today: Date, day_first: bool | None = 
 
 def _trim(phrase: str) -> str:
     phrase = _LEAD.sub("", phrase.replace(" ,", "").removesuffix(" please"))
+    if (year := _SPOKEN_YEAR.search(phrase)) and re.search(r"\d", phrase[: year.start()]):
+        phrase = f"{phrase[: year.start()]}20{year[1] or year[2]}"
     return phrase if _TODAY.fullmatch(phrase) or phrase in _NAMED else _LEAD.sub("", _drop_time_of_day(phrase))
 
 
@@ -141,6 +156,8 @@ def _day(phrase: str, today: Date, day_first: bool | None) -> DateReading | None
         or _beside_weekday(phrase, today, day_first)
         or _place_in_month(phrase, today)
         or _offset(phrase, today, day_first)
+        or _weekday_beside(phrase, today, day_first)
+        or _weeks_ahead(phrase, today)
     )
 
 
@@ -165,14 +182,40 @@ def _offset(phrase: str, today: Date, day_first: bool | None) -> DateReading | N
         return None
     if bool(found["origin"]) == (found["way"] in ("ago", "later", "time")):
         return None
+    if found["way"] in (None, "on") and not re.search("week|fortnight", length):
+        return None  # "in 3 days on Friday" names one day twice
     origin = _day(_LEAD.sub("", found["origin"] or "today"), today, day_first)
     if origin is None or origin.date is None:
         return origin
     return DateReading(_moved(origin.date, length, -1 if found["way"] in ("before", "ago") else 1))
 
 
+def _weekday_beside(phrase: str, today: Date, day_first: bool | None) -> DateReading | None:
+    """ "The Saturday after Easter"."""
+    found = _WEEKDAY_BESIDE.fullmatch(phrase)
+    # "Friday after 6" is a day and a time.
+    if not found or not re.search("[a-z/]", found["origin"]):
+        return None
+    origin = _day(_LEAD.sub("", found["origin"]), today, day_first)
+    if origin is None or origin.date is None:
+        return origin
+    first = origin.date + timedelta(1 if found["way"] == "after" else -7)
+    return DateReading(_coming(WEEKDAY_NUMBERS[found["weekday"]], first))
+
+
+def _weeks_ahead(phrase: str, today: Date) -> DateReading | None:
+    """ "Monday in two weeks" counts from this week's Monday or from the next, which differ once Monday has gone."""
+    found = _WEEKS_AHEAD.fullmatch(phrase)
+    if not found:
+        return None
+    weekday = WEEKDAY_NUMBERS[found["weekday"]]
+    origins = today + timedelta(weekday - today.weekday()), _coming(weekday, today)
+    early, late = (_moved(origin, found["length"], 1) for origin in origins)
+    return DateReading(early) if early == late else DateReading(None, "vague", (early, late))
+
+
 def _moved(day: Date, lengths: str, sign: int) -> Date:
-    for said, unit in re.findall(rf"({_COUNT}) (day|week|fortnight|month|year)", lengths):
+    for said, unit in re.findall(rf"({_COUNT}) (?:more )?(day|week|fortnight|month|year)", lengths):
         count = sign * (int(said) if said.isdecimal() else 2 if "couple" in said else 1)
         if unit in ("month", "year"):
             first, last = _month(day, count * (12 if unit == "year" else 1))
@@ -206,7 +249,7 @@ def _weekday(phrase: str, today: Date) -> Date | None:
     match found["which"]:
         case None | "this":
             return _coming(weekday, today)
-        case "last" | "this past":
+        case "last" | "past" | "this past" | "previous":
             return _coming(weekday, today - timedelta(7))
         case "after next":
             return following + timedelta(7)
@@ -363,8 +406,8 @@ def _between(phrase: str, today: Date, day_first: bool | None, periods: bool) ->
         month, _ = _month(last.date, -(int(bare["day"]) > last.date.day))
         first = _next_date(int(bare["day"]), month.month, month.year, today)
         return (first, last.date) if first else None
-    dated = _day(closing, today, day_first) if re.search(r" \d{4}$", closing) else None
-    dated = dated if MONTH_NUMBERS.keys() & opening.split() else None
+    dated = _day(closing, today, day_first) if re.search(r"[ /]\d{4}$", closing) else None
+    dated = dated if "/" in opening or MONTH_NUMBERS.keys() & opening.split() else None
     # A year at the end holds for both days, so the first is looked for in the twelve months before the last.
     reading = _day(opening, dated.date - timedelta(364) if dated and dated.date else today, day_first)
     if not reading or not reading.date:

@@ -57,20 +57,23 @@ _LEXICONS: dict[Kind, _Lexicon] = {
         _DAY_WORDS | HOLIDAY_WORDS,
         "the this next last coming in a day",
         f"{_UNITS} {_PARTS} weekend now time ago next",
-        f"of on from after before and couple about , - / {' '.join(day + 's' for day in WEEKDAYS)}",
+        f"of on from after before and couple about more thousand , - / {' '.join(day + 's' for day in WEEKDAYS)}",
     ),
     "time": _lexicon(
         word_set("noon midday midnight"),
         "half quarter in a an",
         f"am pm oclock ish h hours minutes hundred half now time {_PARTS} {' '.join(ZONES)}",
-        "past to after before the at and of from oh couple about or - :",
+        "past to after before the at and of from oh couple about or quarters - :",
     ),
     "people": _lexicon(
-        PEOPLE | SPEAKER, "my our a an just only both half with", "us dozen more law top", " ".join(ADJECTIVES)
-        + " and plus , of the his her their another in including grown ups",
+        PEOPLE | SPEAKER,
+        "my our a an just only both half with",
+        "us dozen more law top old olds ones half s",
+        "and plus , of the his her their another in including not counting excluding grown ups families groups year "
+        f"years month months better under or to - {' '.join(ADJECTIVES)}",
     ),
     "nights": _lexicon(frozenset(), "a", "night nights day days week weeks fortnight", "and couple of single"),
-}  # fmt: skip
+}
 _LONGEST = 18
 _FOLLOWERS = (
     FUNCTION_WORDS | _DAY_WORDS | word_set("instead works next until sharp then pls plz thx i'm we're")
@@ -88,8 +91,11 @@ _BEFORE_A_TIME = re.compile(
 )
 _AFTER_ITS_DAY = re.compile(r"(?:day|tomorrow|night|morning|afternoon|evening)(?: ,)?$")
 _BEFORE_A_PARTY = re.compile(r"\b(?:(?:party|group|family|table) of|(?:table|room|tickets|seats) for|we are|we're)$")
+_OPEN_PARTY = re.compile(r"\d\d? (?:or|to|-) \d\d? (?:people|guests|adults|of us)")
+"""Found whole, so that it is asked about and not read as its last number."""
+_WIDEST_RANGE = 10
 _LEAVING = re.compile(r"\b(?:until|check(?:ing)? ?out(?: is)?)(?: on)?$")
-_UP_TO = re.compile(r"(?:, )?(?:to|-|through|(?:and )?(?:leav|depart)(?:e|ing)?(?: on)?)")
+_UP_TO = re.compile(r"(?:, )?(?:to|-|through|(?:and )?(?:(?:leav|depart)(?:e|ing|ure)?|out)(?: on)?)")
 
 
 def find_details(text: str, today: date) -> list[DetailSpan]:
@@ -143,7 +149,8 @@ def _is_time(candidate: _Candidate) -> bool:
         beside_part = after == "tonight" and not before.endswith(("for", "of", "are"))
         introduced = _BEFORE_A_TIME.search(before) or (phrase.endswith(" ish") and not before.endswith("for"))
         introduced = introduced or (re.fullmatch(r"\d\d?\.[0-5][05]", phrase) and _AFTER_ITS_DAY.search(before))
-        if not (phrase[0].isdecimal() and (introduced or beside_part) and stands_alone(after)):
+        is_closed = stands_alone(after) or (phrase.endswith(" ish") and after[0].isdecimal())
+        if not (phrase[0].isdecimal() and (introduced or beside_part) and is_closed):
             return False
         return (reading := time_of(phrase)) is not None and reading.doubt != "impossible"
     if re.match(r"\d+ \d", phrase) and (before.endswith(("for", "of")) or before.rpartition(" ")[2] in MONTH_NUMBERS):
@@ -152,15 +159,20 @@ def _is_time(candidate: _Candidate) -> bool:
         return False
     if re.search(rf"(?<!the)(?<!at) (?:{_PARTS.replace(' ', '|')})$|^\d+ at (?!night)", phrase):
         return False
-    if re.search(r"(?:[ap]m|:\d\d|noon|oclock) (?:to|or|-) ", phrase):
+    if re.search(r"(?:[ap]m|:\d\d|noon|oclock) (?:to|-) ", phrase):
         return False  # "from 7pm to 8pm" is two times
+    if " or " in phrase and phrase[-1].isdecimal() and not stands_alone(after):
+        return False
     return time_of(f"between {phrase}" if before.endswith("between") and " and " in phrase else phrase) is not None
 
 
 def _is_party(candidate: _Candidate) -> bool:
     before, phrase, after = candidate
     words = phrase.split()
-    if words[-1][0].isdecimal() and not (stands_alone(after) and words[-2:-1] in (["plus"], ["and"])):
+    is_sum = words[-2:-1] in (["plus"], ["and"], ["little"]) or words[-3:-1] in (["families", "of"], ["groups", "of"])
+    if _OPEN_PARTY.fullmatch(phrase) and not before.endswith(("at", "from", *MONTH_NUMBERS)):
+        return 0 < int(words[2]) - int(words[0]) <= _WIDEST_RANGE
+    if words[-1][0].isdecimal() and not (stands_alone(after) and is_sum):
         return False
     if re.search(r"\b(?:my|our|his|her|their|add|another)$", before) or re.search(r"\d (?:more|of the)\b", phrase[:9]):
         return False  # part of a party, or an addition to one
@@ -176,12 +188,14 @@ def _is_party(candidate: _Candidate) -> bool:
         alone = phrase in ("just me", "only me", "just myself") or (
             phrase in SPEAKER and before.endswith(("by", "just for"))
         )
-        clear = alone or bool({"and", "plus"} & set(words))
+        clear = alone or bool({"and", "plus", "including", "counting", "excluding"} & set(words))
     elif words[0] == "with":
         clear = words[-1] in RELATIONS and words[1][0].isdecimal()
     else:
         counted = words[0][0].isdecimal() or words[0] in ("both", "half") or phrase.startswith("a dozen")
-        clear = counted and bool(PEOPLE.intersection(words) - RELATIONS or words[-1] in ("us", "top"))
+        clear = counted and bool(
+            PEOPLE.intersection(words) - RELATIONS or words[-1] in ("us", "top") or "families" in words
+        )
         clear = clear or (before.endswith("for") and (counted or phrase == "a couple") and stands_alone(after))
     return clear and party_of(phrase) is not None
 
@@ -209,7 +223,7 @@ def _is_date(candidate: _Candidate, today: date, at_table: bool) -> bool:
     reading = date_of(phrase, today)
     if reading is None or reading.doubt != "vague":
         return reading is not None
-    return words[0] in ("this", "next") and "-" not in words
+    return bool(reading.options) or (words[0] in ("this", "next") and "-" not in words)
 
 
 def _names_a_day(before: str, words: list[str], after: str) -> bool:

@@ -24,7 +24,8 @@ HOLIDAY_WORDS = frozenset(" ".join([*_FIXED, *_AFTER_EASTER, "st saint year's va
 
 def holiday(name: str, year: int) -> date | None:
     """`name` is normalised: "new year's eve", "st patricks day"."""
-    key = re.sub(r"^(?:st|saint) | day$|'", "", name).replace("year eve", "years eve")
+    key = re.sub(r"^(?:st|saint) | day$|'", "", name)
+    key = re.sub(r"\byear\b", "years", key) if name != "new year" else key
     if key in _FIXED and name not in ("boxing", "patricks", "patrick's"):
         return date(year, *_FIXED[key])
     return _easter(year) + timedelta(_AFTER_EASTER[key]) if key in _AFTER_EASTER else None

@@ -7,7 +7,7 @@ from graphtalk.text.english import NUMBERS
 from graphtalk.text.tokens import fold
 
 _TENS = {"twenty": 20, "thirty": 30, "forty": 40, "fifty": 50, "sixty": 60, "seventy": 70, "eighty": 80, "ninety": 90}
-CARDINALS = NUMBERS | _TENS | {"fourty": 40}
+CARDINALS = NUMBERS | _TENS | {"fourty": 40, "nought": 0}
 ORDINALS = {re.sub("y$", "ie", word) + "th": value for word, value in CARDINALS.items() if value} | {
     "first": 1,
     "second": 2,
@@ -26,6 +26,7 @@ _FRACTIONS = {"half": 0.5, "quarter": 0.25, "quarters": 0.25, "third": 1 / 3, "t
 _DIGITS = re.compile(r"[0-9]{1,3}(?:,[0-9]{3}){1,5}(?:\.[0-9]{1,9})?|[0-9]{1,15}(?:\.[0-9]{1,9})?|\.[0-9]{1,9}")
 _PIECES = re.compile(r"[0-9]+/[0-9]+|[0-9]*[.,]?[0-9]+(?:[.,][0-9]+)*|[a-z]+|[^\s-]")
 _HEDGE = re.compile(r"^(?:(?:on|at|for|of|about|around|roughly|approximately|exactly|just|only) +|~ *)+| *-?ish$")
+_SPACED_THOUSANDS = re.compile(r"^[0-9]{1,3}(?:\s[0-9]{3})+$")
 _MOST_WORDS = 30
 
 
@@ -33,7 +34,7 @@ def read_number(text: str) -> float | None:
     """The number that the whole of `text` spells: "1,200", "1.5k", "twenty five", "half a million"."""
     plain = _HEDGE.sub("", fold(text).strip().rstrip(".,?!"))
     unsigned = re.sub(r"^(?:[-−]|minus |negative ) *", "", plain)
-    words = _PIECES.findall(unsigned)
+    words = _PIECES.findall(_SPACED_THOUSANDS.sub(lambda found: re.sub(r"\s", ",", found[0]), unsigned))
     value = _amount(words) if len(words) <= _MOST_WORDS else None
     if value is None:
         return None
@@ -89,6 +90,8 @@ def _amount(words: list[str]) -> float | None:
         case [*share, scale] if scale in _SCALES and (share[-1:] == ["a"] or _FRACTIONS.keys() & share):
             while share[-1:] in (["a"], ["of"]):
                 share.pop()
+            if any(_SCALES.get(word, 0) >= _SCALES[scale] for word in share):
+                return None
             value = _amount(share) if share else 1
             return None if value is None else value * _SCALES[scale]
         case [*count, part] if part in _FRACTIONS and count in ([], ["a"], ["one"], ["two"], ["three"]):

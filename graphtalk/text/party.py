@@ -46,9 +46,28 @@ _MEMBER = re.compile(
     r"(?:(?P<owner>my|our|his|her|their|the|an?|another) )?(?:(?P<count>\d{1,4}|a couple(?: of)?) )?"
     rf"(?:of (?:my|our|his|her|their|the) )?(?:(?:{'|'.join(sorted(ADJECTIVES))}) )*(?P<noun>[a-z]+)(?: in law)?"
 )
+_PETS = r"(?:dog|cat|pet|pupp(?:y|ie)|pram|pushchair|buggy|stroller|high ?chair|wheelchair)s?"
+_REWRITES = [
+    (re.compile(pattern), replacement)
+    for pattern, replacement in (
+        (r"^x (?=\d+$)|(?<=\d) x\b", ""),
+        (r"half a dozen", "6"),
+        (r"a dozen", "12"),
+        (r"\bunder \d\d? s\b", "children"),
+        (r"grown up", "grownup"),
+        (r"\b(my|our|a) (?:(?:other|better) half|plus 1)\b", r"\1 partner"),
+        (r"\blittle (?:1|ones)\b", "child"),
+        (r"(?: ,)? age[ds]? \d+(?:(?: ,| and)+ \d+)*(?=$| (?:,|and|plus) )", ""),
+        (r"\b\d+ (?:year|yr|month)s? olds?(?: (?:son|daughter|boy|girl|child|baby))?", "child"),
+        (rf"(?: (?:,|and|plus|with))+ (?:an?|\d+|my|our|the) {_PETS}$", ""),
+        (r"(?: ,)? (?:not including|not counting|excluding|besides) (?=(?:me|myself)$)", " plus "),
+    )
+]
+_GROUPS = re.compile(r"(\d\d?) (?:families|groups|parties|tables) of (\d\d?)")
 _NIGHTS = {"night": 1, "day": 1, "week": 7, "fortnight": 14}
 _STAY = re.compile(
-    r"(?:(\d{1,3}|an?|the|a single|a couple(?: of)?) )?(?:more |whole |full )?(night|day|week|fortnight)s?"
+    r"(?:(?:an? (?=\d)|the (?=\d))?(\d{1,3}|an?|the|a single|a couple(?: of)?) )?"
+    r"(?:more |whole |full )?(night|day|week|fortnight)s?"
 )
 
 
@@ -59,15 +78,17 @@ def read_party(text: str) -> int | None:
     counted = re.fullmatch(r"(.+) (?:people|guests)", text.strip())
     if counted and (number := read_number(counted[1])) and number > 0 and number.is_integer():
         return int(number)
-    return party_of(normalize(text))
+    # Brackets give ages or say who is meant, unless they add someone.
+    return party_of(normalize(re.sub(r"(?i)(?<=\w) *\((?! *(?:and|plus|\+|&))[^()]*\)", "", text[:300])))
 
 
 def party_of(phrase: str) -> int | None:
     """As `read_party`, for a phrase that is already normalised."""
+    for pattern, replacement in _REWRITES:
+        phrase = pattern.sub(replacement, phrase)
     phrase = _TAIL.sub("", _BREAKDOWN.sub("", _LEAD.sub("", phrase)))
     if _ALONE.fullmatch(phrase):
         return 1
-    phrase = phrase.replace("half a dozen", "6").replace("a dozen", "12").replace("grown up", "grownup")
     # "2 adults 3 children" has no word between its members.
     spaced = re.sub(r"(\w+) (?=\d|my )", lambda found: found[0] + ", " * (found[1] in PEOPLE | SPEAKER), phrase)
     members = re.split(r"(?: (?:,|and|plus|with|along))+ ", spaced.removeprefix("with "))
@@ -90,6 +111,8 @@ def _size(member: str) -> int | None:
         return 2
     if bare := re.fullmatch(r"(?:the |a |another )?(\d{1,4})(?: more| of us)?", member):
         return int(bare[1])
+    if groups := _GROUPS.fullmatch(member):
+        return int(groups[1]) * int(groups[2])
     found = _MEMBER.fullmatch(member)
     if not found or found["noun"] not in PEOPLE:
         return None

@@ -21,9 +21,11 @@ MONTH_NUMBERS = {name[:length]: number for number, name in enumerate(MONTHS, 1) 
 _VARIANTS = {
     variant: word
     for word, variants in {
-        "tomorrow": "tmrw tmr tmw tmoro tomoz tomoro tomorow tommorow tommorrow tomorro tomorrow's",
+        "tomorrow": "tmrw tmr tmw tmoro tomoz tomoro tomorow tommorow tommorrow tomorro tomorrow's 2moro 2morrow 2mrw",
         "today": "tdy today's",
-        "tonight": "tonite tonight's",
+        "tonight": "tonite tonight's 2nite",
+        "morning": "morn",
+        "afternoon": "arvo",
         "night": "nite",
         "nights": "nites nts",
         "minutes": "minute min mins",
@@ -36,6 +38,7 @@ _VARIANTS = {
         "until": "till til untill",
         "through": "thru",
         "next": "nxt",
+        "coming": "upcoming",
         "about": "approx approximately roughly abt",
         "christmas": "xmas",
         "wednesday": "wensday wednsday wendsday wedensday",
@@ -51,12 +54,15 @@ _VARIANTS = {
     for variant in variants.split()
 }
 _PIECE = re.compile(
-    r"""
-      (?P<half>(?<![^\W\d])[ap](?:\.\ ?m\b\.?|m\b))
+    rf"""
+      (?P<half>(?<![^\W\d])[ap](?:\.\ ?m\b\.?|\ ?m\b))
+    | (?P<year>(?<=\ )['’][0-9][0-9]\b(?!['’]))
+    | \b2(?:moro|morrow|mrw|nite)\b
+    | \b(?:{"|".join(CARDINALS)}|noon|midday)(?=ish\b)
     | (?P<oclock>\bo\ ?['’"`]?\ ?clock\b|(?<=\d)o['’]?clock\b)
-    | [0-9]{1,4}-[0-9]{1,2}-[0-9]{2,4}(?![0-9:])
-    | [0-9]{1,2}(?:st|nd|rd|th)\b
-    | [0-9]{1,3}(?:,[0-9]{3})+(?![0-9])
+    | (?:[0-9]{{1,4}}-[0-9][0-9]?-[0-9]{{2,4}}|[0-9]{{4}}-[0-9][0-9]?-[0-9])(?![0-9:])
+    | [0-9][0-9]?(?:st|nd|rd|th)\b
+    | [0-9]{{1,3}}(?:,[0-9]{{3}})+(?![0-9])
     | [0-9]+(?:[:./][0-9]+)*
     | [^\W\d_]+(?:['’][^\W\d_]+)?
     | [^\s'’"]
@@ -80,7 +86,9 @@ def split(text: str) -> list[Word]:
     tens = 0
     for found in _PIECE.finditer(text):
         word, (start, end) = fold(found[0]), found.span()
-        if found.lastgroup:
+        if found["year"]:
+            word = ("20" if any(other.text in MONTH_NUMBERS for other in words[-2:]) else "") + word[1:]
+        elif found.lastgroup:
             word = "oclock" if found["oclock"] else word[0] + "m"
         previous = words[-1].text if words else ""
         if word == "." and len(previous) <= 5 and (previous in MONTH_NUMBERS or previous in WEEKDAY_NUMBERS):

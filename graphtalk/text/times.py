@@ -49,6 +49,8 @@ _DAY_PARTS = {
     }.items()
     for name in names.split(",")
 }
+_SMALL_HOURS = {_DAY_PARTS[name] for name in ("morning", "early morning", "night", "late")}
+"""The parts of the day in which an hour before 6 is a.m., however near its p.m. is."""
 _PART = re.compile(
     r"(?:\b(?:in the|at|for|this) )?\b(?P<part>(?:(?:early|mid|late) )?(?:morning|afternoon|evening|night|tonight)"
     r"|breakfast|brunch|lunch|dinner|supper)(?: ?time)?\b"
@@ -60,7 +62,7 @@ _HEDGES = re.compile(
 _CLOCK = re.compile(
     r"(?:(?P<hour>\d\d?)(?:(?:[:.]| h | - | : | oh | o | )(?P<minute>\d\d|(?<=[oh] )\d)(?::\d\d)?)?"
     r"|(?P<digits>\d{3,4})|(?P<hundreds>\d\d?) hundred)"
-    r"(?P<military> h| hours)?(?: oclock)?(?: (?P<half>[ap]m|(?<=\d )p|noon|midday|midnight))?"
+    r"(?P<military> h| hours)?(?: oclock)?(?: (?P<half>[ap]m|(?<=\d )[ap]|noon|midday|midnight))?"
 )
 _SHIFT = re.compile(
     r"(?:a )?(?P<amount>half|quarter|\d\d?|an hours|half an hours)(?P<unit> minutes| hours)? "
@@ -69,9 +71,9 @@ _SHIFT = re.compile(
 _DELAY = re.compile(r"(?:in|after|within) (?:about |around )?(.+?)(?: time| from now)?|(.+) (?:from now|later|time)")
 _DURATION = re.compile(
     r"(?:(?P<hours>\d\d?(?:\.\d\d?)?|an?|a couple(?: of)?)(?P<half> and a half)? (?:hours|h)(?P<more> and a half)?)?"
-    r"(?:(?:^| | and )(?P<minutes>\d{1,3}|a couple(?: of)?) minutes)?"
+    r"(?:(?:^| | and )(?P<minutes>\d{1,3}|a couple(?: of)?)(?: minutes|(?<=[hs] \d\d)))?"
 )
-_SPOKEN_DURATIONS = {"half an hours": 30, "half hours": 30, "a half hours": 30, "a quarter of an hours": 15}
+_SPOKEN_DURATIONS = {"half": 30, "quarter": 15, "3 quarters": 45}
 _NOW = ("now", "right now", "right away", "straight away", "immediately", "asap", "as soon as possible")
 _LOOSE = re.compile(r"(?:any|some) ?time|whenever|soon|later|earlier|in (?:a few|some) (?:hours|minutes)|in a bit")
 _SEVERAL = re.compile(r"between (.+) and (.+)|(.+?) (?:or|to|until|-) (.+)|(?:after|before) (.+)")
@@ -93,7 +95,7 @@ def time_of(
     phrase: str, earliest_hour: int = 0, now: datetime | None = None, part: DayPart | None = None
 ) -> TimeReading | None:
     """As `read_time`, for a phrase that is already normalised."""
-    phrase = _HEDGES.sub("", phrase)
+    phrase = _HEDGES.sub("", phrase).replace("mid night", "midnight")
     if (delay := _delay(phrase)) is not None:
         then = now + timedelta(minutes=delay) if now else None
         return TimeReading(Time(then.hour, then.minute), date=then.date()) if then else _VAGUE
@@ -140,7 +142,7 @@ def _delay(phrase: str) -> int | None:
     length = found[1] or found[2]
     parts = _DURATION.fullmatch(length)
     if not parts:
-        return _SPOKEN_DURATIONS.get(length)
+        return _SPOKEN_DURATIONS.get(re.sub(r"^(?:a )?(.+?)(?: of)?(?: an)? hours$|.+", r"\1", length))
     hours, minutes = (
         0 if not said else 2 if "couple" in said else 1 if said.isalpha() else float(said)
         for said in (parts["hours"], parts["minutes"])
@@ -155,15 +157,13 @@ def _with_day(
     words, today = phrase.split(), now.date() if now else Date(2000, 1, 1)
     if not re.search(r"day\b|tomorrow", phrase):
         return None
-    if has_part and date_of(phrase, today):
-        return _VAGUE
     for cut in range(1, len(words)):
         head, tail = " ".join(words[:cut]), " ".join(words[cut:])
         for clock, day in ((head, tail), (tail, head)):
             reading = _time(_HEDGES.sub("", clock), earliest_hour, part)
             if reading and (dated := date_of(day, today)):
                 return TimeReading(reading.time, reading.doubt, reading.bare, dated.date if now else None)
-    return None
+    return _VAGUE if has_part and date_of(phrase, today) else None
 
 
 def _time(phrase: str, earliest_hour: int, part: DayPart | None) -> TimeReading | None:
@@ -179,7 +179,7 @@ def _time(phrase: str, earliest_hour: int, part: DayPart | None) -> TimeReading 
     hour, minute = int(said), int(found["minute"] or (found["digits"] or "0")[-2:])
     if " - " in phrase and minute not in (15, 30, 45):
         return None
-    half = {None: None, "am": 0, "midnight": 0}.get(found["half"], 12)
+    half = {None: None, "am": 0, "a": 0, "midnight": 0}.get(found["half"], 12)
     if hour > 24 or minute > 59 or (hour == 24 and minute) or (half == 0 and hour > 12):
         return _IMPOSSIBLE
     if half is not None:
@@ -188,6 +188,8 @@ def _time(phrase: str, earliest_hour: int, part: DayPart | None) -> TimeReading 
     if hour > 12 or said.startswith("0") or found["military"]:
         return TimeReading(_on_dial(minutes))
     morning = minutes % 720
+    if part and hour < 6 and part in _SMALL_HOURS:
+        return TimeReading(_on_dial(morning))
     if part:
         return TimeReading(_on_dial(min(morning, morning + 720, key=lambda each: _distance(each, part))))
     return TimeReading(_on_dial(morning + 720 * (morning < 60 * max(earliest_hour, 1))), bare=True)

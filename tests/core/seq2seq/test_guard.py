@@ -72,6 +72,8 @@ def test_a_plain_request_is_booked_at_once(talk, script):
         f"Cancel {SLOT}",
         "I need to cancel at Red Crane | 3 people, Monday at 6pm",
         f"Move my table at {SLOT} to Tuesday",
+        "Book Red Crane for 3 or 4 people on Monday at 6pm",
+        "Book Red Crane for 3 on Monday at 6:30 or 7",
         "Book Red Lion for 3 on Monday at 6pm",
         "a cheap thai place | book wagamama for 3 on Monday at 6pm",
         "Book Red Crane for 3 on Monday | never mind | 6pm",
