@@ -12,6 +12,9 @@ from graphtalk.kb.spellings import spelling_key
 from graphtalk.kb.tables import KnowledgeBase, Table
 from graphtalk.text.tokens import squash
 
+_LARGE = 2000
+"""Rows from which building an index on first use would hold up a turn."""
+
 
 class FaqEntry(NamedTuple):
     table: str
@@ -52,6 +55,9 @@ class Catalog:
             self.tables["taxi"] = taxi
         self._check_aliases(kb)
         self.linker = Linker(self.tables)
+        for index in self.tables.values():
+            if len(index.rows) >= _LARGE:
+                index.prepare()
 
     @cached_property
     def notes(self) -> list[str]:

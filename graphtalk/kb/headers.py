@@ -48,6 +48,7 @@ _UNCOUNTED = ("ss", "us", "is", "species", "news", "athletics", "premises")
 _SINGULARS = {"menus": "menu", "skis": "ski", "taxis": "taxi", "children": "child"}
 _COLLECTIONS = {"people": "person", "staff": "staff member", "directory": "person", "children": "child"}
 _COLLECTIONS |= {"menu": "dish", "inventory": "item", "stock": "item", "catalog": "item", "catalogue": "item"}
+_NOT_A_THING = re.compile(r"(?:[a-z]{3}ish|[a-z]{4}ese|score|result|record|date|year|rank|description|notes?)$")
 _NAMELESS = re.compile(r"(?:table|sheet|data|export|list|kb|default|book|untitled|rows|records)? ?\d*")
 
 
@@ -105,7 +106,8 @@ def row_labels(table: str, key_header: str | None) -> tuple[str, str]:
         noun = " ".join(
             word for word in words if word not in ("name", "title", "full", "id", "number", "first", "last")
         )
-        name = _COLLECTIONS.get(name) or noun or "entry"
+        is_thing = len(noun.split()) <= 2 and not _NOT_A_THING.search(noun)
+        name = _COLLECTIONS.get(name) or (is_thing and noun) or "entry"
     *head, last = name.split()
     one = singular_noun(last)
     return " ".join([*head, one]), " ".join(

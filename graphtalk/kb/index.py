@@ -110,6 +110,22 @@ class ColumnIndex:
         """Where a value is in `values`, whatever its case."""
         return self._places.get(value.lower())
 
+    def cell_spelt(self, text: str) -> str | None:
+        """The cell of a list that has just these several items, in this order."""
+        items = split_items(text.lower())
+        if len(items) < 2 or (place := self.place(items[0])) is None:
+            return None
+        cells = (self.cells[code] for code in self.holders[self.values[place]])
+        return next((cell for cell in cells if split_items(cell.lower()) == items), None)
+
+    def prepare(self) -> None:
+        """Builds what is otherwise built when a search first needs it."""
+        _ = self.codes, self.filled, self._places, self._pairs, self.spellings.vocabulary
+        if self.column.kind is Kind.HOURS:
+            _ = self.periods
+        elif self.column.kind in (Kind.QUANTITY, Kind.SCALE, Kind.TIME, Kind.DATE):
+            _ = self.uppers, self.span, self.ranking(True), self.ranking(False)
+
     def ranking(self, descending: bool) -> NDArray[np.intp]:
         """Every row, in the order of this column, with ties in the table's order and empty cells last."""
         if descending not in self._rankings:
@@ -178,6 +194,12 @@ class TableIndex:
         self.columns = {
             column.name: ColumnIndex(column, rows, counts[column.name], config or Config()) for column in schema.columns
         }
+
+    def prepare(self) -> None:
+        """On a large table this takes seconds, which no turn should spend."""
+        _ = self._by_key
+        for column in self.columns.values():
+            column.prepare()
 
     def name(self, row: int) -> str:
         """The row's key, or where that is empty, its first cell."""

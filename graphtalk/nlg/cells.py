@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import groupby
 
 from graphtalk.dialogue.room import CODE, CURRENCIES, is_price
 from graphtalk.kb.cell_values import split_items
@@ -188,17 +189,23 @@ class CellWriter:
             told = self._grouped(filled, columns[0])
         else:
             column = self.column(columns[0])
-            values = self.wording.series(self.value_for(row, column.name) for row in filled)
+            groups = self._alike(filled, column.name)
+            parts = [
+                self.wording.phrase("value_for", value=self.value(group[0], column.name), row=self.names(group))
+                for group in groups
+            ]
+            values = self.wording.series(parts, "and_also" if len(groups) < len(filled) else "and")
             told = [self.wording.say("tell_each", label=noun(column), verb=be(column), values=values)]
         return join([*told, self.gaps(rows, columns)])
 
+    def _alike(self, rows: Sequence[int], name: str) -> list[list[int]]:
+        """Runs of rows with the same cell. They keep their order, which "the second one" counts by."""
+        return [list(run) for _, run in groupby(rows, key=lambda row: self.index.rows[row][name])]
+
     def _grouped(self, rows: Sequence[int], name: str) -> list[Text]:
         """ "Alder and Cedar have a sauna. Birch has no sauna." """
-        alike: dict[str, list[int]] = {}
-        for row in rows:
-            alike.setdefault(self.index.rows[row][name], []).append(row)
         sentences = []
-        for first, *others in alike.values():
+        for first, *others in self._alike(rows, name):
             verb, rest = self.predicate(first, name) or ("", ())
             if others and verb and not re.match(r"is (?:not )?an? ", f"{verb} {plain(rest)}"):
                 told = join([labels.for_several(verb), rest])

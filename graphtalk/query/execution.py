@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, overload
 import numpy as np
 from numpy.typing import NDArray
 
-from graphtalk.kb.cell_values import read_clock
+from graphtalk.kb.cell_values import read_clock, split_items
 from graphtalk.kb.hours import DAY, EVERY_DAY, read_days
 from graphtalk.kb.index import ColumnIndex, TableIndex
 from graphtalk.kb.schema import Kind
@@ -141,6 +141,8 @@ def _judge(column: ColumnIndex, compare: Compare) -> _Verdict:
     if (not worded or op in _BOUNDS) and (ends := bounds(column, value)):
         yes = _compare(column, op, *ends)
         return _Verdict(yes, ~yes & ~np.isnan(column.numbers))
+    if kind is Kind.LIST and len(items := split_items(text)) > 1:
+        return _verdict(np.all([_judge(column, Compare(compare.column, op, item)).yes for item in items], axis=0))
     place = column.place(text)
     return _verdict(column.holding(column.spellings.whole.get(spelling_key(text), []) if place is None else [place]))
 

@@ -22,10 +22,10 @@ class Compare(Struct, frozen=True, tag=True):
     column: str
     op: Op
     value: str | float = ""
-    """By the column's kind: a cell, an item or a level as the table spells it; "yes" or "no"; a number in the
-    column's unit; "19:30"; or "2027-01-08". A number, a time or a date may be a range that includes its ends:
-    "17:00..23:59". Opening hours take a day, a time or both: "Sunday", "19:30", "Sunday evening". There the day may
-    be "every day", which needs all seven, and the time "all day"."""
+    """By the column's kind: a cell or a level as the table spells it; an item of a list, or several that it must all
+    hold; "yes" or "no"; a number in the column's unit; "19:30"; or "2027-01-08". A number, a time or a date may be a
+    range that includes its ends: "17:00..23:59". Opening hours take a day, a time or both: "Sunday", "19:30",
+    "Sunday evening". There the day may be "every day", which needs all seven, and the time "all day"."""
 
 
 class AnyOf(Struct, frozen=True, tag=True):

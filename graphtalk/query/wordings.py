@@ -6,6 +6,7 @@ from itertools import islice, product
 from graphtalk.kb.cell_values import read_flag
 from graphtalk.kb.index import ColumnIndex, TableIndex
 from graphtalk.kb.scales import heights, is_graded
+from graphtalk.kb.schema import Kind
 from graphtalk.kb.spellings import Spellings, initials, join_terms, spelling_key, stem, terms
 from graphtalk.query.filters import Compare, Op
 from graphtalk.text.english import FUNCTION_WORDS, SYNONYMS, word_set
@@ -49,6 +50,8 @@ def read_wording(index: TableIndex, column: ColumnIndex, op: Op, text: str) -> l
     name, spellings = column.column.name, column.spellings
     if op is not Op.CONTAINS and (place := column.place(text)) is not None:
         return [Compare(name, Op.IS, column.values[place])]
+    if op is Op.IS and column.column.kind is Kind.LIST and (cell := column.cell_spelt(text)):
+        return [Compare(name, Op.IS, cell)]
     typed = terms(text)
     nouns = {stem(term) for label in (column.column.label, index.schema.label) for term in terms(label)}
     bare = [term for term in typed if term not in _FILLERS and stem(term) not in nouns]

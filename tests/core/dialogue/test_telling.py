@@ -107,8 +107,10 @@ def test_a_comparison_that_is_a_yes_no_question_is_about_the_first_row_or_the_cu
 
 def test_rows_with_the_same_answer_share_a_sentence():
     talk = Talk()
-    rows = tuple(map(talk.named, ("Alder", "Birch", "Cedar")))
+    rows = tuple(map(talk.named, ("Alder", "Cedar", "Birch")))
     assert talk.say(Tell("cabins", rows, ("Sauna",))) == "Alder and Cedar have a sauna. Birch has no sauna."
+    rows = tuple(map(talk.named, ("Birch", "Gorse", "Alder")))
+    assert talk.say(Tell("cabins", rows, ("Price",))) == "The price is £120 for Birch and Gorse, and £80 for Alder."
 
 
 def test_a_general_comparison_tells_only_what_differs():

@@ -28,6 +28,8 @@ def read(column, op, text, index=INDEX):
         ("Country", "is", "New Zeal", [2]),
         ("Country", "is", "NZ", [2]),
         ("Extras", "is", "a light", [0, 3]),
+        ("Extras", "is", "Lights, rack", [0]),
+        ("Extras", "is", "bell, rack", [0, 1, 3]),
         ("Extras", "filled", "", [0, 1, 3]),
         ("Electric", "is", "electric", [1, 3]),
         ("Electric", "is", "non-electric", [0, 2]),
