@@ -3,11 +3,14 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from itertools import compress
 
 from graphtalk.errors import InputError, TooLargeError
+from graphtalk.kb.budget import Budget
 from graphtalk.kb.decoding import MAX_BYTES
 from graphtalk.kb.notation import respellings
-from graphtalk.kb.sheets import MAX_COLUMNS, Sheet, take_footer
+from graphtalk.kb.row_lines import table_rows
+from graphtalk.kb.sheets import MAX_COLUMNS, Sheet
 from graphtalk.kb.tables import Table
 
 _MAX_HEADER = 300
@@ -27,16 +30,23 @@ def tidy(text: str) -> str:
     return " ".join(text.split())
 
 
-def table_from_sheet(sheet: Sheet, notes: list[str]) -> Table:
-    lines = list(sheet.lines)
-    for number, cells in take_footer(lines):
-        notes.append(
-            f'{sheet.source}, line {number}: "{next(filter(None, cells))[:80]}" was taken for a footer, and left out.'
-        )
+def table_from_sheet(sheet: Sheet, budget: Budget) -> Table:
     columns = [tidy(name) or f"column {position}" for position, name in enumerate(sheet.header, 1)]
-    table = build_table(columns, (zip(columns, cells, strict=False) for _, cells in lines), sheet.source)
+    sizes = list(map(len, columns))
+    lines = []
+    for line in sheet.lines:
+        budget.spend_on_row(sum(map(len, line[1])) + sum(compress(sizes, line[1])))
+        lines.append(line)
+    records = (zip(columns, cells, strict=False) for _, cells in table_rows(sheet, lines))
+    table = build_table(columns, records, sheet.source)
     unnamed = [column for column, name in zip(columns, sheet.header, strict=True) if not name]
     unused = set(unnamed).difference(*table.rows) if unnamed else set()
+    # The first column often has none, as it holds row numbers.
+    if used := [column for column in unnamed if column not in unused and column != columns[0]]:
+        sheet.notes.append(
+            f'{sheet.source}, line {sheet.header_line}: the header has no name for "{used[0]}". Give it one, or '
+            "delete that line if it is not the header."
+        )
     return Table([column for column in columns if column not in unused], table.rows)
 
 
@@ -61,7 +71,7 @@ class _Cleaned(dict[str, str]):
     """Most of a column's values repeat, and so are cleaned and stored once."""
 
     def __missing__(self, text: str) -> str:
-        cell = tidy(text)
+        cell = tidy(text.replace("_x000D_", " "))  # a workbook's carriage return, which exports carry along
         if cell[:1] in "='" and (guarded := _GUARDED.fullmatch(cell)):
             cell = (guarded[1] or guarded[2] or "").strip()
         cell = self[text] = "" if cell in _ABSENT else cell

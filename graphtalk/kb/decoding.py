@@ -21,23 +21,23 @@ def read_file(path: Path) -> bytes:
         raise InputError(f"{path} cannot be read ({error.strerror}). Check the path.") from error
 
 
-def check_size(size: int, source: str) -> None:
-    if size > MAX_BYTES:
+def check_size(size: int, source: str, limit: int = MAX_BYTES) -> None:
+    if size > limit:
         raise TooLargeError(
-            f"{source} holds more than {MAX_BYTES // 2**20} MiB, the limit. Leave out unused rows or columns."
+            f"{source} holds more than {limit / 2**20:g} MiB, the limit. Leave out unused rows or columns."
         )
 
 
-def unpack(data: bytes, source: str) -> bytes:
-    """`data`, or its contents if it is gzipped."""
+def unpack(data: bytes, source: str, limit: int = MAX_BYTES) -> bytes:
+    """`data`, or its contents if it is gzipped. No more than `limit` bytes are ever unpacked."""
     check_size(len(data), source)
     if not data.startswith(b"\x1f\x8b"):
         return data
     try:
-        data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_BYTES + 1)
+        data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(limit + 1)
     except (OSError, EOFError, zlib.error) as error:
         raise InputError(f"{source} is a damaged gzip file ({error}). Copy it again.") from error
-    check_size(len(data), f"{source}, unpacked,")
+    check_size(len(data), f"{source}, unpacked,", limit)
     return data
 
 

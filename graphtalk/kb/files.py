@@ -5,8 +5,9 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from graphtalk.errors import InputError
+from graphtalk.kb.budget import LEAST_ROW, Budget
 from graphtalk.kb.cells import table_from_sheet, tidy
-from graphtalk.kb.decoding import decode, read_file, unpack
+from graphtalk.kb.decoding import MAX_BYTES, decode, read_file, unpack
 from graphtalk.kb.json_tables import json_tables
 from graphtalk.kb.json_text import is_json
 from graphtalk.kb.renames import rename_columns
@@ -37,7 +38,7 @@ def load_kb(path: str | Path, renames: Mapping[str, str] | None = None) -> Knowl
     """Read a file, or the files directly in a folder. `renames` maps headers to new names."""
     path = Path(path)
     if not path.is_dir():
-        return _read_one(read_file(path), str(path), _format_of(path) or "any", _table_name(path), renames)
+        return _read_one(read_file(path), Budget(str(path)), _format_of(path) or "any", _table_name(path), renames)
     tables: dict[str, Table] = {}
     origins: dict[str, Path] = {}
     notes: list[str] = []
@@ -46,7 +47,8 @@ def load_kb(path: str | Path, renames: Mapping[str, str] | None = None) -> Knowl
             continue
         form = _format_of(file)
         is_prose = re.match(r"readme|licen[cs]e", file.name, re.IGNORECASE)
-        found = _tables(read_file(file), str(file), form, notes, in_folder=True) if form and not is_prose else {}
+        budget = Budget(str(file))
+        found = _tables(read_file(file), budget, form, notes, in_folder=True) if form and not is_prose else {}
         if not found:
             notes.append(f"{file} holds no table, and was left out.")
         for key, table in found.items():
@@ -60,9 +62,17 @@ def load_kb(path: str | Path, renames: Mapping[str, str] | None = None) -> Knowl
 
 
 def read_kb(
-    data: bytes, content_type: str, table: str | None = None, renames: Mapping[str, str] | None = None
+    data: bytes,
+    content_type: str,
+    table: str | None = None,
+    renames: Mapping[str, str] | None = None,
+    *,
+    limit: int | None = None,
 ) -> KnowledgeBase:
-    """Read a file's bytes. `table` names a lone table, which is otherwise named by its sheet or key, or "table"."""
+    """Read a file's bytes. `table` names a lone table, which is otherwise named by its sheet or key, or "table".
+
+    Reading stops with `TooLargeError` as soon as the file unpacks to more than `limit` bytes, or its tables do.
+    """
     media_type = content_type.partition(";")[0].strip().lower()
     form = next((form for pattern, form in _BY_MEDIA_TYPE.items() if re.fullmatch(pattern, media_type)), None)
     if form is None:
@@ -70,7 +80,7 @@ def read_kb(
             f'The Content-Type "{media_type[:100]}" is not one of a knowledge base. Send {_FORMATS} as the body '
             "itself, with a type such as text/csv or application/json."
         )
-    kb = _read_one(data, "The body", form, "table", renames)
+    kb = _read_one(data, Budget("The body", limit), form, "table", renames)
     if not (name := tidy(table or "")):
         return kb
     if len(kb.tables) > 1:
@@ -78,9 +88,10 @@ def read_kb(
     return KnowledgeBase(dict.fromkeys([name], *kb.tables.values()), kb.notes)
 
 
-def _read_one(data: bytes, source: str, form: str, name: str, renames: Mapping[str, str] | None) -> KnowledgeBase:
+def _read_one(data: bytes, budget: Budget, form: str, name: str, renames: Mapping[str, str] | None) -> KnowledgeBase:
+    source = budget.source
     notes: list[str] = []
-    tables = _tables(data, source, form, notes, in_folder=False)
+    tables = _tables(data, budget, form, notes, in_folder=False)
     if not tables:
         raise InputError(
             f"{source} is empty or holds no table. A sheet needs a header and rows below it. JSON must be a list of "
@@ -97,37 +108,41 @@ def _finish(
     return KnowledgeBase(rename_columns(tables, renames, source) if renames else tables, tuple(notes))
 
 
-def _tables(data: bytes, source: str, form: str, notes: list[str], *, in_folder: bool) -> dict[str | None, Table]:
+def _tables(data: bytes, budget: Budget, form: str, notes: list[str], *, in_folder: bool) -> dict[str | None, Table]:
     """Tables by name, or under None for one that takes its file's name."""
-    data = unpack(data, source)
+    source = budget.source
+    data = unpack(data, source, min(budget.limit or MAX_BYTES, MAX_BYTES))
     if is_workbook(data) or (form == "workbook" and data):
-        tables = _workbook_tables(data, source, notes)
+        tables = _workbook_tables(data, budget, notes)
         unnamed = len(tables) == 1 and (in_folder or _DEFAULT_TAB.fullmatch(next(iter(tables))))
         return {None if unnamed else name: table for name, table in tables.items()}
     text = decode(data, source)
     if not text.strip():
         return {}
+    budget.check(text.count("\n") * LEAST_ROW // 4)  # lines that turn out not to be rows take time too
     if form == "json" or is_json(text):
-        return json_tables(text, source)
+        return json_tables(text, source, budget)
     if form == "triples" or (is_triples(text) and (form == "any" or re.match(r"[^\n]*\sR_", text))):
-        return {None: triples_from_text(text, source)}
+        return {None: triples_from_text(text, source, budget)}
     sheet = read_delimited(text, source)
-    return {None: _sheet_table(sheet, notes)} if sheet else {}
+    return {None: _sheet_table(sheet, budget, notes)} if sheet else {}
 
 
-def _workbook_tables(data: bytes, source: str, notes: list[str]) -> dict[str, Table]:
+def _workbook_tables(data: bytes, budget: Budget, notes: list[str]) -> dict[str, Table]:
     """Beside a real table, a sheet with one column or no rows is a cover, a note or the list behind a drop-down."""
-    tables = {tidy(sheet.name or ""): _sheet_table(sheet, notes) for sheet in read_workbook(data, source)}
+    source = budget.source
+    sheets = read_workbook(data, source, budget.limit, skip_hidden=True)
+    tables = {tidy(sheet.name or ""): _sheet_table(sheet, budget, notes) for sheet in sheets}
     real = {name: table for name, table in tables.items() if table.rows and len(table.columns) > 1} or tables
     notes.extend(f'{source}, sheet "{name}" holds no table, and was left out.' for name in tables if name not in real)
     return real
 
 
-def _sheet_table(sheet: Sheet, notes: list[str]) -> Table:
-    notes.extend(f'{sheet.source}: "{title[:80]}" was taken for a title, and left out.' for title in sheet.titles)
-    return (
-        table_from_triples(sheet.lines, sheet.source) if has_triples_header(sheet) else table_from_sheet(sheet, notes)
-    )
+def _sheet_table(sheet: Sheet, budget: Budget, notes: list[str]) -> Table:
+    is_triples = has_triples_header(sheet)
+    table = table_from_triples(sheet.lines, sheet.source, budget) if is_triples else table_from_sheet(sheet, budget)
+    notes.extend(sheet.notes)
+    return table
 
 
 def _format_of(path: Path) -> str | None:

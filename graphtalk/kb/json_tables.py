@@ -1,9 +1,11 @@
 """Tables from JSON: a list of objects, one object a line, or an object that holds such lists by name."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 from typing import Any
 
 from graphtalk.errors import InputError
+from graphtalk.kb.budget import LEAST_ROW, Budget
 from graphtalk.kb.cells import build_table, tidy
 from graphtalk.kb.json_text import json_values
 from graphtalk.kb.tables import Table
@@ -12,19 +14,22 @@ _MAX_DEPTH = 20
 _MAX_PREFIX = 300
 
 
-def json_tables(text: str, source: str) -> dict[str | None, Table]:
+def json_tables(text: str, source: str, budget: Budget) -> dict[str | None, Table]:
     """The tables by key, or under None where the file is one table. Empty if it is JSON of another shape."""
-    values = list(json_values(text, source))
-    if len(values) != 1:
-        return {None: _table([(f"line {line}", value) for line, value in values], source)}
-    document = values[0][1]
+    # A document is parsed whole, so its values are counted first.
+    budget.check(sum(map(text.count, "{[,")) * LEAST_ROW // 4)
+    values = json_values(text, source)
+    first = list(islice(values, 2))
+    if len(first) != 1:
+        return {None: _table(((f"line {line}", value) for line, value in chain(first, values)), source, budget)}
+    document = first[0][1]
     if isinstance(document, list):
-        return {None: _table(_numbered(document), source)} if _holds_rows(document) else {}
+        return {None: _table(_numbered(document), source, budget)} if _holds_rows(document) else {}
     if not isinstance(document, dict):
         return {}
     if lists := {key: value for key, value in document.items() if isinstance(value, list) and _holds_rows(value)}:
-        return {tidy(key): _table(_numbered(rows), f'{source}, key "{key}"') for key, rows in lists.items()}
-    return {None: _table([("line 1", document)], source)} if _holds_rows([document]) else {}
+        return {tidy(key): _table(_numbered(rows), f'{source}, key "{key}"', budget) for key, rows in lists.items()}
+    return {None: _table([("line 1", document)], source, budget)} if _holds_rows([document]) else {}
 
 
 def _holds_rows(items: list[Any]) -> bool:
@@ -33,11 +38,11 @@ def _holds_rows(items: list[Any]) -> bool:
     return any(not isinstance(value, list | dict) for item in objects for value in item.values())
 
 
-def _numbered(items: list[Any]) -> list[tuple[str, Any]]:
-    return [(f"item {number}", item) for number, item in enumerate(items, 1)]
+def _numbered(items: list[Any]) -> Iterator[tuple[str, Any]]:
+    return ((f"item {number}", item) for number, item in enumerate(items, 1))
 
 
-def _table(items: list[tuple[str, Any]], source: str) -> Table:
+def _table(items: Iterable[tuple[str, Any]], source: str, budget: Budget) -> Table:
     columns: dict[str, str] = {}  # by folded name, since objects do not always agree on a key's case
     by_key: dict[str, str] = {}
     records = []
@@ -49,10 +54,12 @@ def _table(items: list[tuple[str, Any]], source: str) -> Table:
         record: dict[str, str] = {}
         for key, text in _cells(item, "", 0, f"{source}, {place}"):
             if key not in by_key:
+                budget.spend_on_row(len(key))
                 name = tidy(key) or "column"
                 by_key[key] = columns.setdefault(name.casefold(), name)
             if text and record.setdefault(by_key[key], text) != text:
                 raise InputError(f'{source}, {place}: "{by_key[key]}" has two values. Keep one.')
+        budget.spend_on_row(sum(map(len, chain(record, record.values()))))
         records.append(record.items())
     return build_table(list(columns.values()), records, source)
 

@@ -1,10 +1,12 @@
 """A table from `subject relation object` lines, as DSTC2 and dialog bAbI give theirs: one row for each subject."""
 
+import io
 import re
 from collections.abc import Iterable
 from itertools import islice
 
 from graphtalk.errors import InputError
+from graphtalk.kb.budget import LEAST_ROW, Budget
 from graphtalk.kb.cells import build_table, tidy
 from graphtalk.kb.sheets import DELIMITERS, SAMPLE, Sheet
 from graphtalk.kb.tables import Table
@@ -32,12 +34,12 @@ def has_triples_header(sheet: Sheet) -> bool:
     return header in (["subject", "relation", "object"], ["subject", "predicate", "object"])
 
 
-def triples_from_text(text: str, source: str) -> Table:
-    lines = ((number, line.strip()) for number, line in enumerate(text.split("\n"), 1))
-    return table_from_triples(((number, _split(line)) for number, line in lines if line), source)
+def triples_from_text(text: str, source: str, budget: Budget) -> Table:
+    lines = ((number, line.strip()) for number, line in enumerate(io.StringIO(text), 1))
+    return table_from_triples(((number, _split(line)) for number, line in lines if line), source, budget)
 
 
-def table_from_triples(triples: Iterable[Triple], source: str) -> Table:
+def table_from_triples(triples: Iterable[Triple], source: str, budget: Budget) -> Table:
     columns = {SUBJECT: SUBJECT}
     subjects: dict[str, dict[str, dict[str, None]]] = {}
     for number, parts in triples:
@@ -48,6 +50,8 @@ def table_from_triples(triples: Iterable[Triple], source: str) -> Table:
             continue
         relation = relation.removeprefix("R_") or relation
         column = columns.setdefault(relation.casefold(), relation)
+        # Each cell is a dictionary until all its values are in, and so costs a good part of a row.
+        budget.spend(max(len(column) + len(value), LEAST_ROW // 4) + (0 if subject in subjects else LEAST_ROW))
         subjects.setdefault(subject, {}).setdefault(column, {})[value] = None
     # A `name` relation outranks the subject, which is then only an identifier.
     records = (

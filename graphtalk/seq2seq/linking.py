@@ -17,6 +17,7 @@ from graphtalk.text.tokens import Token, fold, squash, tokenize
 
 _MOST_WORDS = 12
 _MOST_SHORTENED = 20_000  # in a longer column, a part of a value seldom names one alone
+_LONGEST_SHORTENED = 500  # characters. A longer cell is prose, and each of its parts would read all of it
 _BREAKS = frozenset("?;:")
 _NO_LEXICON = Lexicon()
 
@@ -163,7 +164,7 @@ class Linker:
         """ "Acorn" for "Acorn Guest House", where no other value could be meant."""
         owners: dict[tuple[str, ...], str | None] = {}
         for value in cells if len(cells) <= _MOST_SHORTENED else ():
-            for part in _parts(_split(value), suffixes=not is_name):
+            for part in _parts(_split(value), suffixes=not is_name) if len(value) <= _LONGEST_SHORTENED else ():
                 owners[part] = value if owners.get(part, value) == value else None
         for part, owner in owners.items():
             if owner and "".join(part) not in taken:

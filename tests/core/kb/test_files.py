@@ -54,7 +54,7 @@ def test_repeated_rows_stay_separate():
 def test_a_title_and_a_footer_are_left_out_with_a_note():
     kb = read_kb(b"Flats\nname,city,rent\nA,Oslo,1\nB,Oslo,2\nC,Oslo,3\nTotal,,6\n\nPrices may change\n", "text/csv")
     assert [row["name"] for row in kb.tables["table"].rows] == ["A", "B", "C"]
-    assert [note.split('"')[1] for note in kb.notes] == ["Flats", "Total", "Prices may change"]
+    assert [note.split('"')[1] for note in kb.notes] == ["Flats", "Total 6", "Prices may change"]
 
 
 def test_a_last_row_that_is_only_a_name_or_is_called_total_is_kept():
