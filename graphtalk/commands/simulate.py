@@ -55,7 +55,8 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    simulator = Simulator(Bundle.open(args.model), choose_device(args.device))
+    bundle = Bundle.open(args.model)
+    simulator = Simulator(bundle, choose_device(args.device, [bundle]))
     catalog = simulator.catalog(load_kb(args.kb) if args.kb else None)
     entries = _read_entries(args.goals) if args.goals else []
     settings = _settings(entries, args)

@@ -5,7 +5,7 @@ import ctypes
 import io
 import os
 import sys
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from graphtalk.errors import BundleError, DeviceError, InputError
+from graphtalk.runtime.bundle import Bundle
 
 # The official builds send telemetry unless this is set before they are loaded.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
@@ -23,12 +24,16 @@ CUDA = "CUDAExecutionProvider"
 # ONNX Runtime keeps arithmetic on shapes on the host by design. These operators are where the time goes.
 HEAVY_OPERATORS = frozenset({"MatMul", "FusedMatMul", "Gemm", "FusedGemm", "GRU", "LSTM", "Softmax", "LogSoftmax"})
 SMALLEST_BUCKET = 8
-# A serialised graph that rectifies one float: the least that makes a provider run a kernel.
+# A serialised graph with one step of a one-unit GRU. ONNX Runtime does not miss cuDNN until a kernel calls it.
 _PROBE = (
-    b'\x08\x08:5\n\x0c\n\x01x\x12\x01y"\x04Relu\x12\x03gpu'
-    b"Z\x0f\n\x01x\x12\n\n\x08\x08\x01\x12\x04\n\x02\x08\x01"
-    b"b\x0f\n\x01y\x12\n\n\x08\x08\x01\x12\x04\n\x02\x08\x01B\x02\x10\x11"
+    b'\x08\x08:\x97\x01\nA\n\x01x\n\x01w\n\x01w\x12\x01y"\x03GRU*\x12\n\x0bhidden'
+    b"_size\x18\x01\xa0\x01\x02*\x1a\n\x13linear_before_reset\x18"
+    b"\x01\xa0\x01\x02\x12\x03gpuZ\x17\n\x01x\x12\x12\n\x10\x08\x01\x12\x0c\n\x02\x08\x01\n\x02\x08\x01\n\x02\x08\x01"
+    b"Z\x17\n\x01w\x12\x12\n\x10\x08\x01\x12\x0c\n\x02\x08\x01\n\x02\x08\x03\n\x02\x08\x01b\x1b\n\x01y\x12\x16\n\x14"
+    b"\x08\x01\x12\x10\n\x02\x08\x01\n\x02\x08\x01\n\x02\x08\x01\n\x02\x08\x01B\x04\n\x00\x10\x11"
 )
+_PROBE_FEEDS = {"x": np.ones((1, 1, 1), np.float32), "w": np.ones((1, 3, 1), np.float32)}
+_INSTALL_CUDA = "docs/deployment.md says how to install CUDA and cuDNN; on x86-64 it is pip install '.[cuda]'"
 
 Value = Any
 """A NumPy array, or a tensor that lives on the device and can only be fed to a graph."""
@@ -61,13 +66,13 @@ class Device:
         return session
 
 
-def choose_device(request: str = "auto") -> Device:
-    """`request` is "cpu", "cuda", or "auto" for CUDA where it works."""
+def choose_device(request: str = "auto", bundles: Iterable[Bundle] = ()) -> Device:
+    """`request` is "cpu", "cuda", or "auto" for CUDA where it works and can take every graph of `bundles`."""
     if request not in ("auto", "cpu", "cuda"):
         raise InputError(f'There is no device "{request}". Choose auto, cpu or cuda.')
     if request == "cpu":
         return Device("cpu")
-    obstacle = _cuda_obstacle()
+    obstacle = _driver_obstacle() or _graph_obstacle(bundles)
     if obstacle is None:
         return Device("cuda", "requested" if request == "cuda" else "a usable GPU was found")
     if request == "cuda":
@@ -85,7 +90,10 @@ class Graph:
         except DeviceError:
             raise
         except Exception as error:  # ONNX Runtime's errors share no narrower base class
-            raise BundleError(f"An ONNX graph failed to load on {device.name}: {error}. Export it again.") from error
+            if device.name == "cpu":
+                raise BundleError(f"An ONNX graph failed to load on cpu: {error}. Export it again.") from error
+            Graph(model, Device("cpu"))  # the graph is to blame only if it fails there too
+            raise DeviceError(f"A graph that loads on the CPU failed on CUDA: {error} ({_INSTALL_CUDA})") from error
         self.inputs: list[str] = [node.name for node in self._session.get_inputs()]
         self.outputs: list[str] = [node.name for node in self._session.get_outputs()]
         self._binds = device.binds
@@ -153,8 +161,8 @@ def operators_off(provider: str, session: Any) -> set[str]:
     return {node.op_type for part in parts if part.ep_name != provider for node in part.get_nodes()}
 
 
-def _cuda_obstacle() -> str | None:
-    """What stops CUDA from working, if anything. The GPU wheel lists its provider even with no GPU."""
+def _driver_obstacle() -> str | None:
+    """Why there is no GPU to try, if there is none. The GPU wheel lists its provider even with no GPU."""
     if CUDA not in ort.get_available_providers():
         return "this ONNX Runtime has no CUDA provider (onnxruntime-gpu has)"
     # Asking the driver first spares a CPU-only machine from loading hundreds of megabytes of kernels.
@@ -166,8 +174,20 @@ def _cuda_obstacle() -> str | None:
         return f"the NVIDIA driver finds no usable GPU (CUDA error {status})"
     with contextlib.redirect_stdout(io.StringIO()):
         ort.preload_dlls()
+    return None
+
+
+def _graph_obstacle(bundles: Iterable[Bundle]) -> str | None:
+    """Why the GPU cannot run the probe, or load one of the bundles' graphs."""
+    gpu = Device("cuda")
     try:
-        Graph(_PROBE, Device("cuda")).run({"x": np.ones(1, np.float32)})
+        Graph(_PROBE, gpu).run(_PROBE_FEEDS)
     except Exception as error:
-        return f"{error.__cause__ or error} (the `cuda` extra installs CUDA and cuDNN: pip install '.[cuda]')"
+        return f"{error.__cause__ or error} ({_INSTALL_CUDA})"
+    for bundle in bundles:
+        for name in (name for name in bundle.manifest.files if name.endswith(".onnx")):
+            try:
+                Graph(bundle.read(name), gpu)
+            except DeviceError as error:
+                return f"{name} of {bundle.manifest.name}: {str(error).rstrip('.')}"
     return None

@@ -26,7 +26,6 @@ class Models:
     """An assistant that --model names is loaded at the start. With no --model, only the default is."""
 
     def __init__(self, settings: Settings) -> None:
-        self.device = choose_device(settings.device)
         self.bundles: dict[str, Bundle] = {}
         for model in dict.fromkeys(settings.model or _DEFAULTS):
             bundle = Bundle.open(model)
@@ -35,6 +34,7 @@ class Models:
                     f'{other.path} and {bundle.path} are both named "{bundle.manifest.name}". '
                     "Change the name in one manifest.json."
                 )
+        self.device = choose_device(settings.device, self.bundles.values())
         self.assistants = self.of_kind("assistant")
         self._fallback = settings.fallback
         self.engines = {

@@ -59,7 +59,7 @@ def _on_corpus(bundle: Bundle, args: Namespace) -> dict[str, Any]:
 
     if args.corpus not in NAMES:
         raise InputError(f"Give --corpus as one of {', '.join(NAMES)}, or pass --interactive.")
-    responder, data = Responder(bundle, choose_device(args.device)), data_folder(args.data)
+    responder, data = Responder(bundle, choose_device(args.device, [bundle])), data_folder(args.data)
     if (args.corpus in MULTIWOZ) == responder.settings.restates:
         trained = bundle.manifest.training.get("corpus")
         raise InputError(f'"{args.model}" was trained on {trained}, and does not write the lookups of {args.corpus}.')

@@ -32,7 +32,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(bundle: Bundle, args: Namespace) -> dict[str, Any]:
-    simulator = Simulator(bundle, choose_device(args.device))
+    simulator = Simulator(bundle, choose_device(args.device, [bundle]))
     tasks = args.task or (TASKS if args.corpus == "multiwoz" else ["goals"])
     results: dict[str, Any] = {"parameters": bundle.manifest.training["parameters"]}
     if set(tasks) - {"goals"}:

@@ -1,4 +1,5 @@
 import os
+import re
 
 import numpy as np
 import pytest
@@ -6,6 +7,7 @@ from onnx import TensorProto, helper, numpy_helper
 
 from graphtalk.errors import BundleError, DeviceError, InputError
 from graphtalk.runtime import sessions
+from graphtalk.runtime.bundle import Manifest, write_bundle
 from graphtalk.runtime.sessions import Device, Graph, choose_device
 
 FOUND = choose_device("auto")
@@ -77,7 +79,54 @@ def test_a_damaged_graph_and_an_unknown_device_are_refused():
 
 
 def test_the_probe_for_a_gpu_is_a_valid_graph():
-    assert Graph(sessions._PROBE, Device("cpu")).run({"x": np.float32([-2])})["y"] == [0]
+    state = Graph(sessions._PROBE, Device("cpu")).run(sessions._PROBE_FEEDS)["y"]
+    assert state.item() == pytest.approx((1 - 1 / (1 + np.exp(-1))) * np.tanh(1), abs=1e-5)
+
+
+@pytest.fixture
+def gpu_without(monkeypatch):
+    """The CPU provider stands in for a GPU that fails on one operator, as a graph loads or as it runs."""
+
+    def install(operator, stage):
+        def fail(*_):
+            raise RuntimeError("libcudnn.so.9: cannot open shared object file")
+
+        def open_session(model, options, providers, **_):
+            session = real(model, options, providers=["CPUExecutionProvider"])
+            if providers[0][0] == sessions.CUDA and operator.encode() in model:
+                session.run_with_iobinding = fail if stage == "run" else fail()
+            return session
+
+        real = sessions.ort.InferenceSession
+        monkeypatch.setattr(sessions.ort, "InferenceSession", open_session)
+        monkeypatch.setattr(sessions, "_driver_obstacle", lambda: None)
+        monkeypatch.setattr(sessions, "_check_placement", lambda session: None)
+
+    return install
+
+
+def bundle_of(folder, graph):
+    return write_bundle(folder, Manifest(kind="assistant", name="toy", credit="", training={}), {"step.onnx": graph})
+
+
+@pytest.mark.parametrize(
+    ("operator", "stage", "cause"),
+    [("GRU", "load", "libcudnn"), ("GRU", "run", "libcudnn"), ("Tanh", "load", "step.onnx of toy: .*libcudnn")],
+)
+def test_a_gpu_that_cannot_take_the_model_is_passed_over_or_blamed(gpu_without, tmp_path, operator, stage, cause):
+    gpu_without(operator, stage)
+    bundles = [bundle_of(tmp_path, recurrence())]
+    device = choose_device("auto", bundles)
+    assert device.name == "cpu" and re.search(cause, device.reason)
+    with pytest.raises(DeviceError, match=cause):
+        choose_device("cuda", bundles)
+
+
+def test_a_gpu_is_chosen_if_it_lacks_nothing_that_the_model_uses_and_not_blamed_for_damage(gpu_without, tmp_path):
+    gpu_without("LSTM", "load")
+    assert choose_device("auto", [bundle_of(tmp_path, recurrence())]).name == "cuda"
+    with pytest.raises(BundleError, match="Export it again"):
+        choose_device("auto", [bundle_of(tmp_path, b"not a graph")])
 
 
 def test_placement_is_read_from_the_session():
@@ -96,7 +145,7 @@ def test_without_a_gpu_auto_says_why_and_cuda_never_falls_back():
     with pytest.raises(DeviceError, match="--device cpu") as refusal:
         choose_device("cuda")
     assert FOUND.reason in str(refusal.value)
-    with pytest.raises((DeviceError, BundleError), match=r"(?i)cuda"):
+    with pytest.raises(DeviceError, match=r"(?i)cuda"):
         Graph(recurrence(), Device("cuda"))
 
 
