@@ -26,6 +26,10 @@ pins: install
 	echo torch | $(BIN)/uv pip compile pyproject.toml --excludes - --extra dev --universal --python-version 3.11 \
 		--quiet --no-header --no-annotate >> .venv/constraints.txt
 	mv .venv/constraints.txt constraints.txt
+	echo "# NVIDIA's libraries for the cuda extra. They are apart because a CUDA build of torch pins its own." > .venv/cuda.txt
+	$(BIN)/uv pip compile pyproject.toml --extra cuda --constraints constraints.txt --universal --python-version 3.11 \
+		--quiet --no-header --no-annotate | grep ^nvidia- | cut -d' ' -f1 >> .venv/cuda.txt
+	mv .venv/cuda.txt constraints-cuda.txt
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \

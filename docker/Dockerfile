@@ -8,13 +8,16 @@ COPY . .
 RUN --mount=type=cache,target=/root/.cache/pip \
     python -m venv /opt/graphtalk \
     && /opt/graphtalk/bin/pip wheel --no-deps --wheel-dir dist . \
-    && /opt/graphtalk/bin/pip install --constraint constraints.txt "$(echo dist/*.whl)${EXTRAS}"
+    && /opt/graphtalk/bin/pip install --constraint constraints.txt --constraint constraints-cuda.txt \
+        "$(echo dist/*.whl)${EXTRAS}"
 
 FROM python:3.11-slim-bookworm
 
 RUN useradd --uid 10001 --create-home graphtalk
 COPY --from=build /opt/graphtalk /opt/graphtalk
+# GKE mounts the GPU's driver under /usr/local/nvidia, and leaves it to the image to look there.
 ENV PATH=/opt/graphtalk/bin:$PATH \
+    LD_LIBRARY_PATH=/usr/local/nvidia/lib:/usr/local/nvidia/lib64 \
     GRAPHTALK_HOST=0.0.0.0 \
     GRAPHTALK_PORT=8000 \
     ORT_DISABLE_TELEMETRY=1 \

@@ -10,4 +10,5 @@ configMapGenerator:
     literals:
       - GRAPHTALK_DEVICE=cuda
 patches:
+  - path: autoscaler.yaml
   - path: deployment.yaml

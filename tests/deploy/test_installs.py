@@ -2,13 +2,17 @@
 
 import contextlib
 import json
+import platform
 import re
 import shutil
 import sys
+import tomllib
+from importlib.metadata import requires
 from pathlib import Path
 
 import httpx
 import pytest
+from packaging.requirements import Requirement
 
 from tests.deploy.tools import output, own_environment, tool
 from tests.service.processes import Process, free_port, wait_until
@@ -84,6 +88,45 @@ def test_the_image_has_no_torch_and_one_onnx_runtime(image):
     installed = [package["name"] for package in json.loads(output(image / "bin/pip", "list", "--format", "json"))]
     assert "torch" not in installed
     assert sum(name.startswith("onnx") for name in installed) == 1
+
+
+def test_the_image_has_every_shipped_model_whole(image, tmp_path):
+    script = (
+        "from graphtalk.runtime.bundle import Bundle, shipped_models; import tokenizers\n"
+        "print(*(Bundle.open(name).manifest.name for name in shipped_models()))"
+    )
+    assert output(image / "bin/python", "-c", script, cwd=tmp_path).split() == ["desk", "dstc2", "town", "town-sim"]
+
+
+def test_the_image_looks_for_the_driver_where_gke_mounts_it():
+    assert "/usr/local/nvidia/lib64" in re.search(r"LD_LIBRARY_PATH=(\S+)", FINAL_STAGE)[1].split(":")
+
+
+def test_every_library_of_the_cuda_extra_is_pinned():
+    if platform.machine() != "x86_64" or sys.platform != "linux":
+        pytest.skip("The GPU build of ONNX Runtime is not installed here.")
+    wanted = [found for found in map(Requirement, requires("onnxruntime-gpu")) if found.name.startswith("nvidia-")]
+    pins = dict(re.findall(r"^(\S+)==(\S+)", (ROOT / "constraints-cuda.txt").read_text(), re.MULTILINE))
+    assert wanted and all(pins[library.name] in library.specifier for library in wanted)
+    assert "--constraint constraints-cuda.txt" in BUILD_STAGE
+
+
+@pytest.mark.parametrize(
+    ("system", "machine", "build"),
+    [
+        ("linux", "x86_64", "onnxruntime-gpu"),
+        ("linux", "aarch64", "onnxruntime"),
+        ("darwin", "arm64", "onnxruntime"),
+        ("darwin", "x86_64", "onnxruntime"),
+        ("win32", "AMD64", "onnxruntime-gpu"),
+        ("win32", "ARM64", "onnxruntime"),
+    ],
+)
+def test_each_platform_gets_one_build_of_onnx_runtime_even_with_the_cuda_extra(system, machine, build):
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    wanted = map(Requirement, project["dependencies"] + project["optional-dependencies"]["cuda"])
+    here = {"sys_platform": system, "platform_machine": machine}
+    assert {found.name for found in wanted if "onnxruntime" in found.name and found.marker.evaluate(here)} == {build}
 
 
 def test_the_wheel_serves_as_the_image_starts_it(image, tmp_path):

@@ -80,6 +80,13 @@ def test_only_the_gpu_overlay_asks_for_a_gpu(resources, flavour):
     assert ("nvidia.com/gpu" in container["resources"]["limits"]) == (flavour == "gpu")
 
 
+def test_the_gpu_overlay_runs_and_rolls_on_one_gpu():
+    resources = render(ROOT / "k8s/gpu")
+    autoscaler = only(resources, "HorizontalPodAutoscaler")["spec"]
+    surge = only(resources, "Deployment")["spec"]["strategy"]["rollingUpdate"]["maxSurge"]
+    assert (autoscaler["minReplicas"], autoscaler["maxReplicas"], surge) == (1, 1, 0)
+
+
 def test_the_documented_overlay_gives_the_key_to_the_server_and_its_monitor(tmp_path, flavour):
     (overlay,) = re.findall(r"```yaml\n(# k8s/.*?)```", (ROOT / "docs/deployment.md").read_text(), re.DOTALL)
     (tmp_path / "kustomization.yaml").write_text(
