@@ -12,10 +12,10 @@ from msgspec import structs
 
 from graphtalk.dialogue.messages import UserMessage
 from graphtalk.dialogue.reply import Action, Reply, allowed_action_types
-from graphtalk.engine import DEFAULT_ASSISTANT, bundled_kb, open_engine, start_turn
+from graphtalk.engine import DEFAULT_ASSISTANT, bundled_kb, open_engine, read_config, start_turn
 from graphtalk.errors import InputError
 from graphtalk.kb import KnowledgeBase, load_kb
-from graphtalk.kb.config import Config, find_config, load_config
+from graphtalk.kb.config import Config
 from graphtalk.runtime.bundle import Bundle
 from graphtalk.runtime.sessions import choose_device
 
@@ -54,9 +54,7 @@ class Assistant:
         tables = load_kb(Path(kb)) if isinstance(kb, str | Path) else kb or bundled_kb(bundle)
         if tables is None:
             raise InputError(f'"{model}" carries no tables. Give it a knowledge base with --kb.')
-        if config is None:
-            config = find_config(Path(kb)) if isinstance(kb, str | Path) else Config()
-        self.catalog = self.engine.fit(tables, config if isinstance(config, Config) else load_config(Path(config)))
+        self.catalog = self.engine.fit(tables, read_config(config, kb if isinstance(kb, str | Path) else None))
         self._on_action = on_action or confirm
         self._clock = clock or (lambda: datetime.now().astimezone())
         self._lock = threading.Lock()

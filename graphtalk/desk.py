@@ -127,6 +127,10 @@ class Desk:
             bookings = recovery.adopt(bookings, action, catalog)
         return structs.replace(turn.state, bookings=bookings).to_bytes()
 
+    def amend(self, settled: Action, memory: bytes, catalog: Catalog) -> bytes:
+        state = State.from_bytes(memory)
+        return structs.replace(state, bookings=recovery.amend(state.bookings, settled, catalog)).to_bytes()
+
     def warm_up(self) -> None:
         table = Table(["name", "colour"], [{"name": "Alder", "colour": "red"}, {"name": "Birch", "colour": "blue"}])
         catalog = self.fit(KnowledgeBase({"chair": table}), Config())

@@ -1,6 +1,7 @@
 """One protocol for both kinds of assistant, and the choice between them by a bundle's format."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any, Protocol
 
 import msgspec
@@ -10,7 +11,8 @@ from graphtalk.dialogue.reply import Action, Reply
 from graphtalk.dialogue.state import State
 from graphtalk.errors import InputError
 from graphtalk.kb import KnowledgeBase
-from graphtalk.kb.config import Config
+from graphtalk.kb.config import Config, find_config, load_config
+from graphtalk.nlg.interrupted import outcome_reply
 from graphtalk.runtime.bundle import Bundle
 from graphtalk.runtime.sessions import Device
 from graphtalk.seq2seq.adapter import Seq2seq
@@ -28,6 +30,9 @@ __all__ = [
     "can_read",
     "graph_of",
     "open_engine",
+    "outcome_reply",
+    "read_config",
+    "settle_turn",
     "start_turn",
     "task_reply",
 ]
@@ -65,7 +70,7 @@ class PendingTurn(Protocol):
 
 
 class Engine(Protocol):
-    """Does no I/O, and keeps no session. `fit` may run on any thread, and the rest on one at a time."""
+    """Does no I/O, and keeps no session. `fit` and `amend` may run on any thread, and the rest on one at a time."""
 
     bundle: Bundle
 
@@ -79,6 +84,9 @@ class Engine(Protocol):
 
     def recall(self, past: PastTurn, latest: UserMessage, memory: bytes | None, catalog: Any) -> bytes:
         """What `past` would have left after `memory`, under the clock and metadata of `latest`. No action is run."""
+
+    def amend(self, settled: Action, memory: bytes, catalog: Any) -> bytes:
+        """`memory`, with the outcome of an action that it has as `unknown`."""
 
     def warm_up(self) -> None: ...
 
@@ -95,12 +103,39 @@ def open_engine(bundle: Bundle, device: Device, *, fallback: str | None = None) 
     return Desk(bundle, device, fallback=fallback)
 
 
+def read_config(given: str | Path | Config | None, kb_path: str | Path | None) -> Config:
+    """The configuration that is given, or else the one in the KB's folder. Raises InputError, with the line."""
+    if given is None:
+        given = find_config(kb_path) if kb_path else Config()
+    config = given if isinstance(given, Config) else load_config(given)
+    if config.wording:
+        from graphtalk.nlg.wording import wording_for  # so that format 1 starts as quickly without it
+
+        config.check_wording(wording_for)
+    return config
+
+
 def start_turn(engine: Engine, message: UserMessage, memory: bytes | None, catalog: Catalog) -> PendingTurn:
     """Begin a turn. A chat front end's own task has its reply at once, and never reaches the model."""
     check_message(message.text)
     if is_task(message.text):
         return _Answered(task_reply(catalog.version), memory)
     return engine.start(message, memory, catalog)
+
+
+def settle_turn(
+    engine: Engine, turn: PendingTurn, outcome: Action, message: UserMessage, memory: bytes | None, catalog: Catalog
+) -> PendingTurn:
+    """Give a turn the outcome of the action that its message ran.
+
+    A turn that is computed again, with other tables or a lost session, may not arrive at that action. Its reply is then
+    the outcome alone, which the session remembers all the same.
+    """
+    if turn.action and turn.action.asks_for(outcome):
+        turn.settle(outcome)
+        return turn
+    after = engine.recall(PastTurn(message.text, None, [outcome]), message, memory, catalog)
+    return _Answered(outcome_reply(outcome, catalog.version), after)
 
 
 def task_reply(kb_version: str) -> Reply:

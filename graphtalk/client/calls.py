@@ -16,6 +16,8 @@ from msgspec import Struct
 from graphtalk.dialogue.reply import Action, ActionType, Reply, Status
 from graphtalk.errors import InputError
 from graphtalk.kb import load_kb
+from graphtalk.kb.config import find_config
+from graphtalk.kb.sections import without_ignored
 
 T = TypeVar("T")
 
@@ -141,7 +143,17 @@ def _segment(name: str) -> str:
 def _tables(tables: Tables) -> bytes:
     if isinstance(tables, Mapping):
         return _json(tables)
-    return _json({name: table.rows for name, table in load_kb(Path(tables)).tables.items()})
+    kb = load_kb(Path(tables))
+    # The server is not sent the folder's configuration, so the cells that it ignores stay here. Their headers go, since
+    # the server's own configuration may name them.
+    return _json(
+        {
+            name: table.rows
+            if table is (whole := kb.tables[name])
+            else [dict.fromkeys(whole.columns, "") | row for row in table.rows]
+            for name, table in without_ignored(kb, find_config(Path(tables))).tables.items()
+        }
+    )
 
 
 def _json(body: object) -> bytes:

@@ -1,8 +1,8 @@
-"""Corrects the bookings of a replayed transcript by what is known to have happened."""
+"""Corrects the bookings of a replayed transcript or a stored session by what is known to have happened."""
 
 from msgspec.structs import replace
 
-from graphtalk.dialogue.booking import Booking, Bookings, Subject
+from graphtalk.dialogue.booking import Bookings, Subject
 from graphtalk.dialogue.reply import Action
 from graphtalk.kb.catalog import Catalog
 
@@ -16,21 +16,23 @@ def withdraw(bookings: Bookings) -> Bookings:
 
 def adopt(bookings: Bookings, action: Action, catalog: Catalog) -> Bookings:
     """Take in an action that has run, although the replay did not arrive at it."""
-    made = {booking.id: booking for booking in bookings.made}
-    subject = _subject(action, catalog)
-    match action.type, action.status, made.get(action.booking_id or ""):
-        case "book", "confirmed" | "unknown", _:
-            after = Booking(action.id, subject, action.details, action.reference, uncertain=action.status == "unknown")
-        case "change", "confirmed", Booking() as before:
-            reference = action.reference or before.reference
-            after = replace(before, subject=subject, details=action.details, reference=reference, uncertain=False)
-        case "cancel", "confirmed", Booking() as before:
-            after = replace(before, cancelled=True, uncertain=False)
-        case "change" | "cancel", "unknown", Booking() as before:
-            after = replace(before, uncertain=True)
-        case _:
-            return withdraw(bookings)
-    return Bookings(made=tuple((made | {after.id: after}).values()), recent=after.id, settled=True)
+    recorded = bookings.record(action, _subject(action, catalog))
+    if recorded is bookings:
+        return withdraw(bookings)
+    return Bookings(made=recorded.made, recent=recorded.recent, settled=True)
+
+
+def amend(bookings: Bookings, action: Action, catalog: Catalog) -> Bookings:
+    """Take in the outcome of an action that had ended as `unknown`. What is being talked about stays as it is."""
+    doubted = bookings.find(action.booking_id or action.id)
+    if doubted is None or not doubted.uncertain:
+        return bookings
+    if action.status == "confirmed":
+        return replace(bookings, made=bookings.record(action, _subject(action, catalog)).made)
+    if action.type == "book":
+        return replace(bookings, made=tuple(booking for booking in bookings.made if booking is not doubted))
+    stands = replace(doubted, uncertain=False)
+    return replace(bookings, made=tuple(stands if booking is doubted else booking for booking in bookings.made))
 
 
 def stand_in_id(bookings: Bookings) -> str:

@@ -73,6 +73,11 @@ class Action(Struct, frozen=True, kw_only=True):
     alternatives: list[Details] = []
     """What the operator offers instead, with a refusal."""
 
+    @property
+    def is_open(self) -> bool:
+        """Whether its outcome is still to be learnt."""
+        return self.status in ("pending", "unknown")
+
     def asks_for(self, other: "Action") -> bool:
         """Whether the two ask for the same thing, whatever their ids and outcomes."""
         return all(getattr(self, field) == getattr(other, field) for field in ("type", "table", "item", "details"))

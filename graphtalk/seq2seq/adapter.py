@@ -84,6 +84,13 @@ class Seq2seq:
             after = structs.replace(after, proposal=None)
         return _with_recorded(after, past.actions or ()).to_bytes()
 
+    def amend(self, settled: Action, memory: bytes, catalog: ConfiguredCatalog) -> bytes:
+        amended = Memory.from_bytes(memory)
+        for topic in amended.topics.values():
+            if topic.booking and topic.booking.id == settled.id:
+                topic.booking = settled
+        return amended.to_bytes()
+
     def warm_up(self) -> None:
         self.responder.warm_up()
 

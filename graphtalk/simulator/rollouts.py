@@ -1,7 +1,9 @@
 """Plays a batch of dialogues out, one message at a time (Lai et al. 2019, section 3.5)."""
 
 from collections.abc import Sequence
+from concurrent.futures import CancelledError
 from dataclasses import dataclass, field
+from threading import Event
 
 import numpy as np
 
@@ -31,11 +33,15 @@ class Rollout:
             self.director.accept(role, Take(tokens, 0), content or "")
 
 
-def converse(network: Network, rollouts: Sequence[Rollout], max_messages: int, temperature: float) -> None:
-    """Add messages until the model ends each dialogue, or it has `max_messages`."""
+def converse(
+    network: Network, rollouts: Sequence[Rollout], max_messages: int, temperature: float, stop: Event | None = None
+) -> None:
+    """Add messages until the model ends each dialogue, or it has `max_messages`. Raises CancelledError on `stop`."""
     live = list(rollouts)
     turn = network.start([rollout.goals for rollout in live])
     for position in range(max_messages):
+        if stop and stop.is_set():
+            raise CancelledError
         role = position % 2
         if rows := [row for row, rollout in enumerate(live) if len(rollout.messages) == position]:
             add_messages(network, role, turn.take(rows), [live[row] for row in rows], temperature)

@@ -3,6 +3,7 @@
 import secrets
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from threading import Event
 from typing import Literal
 
 import numpy as np
@@ -94,7 +95,14 @@ class Simulator:
         return check_goals(goals, self.schema, self.spec.features)
 
     def simulate(
-        self, goals: Sequence[Sequence[Goal]], catalog: Catalog, options: Options, *, seed: int, first: int = 0
+        self,
+        goals: Sequence[Sequence[Goal]],
+        catalog: Catalog,
+        options: Options,
+        *,
+        seed: int,
+        first: int = 0,
+        stop: Event | None = None,
     ) -> list[Dialogue]:
         """A dialogue for each list of goals, numbered from `first`. Each depends on the seed and its number alone."""
         scenes = []
@@ -103,11 +111,11 @@ class Simulator:
             if options.first_utterance is not None:
                 opening, wanted = self._read_opening(options.first_utterance, wanted, catalog)
             scenes.append((cast(wanted, catalog, self.spec, np.random.default_rng([seed, number])), opening))
-        chosen = self.select(scenes, options, seed=seed, first=first)
+        chosen = self.select(scenes, options, seed=seed, first=first, stop=stop)
         return [_dialogue(f"{seed}-{number}", *best, options) for number, best in enumerate(chosen, first)]
 
     def select(
-        self, scenes: Sequence[Scene], options: Options, *, seed: int, first: int
+        self, scenes: Sequence[Scene], options: Options, *, seed: int, first: int, stop: Event | None = None
     ) -> list[tuple[Merit, Rollout]]:
         """For each scene, the best of its candidates."""
         best: dict[int, tuple[Merit, Rollout]] = {}
@@ -121,7 +129,7 @@ class Simulator:
                     drawn.append((number, rollout))
             if not drawn:
                 break
-            converse(self.network, [rollout for _, rollout in drawn], options.max_messages, options.temperature)
+            converse(self.network, [rollout for _, rollout in drawn], options.max_messages, options.temperature, stop)
             for number, rollout in drawn:
                 merit = self._merit(rollout)
                 if number not in best or merit > best[number][0]:

@@ -22,10 +22,12 @@ _Count = Annotated[int, msgspec.Meta(ge=0, le=2**31)]
 
 
 class _Verdict(msgspec.Struct):
+    """It stands on its `status`, whatever the form of the rest."""
+
     status: Literal["confirmed", "refused"]
-    reference: str | int | None = None
-    message: str | None = None
-    facts: dict[str, str | int | float | None] | None = None
+    reference: Any = None
+    message: Any = None
+    facts: Any = None
     alternatives: Any = None
 
 
@@ -87,7 +89,7 @@ def _settled(action: Action, response: httpx.Response, answer: bytes) -> Action:
             status=verdict.status,
             reference=_text(verdict.reference),
             message=_text(verdict.message),
-            facts={column: text for column, value in (verdict.facts or {}).items() if (text := _text(value))},
+            facts=_facts(verdict.facts),
             alternatives=_alternatives(verdict.alternatives) if verdict.status == "refused" else [],
         )
     # A gateway that gave up does not know what the server behind it did.
@@ -110,5 +112,16 @@ def _unsettled(action: Action, status: Status, cause: str) -> Action:
     return replace(action, status=status)
 
 
-def _text(value: str | float | None) -> str | None:
-    return None if value is None else str(value).strip()[:MAX_CHARACTERS] or None
+def _facts(given: object) -> dict[str, str]:
+    if not isinstance(given, dict):
+        return {}
+    spelt = {
+        column: ("yes" if value else "no") if isinstance(value, bool) else _text(value)
+        for column, value in given.items()
+    }
+    return {column: text for column, text in spelt.items() if text}
+
+
+def _text(value: object) -> str | None:
+    """None for what is neither text nor a number."""
+    return str(value).strip()[:MAX_CHARACTERS] or None if type(value) in (str, int, float) else None

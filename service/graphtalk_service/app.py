@@ -31,9 +31,9 @@ def create_app(settings: Settings, url: str) -> ASGIApp:
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[dict[str, Service]]:
-        await service.start()
         # What is loaded by now is never garbage, and each full collection would stall the turns to scan it.
         gc.freeze()
+        await service.start()
         # A batch of turns keeps thousands of objects alive for a moment, and makes next to no cycles.
         gc.set_threshold(20_000)
         device = service.models.device

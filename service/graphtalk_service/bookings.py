@@ -2,8 +2,8 @@
 
 import asyncio
 import contextlib
+import hashlib
 import logging
-import secrets
 import time
 from collections.abc import Callable, Sequence
 
@@ -19,6 +19,7 @@ from graphtalk_service.stores import Store
 
 log = logging.getLogger(__name__)
 
+POLL_SECONDS = 0.025
 _RETRY_SECONDS = 0.5
 _SCANNED_AT_ONCE = 500
 
@@ -30,17 +31,45 @@ class Bookings:
         self.action_types = allowed_action_types(settings.action_types, has_handler=bool(settings.action_url))
         # Time for the turn's own work: the claim, two writes to the log and the commit.
         self._lease = 4 * settings.store_timeout
-        self._unrecorded: set[asyncio.Task[None]] = set()
+        self._key_seconds = settings.session_ttl
+        self._unrecorded: dict[str, LoggedAction] = {}
+        self._recording: set[asyncio.Task[None]] = set()
         if settings.action_url:
             from graphtalk_service.action_endpoint import ActionEndpoint  # httpx is slow to import
 
             self._endpoint = ActionEndpoint(settings.action_url, settings.action_token, settings.action_timeout)
             self._lease += settings.action_timeout
 
-    def new_entry(self, wanted: Action, session_id: str, metadata: bytes) -> LoggedAction:
+    def new_entry(self, wanted: Action, metadata: bytes) -> LoggedAction:
         now = time.time()
-        action = replace(wanted, id=secrets.token_hex(16), session_id=session_id)
-        return LoggedAction(action, metadata, now, now + self._lease)
+        return LoggedAction(wanted, metadata, now, now + self._lease)
+
+    async def identify(self, request: str, wanted: Action | None) -> tuple[str, LoggedAction | None]:
+        """The id for the action of a request that has an idempotency key, and its entry if it has been run before.
+
+        The id follows from the request alone, so the endpoint can know a retry even if the store has lost everything.
+        """
+        while True:
+            action_id = request = hashlib.sha256(request.encode()).hexdigest()[:32]
+            earlier = await self.find(action_id)
+            # A key that has expired may be used again, for something else.
+            if (
+                earlier is None
+                or time.time() < earlier.created + self._key_seconds
+                or (wanted and (wanted.table, wanted.details) == (earlier.action.table, earlier.action.details))
+            ):
+                return action_id, earlier
+
+    async def find(self, action_id: str) -> LoggedAction | None:
+        entry = self._unrecorded.get(action_id) or await self._entry(action_id)
+        return entry and as_of_now(entry)
+
+    async def latest(self, actions: Sequence[Action]) -> list[Action]:
+        """With any outcome that has been learnt since."""
+        logged = [await self.find(action.id) if action.is_open else None for action in actions]
+        return [
+            now.action if now and not now.action.is_open else then for then, now in zip(actions, logged, strict=True)
+        ]
 
     async def run(self, entry: LoggedAction) -> Action:
         """Only for the worker whose claim was committed."""
@@ -55,17 +84,19 @@ class Bookings:
             await self._record_outcome(replace(entry, action=outcome))
         except StoreUnavailableError:
             task = asyncio.create_task(self._record_eventually(replace(entry, action=outcome)))
-            self._unrecorded.add(task)
-            task.add_done_callback(self._unrecorded.discard)
+            self._unrecorded[outcome.id] = replace(entry, action=outcome)
+            self._recording.add(task)
+            task.add_done_callback(self._recording.discard)
             raise
         return outcome
 
     async def recover(self, entry: LoggedAction) -> Action:
         """The outcome of a claim whose worker died. It is never posted again: the first post may have booked."""
-        if data := await self._store.get_action(entry.action.id):
-            logged = as_of_now(records.decode(data, LoggedAction)).action
-            await self._supersede(logged)
-            return logged
+        while (logged := await self.find(entry.action.id)) and logged.action.status == "pending":
+            await asyncio.sleep(POLL_SECONDS)
+        if logged:
+            await self._supersede(logged.action)
+            return logged.action
         if self._endpoint is None:
             return await self._confirm(entry)
         await self._record(entry)
@@ -95,7 +126,7 @@ class Bookings:
             raise NotFoundError(f'There is no action "{action_id}". GET /actions lists them.')
 
     async def close(self) -> None:
-        for task in self._unrecorded:
+        for task in self._recording:
             task.cancel()
         if self._endpoint:
             await self._endpoint.close()
@@ -136,9 +167,11 @@ class Bookings:
         while True:
             await asyncio.sleep(_RETRY_SECONDS)
             try:
-                return await self._record_outcome(entry)
+                await self._record_outcome(entry)
             except StoreUnavailableError:
                 continue
+            self._unrecorded.pop(entry.action.id, None)
+            return
 
 
 def as_of_now(entry: LoggedAction) -> LoggedAction:

@@ -19,24 +19,26 @@ from msgspec.structs import asdict, replace
 
 from graphtalk.dialogue.messages import PastTurn, UserMessage
 from graphtalk.dialogue.reply import Action, Reply
-from graphtalk.engine import PendingTurn, can_read, graph_of, task_reply
+from graphtalk.engine import PendingTurn, can_read, graph_of, outcome_reply, task_reply
 from graphtalk.errors import ConflictError, InputError, NotFoundError
 from graphtalk.kb import KnowledgeBase
 from graphtalk.runtime.bundle import Bundle
 from graphtalk_service import limits, metrics, records, transcripts
 from graphtalk_service.admission import Admission
-from graphtalk_service.bookings import Bookings, as_of_now
+from graphtalk_service.bookings import POLL_SECONDS, Bookings, as_of_now
 from graphtalk_service.engine import MAX_BATCH, Step, run_steps
-from graphtalk_service.knowledge import DEFAULT, IndexedKb, Knowledge
+from graphtalk_service.indexed_kb import IndexedKb
+from graphtalk_service.knowledge import Knowledge
 from graphtalk_service.models import Models
 from graphtalk_service.records import Answer, Claim, Exchange, Receipt, Session
 from graphtalk_service.scheduler import Scheduler
 from graphtalk_service.session_locks import SessionLocks
 from graphtalk_service.settings import Settings
+from graphtalk_service.shared_kbs import DEFAULT
 from graphtalk_service.stores import Change, Snapshot, Store
 from graphtalk_service.transcripts import Messages
 
-_CLAIM_POLL_SECONDS = 0.025
+_MOST_IN_DOUBT = 5
 
 
 class Turn(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -102,7 +104,9 @@ class Dialogues:
             raise _no_session(session_id)
         session = records.decode(found[0], Session)
         exchanges = [records.decode(data, Exchange) for data in found[1]]
-        running = [as_of_now(session.claim.entry).action] if session.claim else []
+        actions = [action for exchange in exchanges for action in exchange.actions]
+        if session.claim:
+            actions.append(as_of_now(session.claim.entry).action)
         return {
             "session_id": session_id,
             "model": self._assistant(session).manifest.name,
@@ -115,7 +119,7 @@ class Dialogues:
                 for role, content in (("user", exchange.text), ("assistant", exchange.response))
             ],
             "graph": graph_of(session.memory),
-            "actions": [action for exchange in exchanges for action in exchange.actions] + running,
+            "actions": await self._bookings.latest(actions),
         }
 
     async def delete(self, session_id: str) -> None:
@@ -138,7 +142,7 @@ class Dialogues:
             while True:
                 held = await self._load(session_id)
                 if held.session.claim:
-                    await self._await_claim(held, held.session.claim)
+                    await self._await_claim(held, held.session.claim, None)
                 elif await self._commit(held, replace(held.session, own_kb=found.version), tables=data):
                     self._knowledge.remember_own(found)
                     return found
@@ -154,9 +158,9 @@ class Dialogues:
                 while True:
                     held = await self._load(session_id, key)
                     if held.snapshot.receipt:
-                        return _replay(records.decode(held.snapshot.receipt, Receipt), fingerprint)
+                        return await self._replay(records.decode(held.snapshot.receipt, Receipt), fingerprint)
                     if claim := held.session.claim:
-                        answer = await self._await_claim(held, claim)
+                        answer = await self._await_claim(held, claim, key)
                         # The same message again, after a crash, is a retry even with no key.
                         if answer and key is None and claim.fingerprint == fingerprint:
                             return answer
@@ -175,48 +179,65 @@ class Dialogues:
         if turn.history:
             step.history.extend(await transcripts.from_messages(turn.history, self._bookings))
         draft = await self._run(step)
+        action_id = secrets.token_hex(16)
+        # The log outlives a session. A session that has lost this turn either asks for the action again, or is new.
+        if key and (draft.action or not held.session.turn):
+            action_id, earlier = await self._bookings.identify(f"{held.id} {key} {fingerprint}", draft.action)
+            if earlier:
+                return await self._finish(held, step, await self._bookings.recover(earlier), key, fingerprint)
         if draft.reply is not None:
             answer = _answer(held.id, held.session.turn + 1, draft.reply)
             return answer if not keep or await self._commit_turn(held, step, answer, key, fingerprint) else None
         assert draft.action is not None
-        entry = self._bookings.new_entry(draft.action, held.id, msgspec.json.encode(turn.metadata or {}))
+        wanted = replace(draft.action, id=action_id, session_id=held.id)
+        entry = self._bookings.new_entry(wanted, msgspec.json.encode(turn.metadata or {}))
         claim = Claim(entry, turn.text, turn.explain, now.isoformat(), key, fingerprint)
         if not await self._commit(held, replace(held.session, memory=step.memory, claim=claim)):
             return None
         outcome = await self._bookings.run(entry)
-        if finished := await self._finish(held, claim, step, outcome):
+        if finished := await self._finish(held, step, outcome, key, fingerprint):
             return finished
-        # Computing the turn again could book twice.
+        # With no key, computing the turn again could book twice.
         raise ConflictError(
             f"The session was deleted or taken over while its booking ran. The booking, action {outcome.id}, "
             f"is {outcome.status}: see GET /actions."
         )
 
-    async def _await_claim(self, held: _Held, claim: Claim) -> Answer | None:
+    async def _await_claim(self, held: _Held, claim: Claim, key: str | None) -> Answer | None:
         """Wait a little for another worker's action. If that worker has died, finish its turn and give the answer."""
         if time.time() < claim.entry.deadline:
-            await asyncio.sleep(_CLAIM_POLL_SECONDS)
+            await asyncio.sleep(POLL_SECONDS)
             return None
         outcome = await self._bookings.recover(claim.entry)
         metadata = msgspec.json.decode(claim.entry.metadata)
         step = await self._step(held, claim.text, claim.moment, claim.explain, metadata)
         wanted = (await self._run(step)).action
-        if wanted and wanted.asks_for(outcome):
-            return await self._finish(held, claim, step, outcome)
-        # The model or the tables have changed since, so the turn cannot be rebuilt, and a retry must not book again.
-        if await self._commit(held, replace(held.session, claim=None)):
+        answer = await self._finish(held, step, outcome, claim.key, claim.fingerprint)
+        is_rebuilt = wanted is not None and wanted.asks_for(outcome)
+        if answer and not is_rebuilt and (key is None or key != claim.key):
             raise ConflictError(
                 f"The session's last turn was interrupted. Its booking, action {outcome.id}, is {outcome.status}: "
                 "see GET /actions before asking for it again."
             )
-        return None
+        return answer
 
-    async def _finish(self, held: _Held, claim: Claim, step: Step, outcome: Action) -> Answer | None:
+    async def _replay(self, receipt: Receipt, fingerprint: str) -> Answer:
+        """The first answer again, unless its action was `unknown` then and is known now."""
+        if receipt.fingerprint != fingerprint:
+            raise ConflictError("This Idempotency-Key was used for another body. Give each new message a new key.")
+        first = receipt.answer
+        if (actions := await self._bookings.latest(first.actions)) == first.actions:
+            return first
+        return _answer(first.session_id, first.turn, outcome_reply(actions[0], first.kb_version))
+
+    async def _finish(
+        self, held: _Held, step: Step, outcome: Action, key: str | None, fingerprint: str
+    ) -> Answer | None:
         step.outcome = outcome
         reply = (await self._run(step)).reply
         assert reply is not None, "a turn has at most one action"
         answer = _answer(held.id, held.session.turn + 1, reply)
-        return answer if await self._commit_turn(held, step, answer, claim.key, claim.fingerprint) else None
+        return answer if await self._commit_turn(held, step, answer, key, fingerprint) else None
 
     async def _run(self, step: Step) -> PendingTurn:
         while True:
@@ -252,13 +273,20 @@ class Dialogues:
         catalog = await (await self._kb(held)).catalog(engine)
         message = UserMessage(text, now, explain, metadata, self._bookings.action_types)
         memory = held.session.memory
-        if memory is None or can_read(engine, memory):
-            return Step(engine, catalog, message, memory)
-        return Step(engine, catalog, message, None, deque(await self._past_turns(held.id)))
+        if memory is not None and not can_read(engine, memory):
+            return Step(engine, catalog, message, None, deque(await self._past_turns(held.id)))
+        if memory is not None and held.session.in_doubt:
+            logged = [entry.action for each in held.session.in_doubt if (entry := await self._bookings.find(each))]
+            for action in logged:
+                if not action.is_open:
+                    memory = engine.amend(action, memory, catalog)
+            held.session = replace(held.session, in_doubt=[action.id for action in logged if action.is_open])
+        return Step(engine, catalog, message, memory)
 
     async def _past_turns(self, session_id: str) -> list[PastTurn]:
         _, exchanges = await self._store.transcript(session_id) or (b"", [])
-        return transcripts.from_exchanges([records.decode(data, Exchange) for data in exchanges])
+        turns = transcripts.from_exchanges([records.decode(data, Exchange) for data in exchanges])
+        return [replace(turn, actions=await self._bookings.latest(turn.actions or [])) for turn in turns]
 
     async def _load(self, session_id: str, key: str | None = None) -> _Held:
         began = time.perf_counter()
@@ -267,9 +295,12 @@ class Dialogues:
         return _Held(session_id, snapshot, records.decode(snapshot.state, Session) if snapshot.state else Session())
 
     async def _commit_turn(self, held: _Held, step: Step, answer: Answer, key: str | None, fingerprint: str) -> bool:
+        in_doubt = [*held.session.in_doubt, *(action.id for action in answer.actions if action.is_open)]
         return await self._commit(
             held,
-            replace(held.session, turn=answer.turn, memory=step.new_memory, claim=None),
+            replace(
+                held.session, turn=answer.turn, memory=step.new_memory, claim=None, in_doubt=in_doubt[-_MOST_IN_DOUBT:]
+            ),
             turn=answer.turn,
             exchange=records.encode(Exchange(step.message.text, answer.response, answer.actions)),
             key=key,
@@ -288,12 +319,6 @@ class Dialogues:
 def _answer(session_id: str, turn: int, reply: Reply) -> Answer:
     fields: dict[str, Any] = asdict(reply) | {"explanation": reply.explanation or UNSET}
     return Answer(session_id, turn, **fields)
-
-
-def _replay(receipt: Receipt, fingerprint: str) -> Answer:
-    if receipt.fingerprint != fingerprint:
-        raise ConflictError("This Idempotency-Key was used for another body. Give each new message a new key.")
-    return receipt.answer
 
 
 def _key(idempotency_key: str | None) -> str | None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from graphtalk.dialogue.messages import PastTurn, UserMessage
 from graphtalk.dialogue.reply import Action
-from graphtalk.engine import Catalog, Engine, PendingTurn, start_turn
+from graphtalk.engine import Catalog, Engine, PendingTurn, settle_turn, start_turn
 from graphtalk_service import metrics
 
 MAX_BATCH = 32
@@ -65,12 +65,17 @@ def _prepare(step: Step) -> PendingTurn | None:
     elif step.draft is None:
         _start(step)
     elif step.outcome is not None:
-        step.draft.settle(step.outcome)
+        _settle(step, step.draft, step.outcome)
     return step.draft
 
 
 def _start(step: Step) -> PendingTurn:
     step.draft = start_turn(step.engine, step.message, step.memory, step.catalog)
+    return step.draft
+
+
+def _settle(step: Step, draft: PendingTurn, outcome: Action) -> PendingTurn:
+    step.draft = settle_turn(step.engine, draft, outcome, step.message, step.memory, step.catalog)
     return step.draft
 
 
@@ -89,8 +94,10 @@ def _run_alone(step: Step) -> PendingTurn | Exception:
         draft = _start(step)
         _advance(step.engine, [(step, draft)])
         if step.outcome is not None:
-            draft.settle(step.outcome)
-            _advance(step.engine, [(step, draft)])
+            draft = _settle(step, draft, step.outcome)
+            if draft.reply is None:
+                _advance(step.engine, [(step, draft)])
+            step.new_memory = draft.memory
     except Exception as error:
         return error
     return draft

@@ -9,6 +9,18 @@ class UnauthorizedError(GraphtalkError):
     status = 401
 
 
+class SlowBodyError(GraphtalkError):
+    """An upload that has stalled."""
+
+    status = 408
+
+
+class HeadersTooLargeError(GraphtalkError):
+    """A request line and headers over their limit."""
+
+    status = 431
+
+
 class OverloadError(GraphtalkError):
     """More work than the queue holds."""
 

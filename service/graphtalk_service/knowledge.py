@@ -1,75 +1,29 @@
-"""Finds the tables that a request means, and keeps their indexes in step with the store."""
+"""Finds the tables that a request means: a session's own, an upload, --kb, or those that a model carries."""
 
 import asyncio
 import logging
 import time
 from collections import OrderedDict
 from collections.abc import Mapping, Sequence
-from typing import Any, Protocol
-from weakref import WeakValueDictionary
 
-from graphtalk.engine import Engine, bundled_kb
+from graphtalk.engine import Engine, bundled_kb, read_config
 from graphtalk.errors import ConflictError, InputError, NotFoundError, TooLargeError
 from graphtalk.kb import KnowledgeBase, load_kb, parse_renames, read_kb
-from graphtalk.kb.config import Config, find_config, load_config
 from graphtalk.kb.renames import rename_columns
-from graphtalk.kb.sections import narrow_config
 from graphtalk.runtime.bundle import Bundle
 from graphtalk.text.tokens import squash
 from graphtalk_service import limits, records
+from graphtalk_service.indexed_kb import IndexedKb
 from graphtalk_service.models import Models
-from graphtalk_service.records import KbHeader, StoredKb, TableSummary
+from graphtalk_service.records import KbHeader, StoredKb
 from graphtalk_service.settings import Settings
+from graphtalk_service.shared_kbs import DEFAULT, SharedKbs
 from graphtalk_service.stores import Store
 
 log = logging.getLogger(__name__)
 
-DEFAULT = "default"
-
 _CACHED_SESSION_KBS = 256
 _CACHED_SESSION_BYTES = 8 * 2**20
-
-
-class Model(Protocol):
-    """An assistant or a simulator."""
-
-    def fit(self, kb: KnowledgeBase, config: Config) -> Any: ...
-
-
-class IndexedKb:
-    """A KB, with a catalog for each model that has used it."""
-
-    def __init__(self, kb: KnowledgeBase, config: Config, stored_bytes: int = 0, *, strict: bool = False) -> None:
-        """With `strict`, a model refuses the tables unless all of `config` fits them."""
-        self._config, self._config_notes = (config, []) if strict else narrow_config(config, kb)
-        self.kb = kb
-        self.version = kb.version
-        self.stored_bytes = stored_bytes
-        self._catalogs: dict[Model, Any] = {}
-        self._building = asyncio.Lock()
-
-    @classmethod
-    def decode(cls, data: bytes, config: Config) -> "IndexedKb":
-        return cls(KnowledgeBase(records.decode(data, StoredKb).tables), config, len(data))
-
-    def fit(self, model: Model) -> None:
-        """Slow for a large KB. Raises InputError if the model cannot use the tables."""
-        self._catalogs[model] = model.fit(self.kb, self._config)
-
-    async def catalog(self, model: Model) -> Any:
-        if model not in self._catalogs:
-            async with self._building:
-                if model not in self._catalogs:
-                    await asyncio.to_thread(self.fit, model)
-        return self._catalogs[model]
-
-    def notes(self) -> list[str]:
-        """What was left out in reading, and what the models so far have missed in it."""
-        missed = (note for catalog in self._catalogs.values() for note in catalog.notes)
-        return list(dict.fromkeys([*self.kb.notes, *self._config_notes, *missed]))
-
-    def summary(self) -> dict[str, TableSummary]:
-        return {name: TableSummary(list(table.columns), len(table.rows)) for name, table in self.kb.tables.items()}
 
 
 class Knowledge:
@@ -78,14 +32,11 @@ class Knowledge:
         self._store = store
         self._renames = parse_renames(settings.map)
         self._started = time.time()
-        self._config = _read_config(settings)
+        self._config = read_config(settings.config, settings.kb)
         self._file = IndexedKb(load_kb(settings.kb, self._renames), self._config, strict=True) if settings.kb else None
         self._bundled: dict[str, IndexedKb | None] = {}
-        self._epoch = ""
-        self._headers: dict[str, KbHeader] = {}
-        self._shared: dict[str, IndexedKb] = {}
+        self._uploaded = SharedKbs(store, self._config, self._is_superseded)
         self._own: OrderedDict[str, IndexedKb] = OrderedDict()
-        self._fetching: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         if models.assistants and (built_in := self._built_in(None)):
             built_in.fit(next(iter(models.engines.values())))
             for note in built_in.notes() if settings.kb else ():
@@ -94,15 +45,11 @@ class Knowledge:
     async def shared(self, name: str | None, bundle: Bundle | None = None, epoch: str | None = None) -> IndexedKb:
         """The KB of this name. `default`, until it is uploaded, is --kb or else the tables that `bundle` carries.
 
-        With no `bundle`, that is the default assistant's. A turn has read the store's `epoch` with its session,
-        and so needs no round trip here.
+        With no `bundle`, that is the default assistant's. With the store's `epoch`, a large upload is not waited for.
         """
         name = name or DEFAULT
-        if epoch != self._epoch:
-            await self._refresh()
-        if name in self._headers and (found := self._current(name) or await self._fetch(name)):
-            return found
-        if name == DEFAULT and (found := self._built_in(bundle)):
+        built_in = self._built_in(bundle) if name == DEFAULT else None
+        if found := await self._uploaded.get(name, epoch, built_in) or built_in:
             return found
         raise NotFoundError(f'There is no knowledge base named "{name}". Upload one with PUT /kbs/{name}.')
 
@@ -124,9 +71,9 @@ class Knowledge:
             size -= self._own.popitem(last=False)[1].stored_bytes
 
     async def headers(self) -> dict[str, KbHeader]:
-        await self._refresh()
+        await self._uploaded.refresh()
         built_in = self._built_in(None)
-        return ({DEFAULT: self._header(built_in)} if built_in else {}) | dict(sorted(self._headers.items()))
+        return ({DEFAULT: self._header(built_in)} if built_in else {}) | dict(sorted(self._uploaded.headers.items()))
 
     async def read(
         self, body: bytes, content_type: str, table: str | None, limit: int, model: str | None, *, strict: bool = False
@@ -145,13 +92,11 @@ class Knowledge:
     async def put(self, name: str, body: bytes, content_type: str, table: str | None) -> IndexedKb:
         model = next(iter(self._models.assistants), None) if name == DEFAULT else None
         found, data = await self.read(body, content_type, table, limits.SHARED_KB_BYTES, model, strict=name == DEFAULT)
-        if not await self._store.put_kb(name, records.encode(self._header(found)), data):
-            raise ConflictError(f"There are already {limits.SHARED_KBS} knowledge bases, the limit. Delete one.")
-        self._shared[name] = found
+        await self._uploaded.put(name, self._header(found), found, data)
         return found
 
     async def delete(self, name: str) -> None:
-        if await self._store.delete_kb(name):
+        if await self._uploaded.delete(name):
             return
         if name == DEFAULT:
             raise ConflictError('"default" is what the server was started with. Replace it with PUT /kbs/default.')
@@ -171,39 +116,9 @@ class Knowledge:
     def _header(self, found: IndexedKb) -> KbHeader:
         return KbHeader(found.version, found.summary(), time.time(), self._file.version if self._file else None)
 
-    def _current(self, name: str) -> IndexedKb | None:
-        found, header = self._shared.get(name), self._headers.get(name)
-        return found if found and header and found.version == header.version else None
-
-    async def _refresh(self) -> None:
-        epoch, stored = await self._store.kb_headers()
-        if epoch == self._epoch:
-            return
-        headers = {name: records.decode(header, KbHeader) for name, header in stored.items()}
-        if DEFAULT in headers and self._is_superseded(headers[DEFAULT]):
-            del headers[DEFAULT]
-        # If two refreshes finish out of order, the next turn sees another epoch and refreshes again.
-        self._epoch, self._headers = epoch, headers
-        self._shared = {name: found for name in headers if (found := self._current(name))}
-
     def _is_superseded(self, upload: KbHeader) -> bool:
         """Whoever restarts the server with a new --kb expects to see it, and not an earlier upload."""
         return self._file is not None and upload.over != self._file.version and upload.uploaded < self._started
-
-    async def _fetch(self, name: str) -> IndexedKb | None:
-        async with self._fetching.setdefault(name, asyncio.Lock()):
-            if found := self._current(name):
-                return found
-            if (data := await self._store.get_kb(name)) is None:
-                return None
-            found = self._shared[name] = await asyncio.to_thread(IndexedKb.decode, data, self._config)
-            return found
-
-
-def _read_config(settings: Settings) -> Config:
-    if settings.config:
-        return load_config(settings.config)
-    return find_config(settings.kb) if settings.kb else Config()
 
 
 def _read_upload(

@@ -33,14 +33,14 @@ MODEL_INFO = Gauge(
     multiprocess_mode="livemax",
 )
 REQUESTS = Counter("graphtalk_http_requests", "Requests answered.", ["method", "route", "status"])
-REFUSALS = Counter("graphtalk_refusals", "Requests refused with 401, 413, 429 or 503.", ["reason"])
+REFUSALS = Counter("graphtalk_refusals", "Requests refused with 401, 413, 429, 431 or 503.", ["reason"])
 FALLBACKS = Counter("graphtalk_fallbacks", "Turns that the model did not understand.", ["model"])
 LOOKUPS = Counter("graphtalk_lookups", "Lookups made.", ["model"])
 EMPTY_LOOKUPS = Counter("graphtalk_empty_lookups", "Lookups that matched no row.", ["model"])
 ACTIONS = Counter("graphtalk_actions", "Bookings run, by outcome.", ["status"])
 CONFLICTS = Counter("graphtalk_commit_conflicts", "Turns computed again because another turn was committed first.")
 
-REFUSAL_REASONS = {401: "unauthorized", 413: "too_large", 429: "overload", 503: "store_unavailable"}
+REFUSAL_REASONS = {401: "unauthorized", 413: "too_large", 429: "overload", 431: "too_large", 503: "store_unavailable"}
 
 # A series that first appears at 1 shows no increase, so an alert would miss the first event.
 for _reason in REFUSAL_REASONS.values():

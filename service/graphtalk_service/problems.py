@@ -21,7 +21,12 @@ log = logging.getLogger(__name__)
 
 MEDIA_TYPE = "application/problem+json"
 
-_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "1"}, 503: {"Retry-After": "1"}}
+_HEADERS = {
+    401: {"WWW-Authenticate": "Bearer"},
+    408: {"Connection": "close"},
+    429: {"Retry-After": "1"},
+    503: {"Retry-After": "1"},
+}
 _SHOWN_FAULTS = 5
 _SEND_JSON = "Send a JSON object in UTF-8, with Content-Type: application/json."
 
@@ -45,7 +50,7 @@ def _explain(error: Exception, scope: Scope) -> tuple[int, str]:
     if isinstance(error, RequestValidationError):
         return 422, " ".join(map(_fault, error.errors()[:_SHOWN_FAULTS]))
     if isinstance(error, ClientDisconnect):
-        return 400, "The connection closed before the body had arrived."
+        return 400, "The connection closed before the request had been answered."
     if not isinstance(error, HTTPException):
         return 500, "The server failed. Its log has the cause, under this request's id."
     if error.status_code == 400:  # FastAPI's word for a body that it could not read

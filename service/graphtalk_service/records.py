@@ -81,6 +81,8 @@ class Session(Struct, frozen=True):
     turn: int = 0
     memory: bytes | None = None
     claim: Claim | None = None
+    in_doubt: list[str] = []
+    """The ids of the latest actions that `memory` has as `unknown`."""
 
 
 class Exchange(Struct, frozen=True):

@@ -19,6 +19,7 @@ from uvicorn.config import STARTUP_FAILURE
 from uvicorn.supervisors import Multiprocess
 
 from graphtalk.errors import GraphtalkError, InputError
+from graphtalk_service.connection import LimitedConnection
 from graphtalk_service.logs import configure_logging
 from graphtalk_service.settings import Settings
 
@@ -86,6 +87,7 @@ def _config(factory: Callable[[], ASGIApp], settings: Settings) -> uvicorn.Confi
         factory=True,
         workers=settings.workers,
         lifespan="on",
+        http=LimitedConnection,
         ws="none",
         log_config=None,
         access_log=False,

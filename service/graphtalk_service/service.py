@@ -1,17 +1,18 @@
 """One worker's parts, wired together."""
 
+import asyncio
 import contextlib
 
 from graphtalk.errors import GraphtalkError
 from graphtalk_service import limits
-from graphtalk_service.admission import Admission
-from graphtalk_service.background import Background
 from graphtalk_service.bookings import Bookings
 from graphtalk_service.dialogues import Dialogues
 from graphtalk_service.knowledge import Knowledge
 from graphtalk_service.models import Models
 from graphtalk_service.settings import Settings
+from graphtalk_service.simulations import Simulations
 from graphtalk_service.stores import open_store
+from graphtalk_service.uploads import Uploads
 
 
 class Service:
@@ -24,9 +25,9 @@ class Service:
         self.knowledge = Knowledge(settings, self.models, self.store)
         self.bookings = Bookings(settings, self.store)
         self.dialogues = Dialogues(settings, self.models, self.store, self.knowledge, self.bookings)
-        self.simulations = Background(limits.CONCURRENT_SIMULATIONS, "simulations")
-        self.shared_uploads = Admission(limits.CONCURRENT_SHARED_UPLOADS, "uploads")
-        self.session_uploads = Admission(limits.CONCURRENT_SESSION_UPLOADS, "uploads")
+        self.simulations = Simulations()
+        self.shared_uploads = Uploads(limits.CONCURRENT_SHARED_UPLOADS, limits.SHARED_KB_BYTES)
+        self.session_uploads = Uploads(limits.CONCURRENT_SESSION_UPLOADS, limits.SESSION_KB_BYTES)
 
     async def start(self) -> None:
         """Index an uploaded default now, so that no turn waits for it. A store that is down has logged why."""
@@ -37,5 +38,6 @@ class Service:
 
     async def close(self) -> None:
         self.dialogues.close()
+        await asyncio.to_thread(self.simulations.close)
         await self.bookings.close()
         await self.store.close()

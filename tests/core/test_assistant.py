@@ -54,6 +54,13 @@ def test_an_ignored_column_is_not_told(tmp_path, model):
     assert "01632" not in reply.response
 
 
+@pytest.mark.parametrize("model", ["desk", "town"])
+def test_wrong_wording_is_refused_at_the_start_with_its_line(tmp_path, model):
+    (config := tmp_path / "own.toml").write_text('[wording]\ngoodbye = "Bye."\ngreeting = "Hello, {customer}."\n')
+    with pytest.raises(InputError, match=r"own\.toml, line 3: .*customer"):
+        Assistant(model, config=config)
+
+
 def test_chat_takes_a_configuration(tmp_path, monkeypatch, capsys):
     (config := tmp_path / "own.toml").write_text('[wording]\ngreeting = "Ahoy."\n')
     monkeypatch.setattr("sys.stdin", io.StringIO("hello\n"))

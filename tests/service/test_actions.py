@@ -157,6 +157,19 @@ def test_an_operator_may_add_facts_and_give_numbers(operator, session):
 
 
 @pytest.mark.parametrize(
+    ("added", "facts"),
+    [
+        ({"facts": {"paid": True, "driver": {"name": "Zoë"}}}, {"paid": "yes"}),
+        ({"facts": []}, {}),
+        ({"facts": "none", "reference": False, "message": {"en": "Welcome"}}, {}),
+    ],
+)
+def test_a_verdict_stands_whatever_the_form_of_what_is_added(operator, session, added, facts):
+    outcome = post(operator.url, session, {"answer": {"status": "confirmed"} | added})
+    assert (outcome.status, outcome.facts, outcome.reference, outcome.message) == ("confirmed", facts, None, None)
+
+
+@pytest.mark.parametrize(
     ("offered", "read"),
     [
         ([{"time": "18:00", "people": 4}, {}], [{"time": "18:00", "people": 4}]),

@@ -61,12 +61,13 @@ def test_a_bad_value_is_refused_by_name(flag, value):
 
 def test_a_mistake_at_start_gives_one_message_and_status_2(tmp_path):
     (tmp_path / "restaurant.csv").write_text("Dish,food\nsoup,Thai\n")
+    (tmp_path / "worded.toml").write_text('[wording]\ngreting = "Hello."\n')
     with socket.create_server(("127.0.0.1", 0)) as taken:
         mistakes = {
             "Choose another --host or --port": ("--port", taken.getsockname()[1]),
             "nor a shipped model": ("--model", "nope", "--workers", 2),
             "--map Dish=name": ("--kb", "restaurant.csv", "--model", "town"),
-            "absent.toml": ("--config", "absent.toml"),
+            "worded.toml, line 2": ("--config", "worded.toml"),
             "Pass another --store": ("--store", f"sqlite://{tmp_path}/restaurant.csv"),
         }
         for remedy, flags in mistakes.items():

@@ -1,11 +1,16 @@
+import asyncio
+import gc
 import gzip
 import io
+import weakref
 
 import openpyxl
 import pytest
 
-from graphtalk_service import schemas
-from tests.service.processes import Server, new_id
+from graphtalk_service import limits, schemas
+from graphtalk_service.service import Service
+from graphtalk_service.settings import Settings
+from tests.service.processes import Server, new_id, wait_until
 from tests.service.talk import ASK, PHONE, menu, problem, quoted
 
 NAMED = "I'm looking for the restaurant Saffron Kite."
@@ -26,6 +31,35 @@ def test_an_upload_reaches_every_worker_by_its_next_turn(replicas, kb):
         for running in replicas * 5:
             answer = running.say(new_id(), ASK, kb=kb)
             assert (answer["kb_version"], quoted(answer, "name")) == (uploaded.version, [name])
+
+
+def test_turns_use_the_old_tables_while_a_large_upload_is_indexed(replicas, kb):
+    first, second = replicas
+    old = first.put_csv(f"/kbs/{kb}", menu("Saffron Kite")).json()["version"]
+    assert second.say(new_id(), ASK, kb=kb)["kb_version"] == old
+    others = "".join(f"Diner {number},Greek,south,cheap,0\n" for number in range(limits.AWAITED_KB_CELLS // 5))
+    new = first.put_csv(f"/kbs/{kb}", menu("Chez Zoë", before=others)).json()["version"]
+
+    assert quoted(second.say(new_id(), ASK, kb=kb), "name") == ["Saffron Kite"]
+    wait_until(lambda: second.say(new_id(), ASK, kb=kb)["kb_version"] == new, "the new tables")
+    assert quoted(second.say(new_id(), ASK, kb=kb), "name") == ["Chez Zoë"]
+
+
+def test_a_replaced_kb_is_freed_without_waiting_for_the_collector(tmp_path):
+    async def main():
+        service = Service(Settings(model=("town",), store=f"sqlite://{tmp_path}/store.db"))
+        engine, indexes = await service.models.engine(None), []
+        for name in ("Saffron Kite", "Chez Zoë", "Amber Wok"):
+            found = await service.knowledge.put("default", menu(name).encode(), "text/csv", "restaurant")
+            indexes.append(weakref.ref((await found.catalog(engine)).tables["restaurant"]))
+        await service.close()
+        return [index() is not None for index in indexes]
+
+    gc.disable()
+    try:
+        assert asyncio.run(main()) == [False, False, True]
+    finally:
+        gc.enable()
 
 
 def test_a_session_follows_its_row_through_an_update(replicas, kb, session):

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Query, Request
 
 from graphtalk.kb import KnowledgeBase
 from graphtalk_service import schemas
-from graphtalk_service.knowledge import IndexedKb
+from graphtalk_service.indexed_kb import IndexedKb
 from graphtalk_service.routes.exchange import Json, ServiceOf
 from graphtalk_service.schemas import Name
 
@@ -45,8 +45,8 @@ async def get_kb(name: Name, service: ServiceOf) -> Json:
 @router.put("/kbs/{name}", response_model=schemas.KbUpload, openapi_extra=_FILE)
 async def put_kb(name: Name, request: Request, service: ServiceOf, table: TableName = None) -> Json:
     """Create or replace a KB. Every replica uses it from its next turn."""
-    with service.shared_uploads:
-        return _receipt(name, await service.knowledge.put(name, await request.body(), _content_type(request), table))
+    async with service.shared_uploads.receive(request.stream()) as body:
+        return _receipt(name, await service.knowledge.put(name, body, _content_type(request), table))
 
 
 @router.delete("/kbs/{name}", status_code=204)
@@ -64,8 +64,7 @@ async def get_session_kb(session_id: Name, service: ServiceOf) -> Json:
 @router.put("/sessions/{session_id}/kb", response_model=schemas.KbUpload, openapi_extra=_FILE)
 async def put_session_kb(session_id: Name, request: Request, service: ServiceOf, table: TableName = None) -> Json:
     """Tables for this session alone, in place of the shared ones. Creates the session if need be."""
-    with service.session_uploads:
-        body = await request.body()
+    async with service.session_uploads.receive(request.stream()) as body:
         return _receipt(session_id, await service.dialogues.put_tables(session_id, body, _content_type(request), table))
 
 

@@ -1,14 +1,13 @@
 """Dialogues generated from goals."""
 
-from functools import partial
 from typing import Any, Literal
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Request
 from pydantic import BaseModel, ConfigDict, Field
 
 from graphtalk.simulator.simulator import MESSAGES_LIMIT, SEED_LIMIT, TEMPERATURE_LIMIT, Options, choose_seed
 from graphtalk.text.tokens import MAX_CHARACTERS
-from graphtalk_service.routes.exchange import Json, ServiceOf
+from graphtalk_service.routes.exchange import Json, ServiceOf, while_connected
 from graphtalk_service.schemas import SessionRequest
 
 router = APIRouter(tags=["simulation"])
@@ -66,14 +65,14 @@ class Simulation(BaseModel):
 
 
 @router.post("/simulate", response_model=Simulation)
-async def simulate(body: SimulateRequest, service: ServiceOf) -> Json:
+async def simulate(body: SimulateRequest, request: Request, service: ServiceOf) -> Json:
     """Generate `n` dialogues that pursue the goals."""
     simulator = await service.models.simulator(body.model)
     goals = simulator.check([goal.model_dump() for goal in body.goals])
     options = Options(**body.model_dump(include={"first_utterance", "max_messages", "temperature", "lexicalize"}))
     catalog = await (await service.knowledge.shared(body.kb, simulator.bundle)).catalog(simulator)
     seed = choose_seed(body.seed)
-    dialogues = await service.simulations.run(
-        partial(simulator.simulate, [goals] * body.n, catalog, options, seed=seed)
+    dialogues = await while_connected(
+        request, service.simulations.run(simulator, goals, body.n, catalog, options, seed)
     )
     return Json({"dialogues": dialogues, "seed": seed, "kb_version": catalog.version})

@@ -122,6 +122,14 @@ def test_tables_are_uploaded_from_a_folder_or_from_rows(connect, server, session
     assert "4711" in client.say(session, "What is the phone number of Quillon Kitchen?").response
 
 
+def test_the_cells_that_a_folder_ignores_are_not_uploaded(connect, server, session, tmp_path):
+    (tmp_path / "restaurant.csv").write_text("name,food,margin\nQuillon Kitchen,Thai,41%\n")
+    (tmp_path / "graphtalk.toml").write_text('[tables.restaurant]\nignored = ["margin"]\n')
+    connect(server.url).put_session_kb(session, tmp_path)
+    tables = server.http.get(f"/sessions/{session}/kb").json()["tables"]
+    assert tables == {"restaurant": [{"name": "Quillon Kitchen", "food": "Thai"}]}
+
+
 def test_the_api_key_is_sent(connect, guarded, session):
     with pytest.raises(GraphtalkError, match="API key is missing") as raised:
         connect(guarded.url).say(session, ASK)
