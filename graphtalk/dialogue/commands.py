@@ -31,6 +31,17 @@ class Current(Struct, frozen=True):
 RowRef = Named | Ordinal | Current
 
 
+class Shared(Struct, frozen=True):
+    """The condition that a cell is the same as another row's: "in the same area as the hotel"."""
+
+    column: str
+    table: str | None = None
+    """The other row's. None for the last one discussed that has such a column."""
+    row: RowRef = Current()
+    text: str = ""
+    """As the user typed it."""
+
+
 class Search(Struct, frozen=True, kw_only=True):
     """The conditions that one message states. The policy decides which earlier ones still hold."""
 
@@ -40,6 +51,7 @@ class Search(Struct, frozen=True, kw_only=True):
     """Beyond the row just shown, in this direction: "cheaper" is ascending, and "later" is descending."""
     anchor: RowRef | None = None
     """The row that `relative` starts from, where the message names one: "cheaper than the Grand"."""
+    shared: tuple[Shared, ...] = ()
     dropped: tuple[str, ...] = ()
     """Columns that the user no longer cares about."""
     excluded: tuple[Named, ...] = ()

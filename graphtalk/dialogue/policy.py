@@ -52,6 +52,7 @@ from graphtalk.dialogue.references import ask_which, locate, resolve
 from graphtalk.dialogue.refining import applicable
 from graphtalk.dialogue.reply import Action
 from graphtalk.dialogue.room import Room
+from graphtalk.dialogue.sharing import with_shared_cells
 from graphtalk.dialogue.situation import Situation
 from graphtalk.dialogue.state import Deferred, Relaxation, State
 from graphtalk.kb.catalog import Catalog
@@ -164,9 +165,12 @@ class _Turn:
         self, state: State, command: Find | Count | Values | Aggregate | Tell | Check | Contrast, index: TableIndex
     ) -> Step:
         if isinstance(command, Find | Count | Values | Aggregate):
-            problem = searching.unresolved_anchor(index, state.topic(command.table), command.search)
-            if problem:
+            search = with_shared_cells(state, command.search, index, self.catalog, self.situation.now.date())
+            if not isinstance(search, Search):
+                return state, [search]
+            if problem := searching.unresolved_anchor(index, state.topic(command.table), search):
                 return state, [problem]
+            command = replace(command, search=search)
         match command:
             case Find(columns=columns, listing=False, limit=None) if (
                 columns and command.search == Search() and state.topic(command.table).focus

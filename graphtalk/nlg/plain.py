@@ -114,6 +114,7 @@ def _searching(start: str, search: c.Search) -> str:
         relative
         and f"with a {'higher' if relative.descending else 'lower'} {relative.column}"
         + (f" than {_row(search.anchor)}" if search.anchor else ""),
+        *(f"with the {each.column} of {_rows([each.row], each.table or 'the last table')}" for each in search.shared),
         search.dropped and f"whatever the {_and(search.dropped)}",
         search.excluded and f"other than {_quoted(name.text for name in search.excluded)}",
         search.unheld and f"though no column holds {_quoted(search.unheld)}",

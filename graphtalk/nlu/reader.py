@@ -21,6 +21,7 @@ from graphtalk.nlu.explanation import explain
 from graphtalk.nlu.graph import Graph, as_batch, build_graph, read_tokens
 from graphtalk.nlu.grounding import Grounder
 from graphtalk.nlu.labels import Intent
+from graphtalk.nlu.sharing import find_sharing, searched_table, shared_cells, with_shared
 from graphtalk.nlu.synonyms import Synonyms
 from graphtalk.nlu.tables import EncodedTables
 from graphtalk.nlu.vectors import Floats, Meanings, WordPieces
@@ -114,9 +115,13 @@ class Reader:
         nearest = partial(self._nearest_value, encoded)
         grounder = Grounder(request.text, graph.tokens, links, request.catalog, request.now, nearest)
         decision = decode(graph, scores)
-        if decision.table and (table := table_naming(decision.mentions, grounder, decision.table)) != decision.table:
-            decision = decode(graph, scores, table)
-        commands = write_commands(decision, grounder, request.context)
+        phrases = find_sharing(request.text, request.catalog)
+        if decision.table:
+            table = searched_table(request.text, decision, phrases, request.catalog)
+            table = table or table_naming(decision.mentions, grounder, decision.table)
+            decision = decision if table == decision.table else decode(graph, scores, table)
+        decision, shared = shared_cells(decision, phrases, request.catalog)
+        commands = [with_shared(command, shared) for command in write_commands(decision, grounder, request.context)]
         confidence = self._calibration.confidence(decision.log_probability)
         if may_be_faq(decision, request.context) and (nearest_faq := encoded.nearest_faq(request.text)):
             commands = with_faq(commands, decision, *nearest_faq)

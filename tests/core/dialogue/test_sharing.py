@@ -1,0 +1,66 @@
+import pytest
+from msgspec.structs import replace
+
+from graphtalk.dialogue.commands import Agree, Book, Current, Given, Named, Shared, Tell
+from graphtalk.dialogue.policy import Situation, settle, step
+from graphtalk.nlu.sharing import find_sharing
+from tests.core.dialogue.shop import BOOKABLE, CABINS, NOW, TRAINS, Talk, catalog_of, find, where
+
+CAFES = "Cafe|Area|Price Range\nFig|Soho|cheap\nHop|North|cheap\nIvy||expensive"
+
+
+def town():
+    return Talk(catalog_of(BOOKABLE, cabins=CABINS, cafes=CAFES, train=TRAINS))
+
+
+def test_a_cell_is_carried_from_the_row_last_discussed_and_spelt_as_the_searched_table_has_it():
+    talk = town()
+    talk.say(Tell("cabins", (talk.named("Alder"),)))
+    reply = talk.reply(find(table="cafes", shared=(Shared("Area"),)))
+    assert (reply.response, reply.lookups[0].where) == ("I found one cafe in the North: Hop.", {"Area": "North"})
+
+
+def test_several_rows_serve_if_they_agree_and_otherwise_get_a_question():
+    talk, near = town(), find(table="cafes", shared=(Shared("Area", "cabins"),))
+    assert talk.say(near) == "Which cabin do you mean?"
+    talk.say(find(where("Beds", 4)))
+    assert talk.say(near) == "Which do you mean: Birch or Gorse?"
+    talk.say(find(where("Area", "Soho"), dropped=("Beds",)))
+    assert talk.rows(near) == ["Fig"]
+
+
+def test_with_no_row_to_point_at_the_wish_is_told_as_left_out():
+    reply = town().say(find(where("Beds", 6), shared=(Shared("Area", text="nearby"),)))
+    assert reply.startswith("Sorry, I don't have anything about “nearby”, so I left that out. I found one cabin")
+
+
+def test_an_empty_cell_is_told_and_nothing_is_searched():
+    talk = town()
+    reply = talk.reply(find(shared=(Shared("Area", "cafes", talk.named("Ivy", "cafes")),)))
+    assert (reply.response, reply.lookups) == ("Sorry, I don't have the area for Ivy.", [])
+
+
+def test_the_same_day_may_be_that_of_a_booking():
+    talk = Talk(catalog_of('[tables.cabins]\nbooking = ["date"]', cabins=CABINS, train=TRAINS))
+    talk.say(Book("cabins", talk.named("Birch"), (Given("date", "2 March"),)))
+    state, [run] = step(talk.state, [Agree()], talk.catalog, Situation(NOW))
+    talk.state, _ = settle(state, replace(run.action, id="b1", status="confirmed"), talk.catalog, Situation(NOW))
+    assert talk.reply(find(table="train", shared=(Shared("day"),))).lookups[0].where == {"day": "Tuesday"}
+
+
+@pytest.mark.parametrize(
+    ("text", "found"),
+    [
+        ("a cafe near the cabin please", [("near the cabin", ("area",), "cabins", Current())]),
+        ("any cafes close to Luigi's?", [("close to Luigi's", ("area",), "cabins", Named("Luigi's", (5,)))]),
+        ("one in the same part of town", [("same part of town", ("part of town",), None, Current())]),
+        (
+            "same area and price range as my cafe",
+            [("same area and price range as my cafe", ("area", "price range"), "cafes", Current())],
+        ),
+        ("a cafe near the harbour", []),
+        ("the same again", []),
+    ],
+)
+def test_the_phrases_that_point_at_another_row(text, found):
+    assert [each[1:] for each in find_sharing(text, town().catalog)] == found
