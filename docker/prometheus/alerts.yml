@@ -13,7 +13,7 @@ groups:
         for: 3m
         labels: {severity: critical}
         annotations:
-          summary: Requests get 503. Check that Redis runs and has memory left.
+          summary: Requests get 503. The log says whether the store is down, full or read-only.
 
       - alert: GraphtalkErrors
         # A route's first 500 starts a new series, which shows no increase.

@@ -9,6 +9,8 @@ from tests.service.processes import Redis, Server, free_port, new_id, redis_clus
 from tests.service.talk import ASK, PHONE, menu, problem, quoted
 from tests.service.test_concurrency import race
 
+TOWN = ("--model", "town")
+
 
 def ready(running):
     return running.http.get("/readyz").status_code == 200
@@ -33,7 +35,7 @@ def fragile(tmp_path_factory, operator):
     with Redis(folder, "--appendonly", "yes") as node:
         node.kill()
         flags = ("--store", node.url, "--store-timeout", 1, "--action-url", operator.url, "--action-timeout", 4)
-        with Server(folder, *flags) as running:
+        with Server(folder, *TOWN, *flags) as running:
             assert not ready(running)
             node.start()
             wait_until(lambda: ready(running), "the server to find Redis")
@@ -118,7 +120,7 @@ def cluster_replica(folder, nodes):
 def test_a_three_node_cluster_serves_everything_through_a_move_of_slots_and_a_failover(
     tmp_path, about_to_book, session
 ):
-    with redis_cluster(tmp_path) as nodes, Server(tmp_path, "--store", nodes[0].url, "--workers", 2) as running:
+    with redis_cluster(tmp_path) as nodes, Server(tmp_path, *TOWN, "--store", nodes[0].url, "--workers", 2) as running:
         race([running], new_id(), 12)
         running.put_csv("/kbs/menu", menu("Saffron Kite"))
         for number in range(20):
@@ -144,6 +146,8 @@ def test_a_three_node_cluster_serves_everything_through_a_move_of_slots_and_a_fa
         with cluster_replica(tmp_path, nodes):
             nodes[0].kill()
             assert [insist(running, f"s{number}", PHONE)["turn"] for number in range(1, 20)] == [2] * 19
+            for number in range(20):
+                assert running.put_csv(f"/sessions/s{number}/kb", menu("Copper Heron")).is_success
 
 
 @contextlib.contextmanager
@@ -164,7 +168,7 @@ def test_service_follows_sentinel_through_a_crash_and_a_planned_failover(tmp_pat
     with contextlib.ExitStack() as stack:
         pairs = [stack.enter_context(sentinel_pair(tmp_path)) for _ in range(2)]
         crashed, planned = (
-            stack.enter_context(Server(tmp_path, "--store", f"redis+sentinel://127.0.0.1:{sentinel.port}/main"))
+            stack.enter_context(Server(tmp_path, *TOWN, "--store", f"redis+sentinel://127.0.0.1:{sentinel.port}/main"))
             for *_, sentinel in pairs
         )
         for running, (_, replica, _) in zip((crashed, planned), pairs, strict=True):

@@ -23,7 +23,7 @@ def anyio_backend():
     return "asyncio"
 
 
-@pytest.fixture(scope="module", params=["sqlite", "redis", "cluster"])
+@pytest.fixture(scope="module", params=["sqlite", "redis", "cluster", "unannounced cluster"])
 def nodes(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp("stores")
     if request.param == "sqlite":
@@ -31,20 +31,29 @@ def nodes(request, tmp_path_factory):
     elif request.param == "redis":
         with Redis(folder) as node:
             yield [node]
-    else:
+    elif request.param == "cluster":
         with redis_cluster(folder) as cluster:
             yield cluster
+    else:
+        # Like a sharding proxy, it passes for one server and refuses a script with two hash tags.
+        silent = ("--rename-command", "HELLO", "", "--rename-command", "INFO", "")
+        with Redis(folder, "--cluster-enabled", "yes", "--cluster-port", free_port(), *silent) as node:
+            node.client.execute_command("CLUSTER", "ADDSLOTS", *range(16384))
+            wait_until(lambda: node.client.cluster("info")["cluster_state"] == "ok", "the cluster to form")
+            yield [node]
 
 
 @pytest.fixture
 async def connect(nodes, tmp_path):
-    """Opens another client of one empty store."""
+    """Opens another client of one empty store. On Redis, its user has no more rights than a hosted one gives."""
     for node in nodes:
         node.client.flushall()
+        rights = ("~graphtalk:*", "+@all", "-@dangerous", "+cluster|slots")  # Redis 6 counts the last as dangerous
+        node.client.execute_command("ACL", "SETUSER", "app", "on", ">secret", *rights)
     opened = []
 
     def connect(session_ttl=600):
-        url = nodes[0].url if nodes else f"sqlite://{tmp_path}/store.db"
+        url = nodes[0].url.replace("//", "//app:secret@") if nodes else f"sqlite://{tmp_path}/store.db"
         opened.append(open_store(url, session_ttl=session_ttl, timeout=10))
         return opened[-1]
 
@@ -76,6 +85,12 @@ async def test_a_commit_is_read_back_by_another_client_and_by_no_other_session(s
     absent = await other.load("A", "k")
     assert (absent.revision, absent.state, absent.receipt) == ("", None, None)
     assert await other.transcript("A") is await other.session_tables("A") is None
+
+
+async def test_a_ping_changes_nothing_that_is_stored(store, nodes):
+    await store.ping()
+    assert await store.kb_headers() == ("", {})
+    assert not any(node.client.dbsize() for node in nodes)
 
 
 async def test_a_commit_on_a_stale_read_writes_nothing(store):

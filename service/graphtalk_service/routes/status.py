@@ -40,7 +40,7 @@ async def liveness() -> schemas.Health:
 
 @router.get("/readyz")
 async def readiness(service: ServiceOf) -> schemas.Health:
-    """The models are loaded and the store answers."""
+    """The models are loaded and the store takes writes."""
     await service.store.ping()
     return schemas.Health(status="ok")
 

@@ -39,7 +39,8 @@ class Store(ABC):
     """For the log, with no password."""
 
     @abstractmethod
-    async def ping(self) -> None: ...
+    async def ping(self) -> None:
+        """Succeeds only if the store takes writes."""
 
     @abstractmethod
     async def close(self) -> None: ...

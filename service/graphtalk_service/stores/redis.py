@@ -1,5 +1,7 @@
 """The store for several machines. Each operation is one Lua script, so it is atomic and one round trip.
 
+A script's keys share one hash tag, because a proxy may shard them and still pass for one server.
+
 graphtalk:{session:ID}  a hash: revision, state, tables, last, turn:N, key:N, receipt:KEY
 graphtalk:{kbs}:*       epoch, and the hashes headers and tables, by name
 graphtalk:{actions}:*   count, the sorted set order, the hash entries, by id, and the hash tags, by tag:TAG and id:ID
@@ -11,15 +13,16 @@ from collections.abc import Sequence
 from typing import Any
 
 from graphtalk_service import limits
-from graphtalk_service.errors import StoreUnavailableError
 from graphtalk_service.stores.base import Change, Snapshot, Store
-from graphtalk_service.stores.redis_link import Argument, RedisLink, Script
+from graphtalk_service.stores.redis_batcher import Argument
+from graphtalk_service.stores.redis_clients import BULK_TIMEOUTS
+from graphtalk_service.stores.redis_link import RedisLink, Script
 from graphtalk_service.tokens import new_token
 
 _EPOCH = "graphtalk:{kbs}:epoch"
 _KBS = (_EPOCH, "graphtalk:{kbs}:headers", "graphtalk:{kbs}:tables")
 _ACTIONS = tuple(f"graphtalk:{{actions}}:{name}" for name in ("entries", "order", "count", "tags"))
-_KB_PATIENCE = 10
+_ABSENT = "graphtalk:{kbs}:absent"
 _LATE = -1
 
 # A hung Redis runs what it was sent when it wakes, long after the caller was told 503. So a write carries
@@ -29,12 +32,13 @@ local clock = redis.call('TIME')
 if clock[1] + clock[2] / 1e6 > tonumber(ARGV[1]) then return {_LATE} end
 """
 _CLOCK = Script("return redis.call('TIME')")
-_GET = Script("return redis.call('GET', KEYS[1])")
+# It stores nothing, since the key is absent, but is refused wherever a real write would be.
+_PROBE = Script("return redis.call('SET', KEYS[1], '', 'XX')")
 _FIELD = Script("return redis.call('HGET', KEYS[1], ARGV[1])")
 _LOAD = Script("""
 local found = redis.call('HMGET', KEYS[1], 'revision', 'state', 'receipt:' .. ARGV[1])
 local clock = redis.call('TIME')
-return {found[1], found[2], found[3], KEYS[2] and redis.call('GET', KEYS[2]) or false, clock[1], clock[2]}
+return {found[1], found[2], found[3], clock[1], clock[2]}
 """)
 _COMMIT = Script(f"""{_UNLESS_LATE}
 local session = KEYS[1]
@@ -120,19 +124,16 @@ class RedisStore(Store):
         self._ttl = session_ttl
 
     async def ping(self) -> None:
-        await self._link.ping()
+        await self._link.run(_PROBE, [_ABSENT])
+        self._link.outages.end()
 
     async def close(self) -> None:
         await self._link.close()
 
     async def load(self, session_id: str, key: str | None = None) -> Snapshot:
-        run, session = self._link.run, _session(session_id)
-        if await self._link.is_cluster():
-            found, epoch = await asyncio.gather(run(_LOAD, [session], key or ""), run(_GET, [_EPOCH]))
-            found[3] = epoch
-        else:
-            found = await run(_LOAD, [session, _EPOCH], key or "")
-        revision, state, receipt, epoch, *clock = found
+        (revision, state, receipt, *clock), epoch = await asyncio.gather(
+            self._link.run(_LOAD, [_session(session_id)], key or ""), self._link.get(_EPOCH)
+        )
         return Snapshot((revision or b"").decode(), state, receipt, (epoch or b"").decode(), _offset(clock))
 
     async def commit(self, session_id: str, seen: Snapshot, change: Change) -> Snapshot | None:
@@ -143,16 +144,19 @@ class RedisStore(Store):
             *(seen.revision, revision, self._ttl, change.state, change.tables or b""),
             *(change.turn, change.exchange or b"", change.key or "", change.receipt or b"", limits.KEPT_TURNS),
             clock_offset=seen.clock_offset,
-            patience=_KB_PATIENCE if change.tables else 1,
+            bulk=bool(change.tables),
         )
-        return Snapshot(revision, change.state, None, seen.kb_epoch, seen.clock_offset) if written else None
+        if not written:
+            return None
+        self._link.outages.end()
+        return Snapshot(revision, change.state, None, seen.kb_epoch, seen.clock_offset)
 
     async def transcript(self, session_id: str) -> tuple[bytes, list[bytes]] | None:
         found = await self._link.run(_TRANSCRIPT, [_session(session_id)], limits.KEPT_TURNS)
         return (found[0], found[1:]) if found else None
 
     async def session_tables(self, session_id: str) -> bytes | None:
-        return await self._field(_session(session_id), "tables", _KB_PATIENCE)
+        return await self._field(_session(session_id), "tables", bulk=True)
 
     async def delete_session(self, session_id: str) -> bool:
         return await self._write(_DELETE_SESSION, (_session(session_id),))
@@ -162,11 +166,11 @@ class RedisStore(Store):
         return epoch.decode(), {name.decode(): header for name, header in zip(flat[::2], flat[1::2], strict=True)}
 
     async def get_kb(self, name: str) -> bytes | None:
-        return await self._field(_KBS[2], name, _KB_PATIENCE)
+        return await self._field(_KBS[2], name, bulk=True)
 
     async def put_kb(self, name: str, header: bytes, tables: bytes) -> bool:
         epoch = new_token()
-        return await self._write(_PUT_KB, _KBS, name, epoch, header, tables, limits.SHARED_KBS, patience=_KB_PATIENCE)
+        return await self._write(_PUT_KB, _KBS, name, epoch, header, tables, limits.SHARED_KBS, bulk=True)
 
     async def delete_kb(self, name: str) -> bool:
         return await self._write(_DELETE_KB, _KBS, name, new_token())
@@ -191,8 +195,8 @@ class RedisStore(Store):
     async def delete_action(self, action_id: str) -> bool:
         return await self._write(_DELETE_ACTION, _ACTIONS, action_id)
 
-    async def _field(self, key: str, field: str, patience: float = 1) -> bytes | None:
-        value: bytes | None = await self._link.run(_FIELD, [key], field, patience=patience)
+    async def _field(self, key: str, field: str, *, bulk: bool = False) -> bytes | None:
+        value: bytes | None = await self._link.run(_FIELD, [key], field, bulk=bulk)
         return value
 
     async def _write(
@@ -201,15 +205,15 @@ class RedisStore(Store):
         keys: tuple[str, ...],
         *arguments: Argument,
         clock_offset: float | None = None,
-        patience: float = 1,
+        bulk: bool = False,
     ) -> bool:
         if clock_offset is None:
             clock_offset = _offset(await self._link.run(_CLOCK, keys))
         # A fifth of the timeout is left for the answer's way back.
-        deadline = time.monotonic() + clock_offset + 0.8 * self._link.timeout * patience
-        result = await self._link.run(script, keys, deadline, *arguments, patience=patience)
+        deadline = time.monotonic() + clock_offset + 0.8 * self._link.timeout * (BULK_TIMEOUTS if bulk else 1)
+        result = await self._link.run(script, keys, deadline, *arguments, bulk=bulk)
         if result == _LATE:
-            raise StoreUnavailableError("The store, Redis, was too slow, and nothing was changed. Try again shortly.")
+            raise self._link.outages.report("was too slow, and nothing was changed")
         return bool(result)
 
 

@@ -10,8 +10,8 @@ from typing import Any, TypeVar
 
 from graphtalk.errors import InputError
 from graphtalk_service import limits
-from graphtalk_service.errors import StoreUnavailableError
 from graphtalk_service.stores.base import Change, Snapshot, Store
+from graphtalk_service.stores.outages import Outages
 from graphtalk_service.tokens import new_token
 
 T = TypeVar("T")
@@ -20,6 +20,7 @@ _LAYOUT = 1
 _APPLICATION_ID = int.from_bytes(b"gtlk")
 _BUSY_SECONDS = 5
 _SWEPT_AT_ONCE = 4
+_ROOM_BYTES = 2**20
 _TABLES = (
     "CREATE TABLE sessions (id TEXT PRIMARY KEY, revision TEXT NOT NULL, expires REAL NOT NULL, state BLOB NOT NULL)",
     "CREATE INDEX sessions_by_expiry ON sessions (expires)",
@@ -39,6 +40,7 @@ _ADDITIONS = (
     """CREATE TABLE IF NOT EXISTS action_tags
        (tag TEXT PRIMARY KEY, action TEXT NOT NULL REFERENCES actions (id) ON DELETE CASCADE)""",
     "CREATE INDEX IF NOT EXISTS action_tags_by_action ON action_tags (action)",
+    "CREATE TABLE IF NOT EXISTS probe (id INTEGER PRIMARY KEY, filler BLOB NOT NULL)",
 )
 
 
@@ -46,6 +48,8 @@ class SqliteStore(Store):
     def __init__(self, path: Path, session_ttl: int) -> None:
         self.description = f"sqlite://{path}"
         self._ttl = session_ttl
+        self._outages = Outages("SQLite", str(path))
+        self._failed = False
         try:
             self._db = _connect(path)
         except (sqlite3.Error, OSError) as error:
@@ -53,7 +57,12 @@ class SqliteStore(Store):
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="sqlite")
 
     async def ping(self) -> None:
-        await self._read(lambda: self._value("SELECT epoch FROM kb_epoch"))
+        # A full disk may have room left for one page though not for a turn, so after a failure the probe is large.
+        size = _ROOM_BYTES if self._failed else 8
+        await self._write(lambda: self._changes("INSERT OR REPLACE INTO probe VALUES (1, randomblob(?))", size))
+        if size == _ROOM_BYTES:
+            self._failed = False
+            self._outages.end()
 
     async def close(self) -> None:
         await asyncio.wrap_future(self._thread.submit(self._db.close))
@@ -89,7 +98,9 @@ class SqliteStore(Store):
                 execute("INSERT OR REPLACE INTO session_kbs VALUES (?, ?)", (session_id, change.tables))
             return Snapshot(revision, change.state, None, seen.kb_epoch)
 
-        return await self._write(write)
+        if written := await self._write(write):
+            self._outages.end()
+        return written
 
     async def transcript(self, session_id: str) -> tuple[bytes, list[bytes]] | None:
         def read() -> tuple[bytes, list[bytes]] | None:
@@ -199,7 +210,8 @@ class SqliteStore(Store):
         try:
             return await asyncio.get_running_loop().run_in_executor(self._thread, transact)
         except sqlite3.DatabaseError as error:
-            raise StoreUnavailableError(f"The SQLite store is unavailable ({error}). Try again shortly.") from error
+            self._failed = True
+            raise self._outages.report(f"is unavailable ({error})", getattr(error, "sqlite_errorname", "")) from error
 
 
 def _connect(path: Path) -> sqlite3.Connection:
