@@ -1,7 +1,9 @@
+import bz2
 import gzip
 import hashlib
 import io
 import json
+import lzma
 import os
 import re
 import socket
@@ -9,6 +11,7 @@ import subprocess
 import sys
 import tarfile
 import threading
+from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import urlsplit
 
@@ -18,8 +21,9 @@ from graphtalk.cli import main
 from graphtalk_model.commands import data
 from graphtalk_model.corpora.multiwoz_files import read_splits
 from graphtalk_model.corpora.named import NAMES
-from graphtalk_model.downloads import assembly
+from graphtalk_model.downloads import assembly, desk_assembly
 from graphtalk_model.downloads.catalogue import Download, Pin, Step, catalogue
+from graphtalk_model.labelling import intents, wikisql
 from tests.support import shared_data
 
 SOURCES = {"o/r/c/talk.txt": b"hello\n" * 500, "o/r/c/kb.json": b"[]", "o/r/c/a": b"left", "o/r/c/b": b"right"}
@@ -259,12 +263,82 @@ def test_every_corpus_that_trains_can_be_fetched_from_a_full_commit():
     assert set(NAMES) <= set(downloads)
     for step in {step for download in downloads.values() for step in download.steps}:
         assert all(re.fullmatch(r"[\w-]+/[\w-]+/[0-9a-f]{40}/[\w./-]+", source.path) for source in step.sources)
-        assert len({source.name for source in step.sources}) == len(step.sources) > 0
+        assert len(set(map(step.name_of, step.sources))) == len(step.sources) > 0
+        assert all(source.sha256 for source in step.sources)
 
 
 def test_the_pins_describe_the_reference_corpora(capsys):
     assert main(["data", "list", "--data", str(shared_data())]) == 0
     assert capsys.readouterr().out.count(" present ") == len(catalogue())
+
+
+def test_desk_is_its_corpora_and_multiwoz_and_names_no_test_split_of_the_former():
+    downloads = catalogue()
+    names = ["sgd_full", "wikisql", "spider", "restaurants8k", "clinc150", "multidogo", "dstc9", "recognizers"]
+    steps = {step for name in names for step in downloads[name].steps}
+    assert set(downloads["desk"].steps) == steps | set(downloads["multiwoz"].steps)
+    paths = [pin.path for step in steps for pin in step.sources + step.files]
+    assert not [path for path in paths if re.search(r"/(test|data_eval)|spider/dev|Syn/dev", path)]
+
+
+@pytest.fixture
+def fetch_like(fetch, server, toys):
+    """Fetches a real corpus's assembled files, from toy sources at the ends of the real ones' paths."""
+
+    def fetch_like(name, sources):
+        [step] = [step for step in catalogue()[name].steps if step.assemble]
+        assert all(any(source.path.endswith(path) for source in step.sources) for path in sources)
+        server.answers |= {f"o/r/c/{path}": contents for path, contents in sources.items()}
+        pins = tuple(pin(f"o/r/c/{path}", contents) for path, contents in sources.items())
+        files = tuple(file._replace(sha256=None) for file in step.files)
+        toys[name] = Download("", "", (replace(step, sources=pins, files=files),))
+        assert fetch(name) == 0
+
+    return fetch_like
+
+
+def test_sgd_becomes_one_dialogue_a_line(fetch_like, tmp_path):
+    fetch_like("sgd_full", {"dialogues_002.json": b'[{"id": 3}]', "dialogues_001.json": b'[{"id": 1},\n {"id": 2}]'})
+    assert lzma.decompress((tmp_path / "sgd_full/train.jsonl.xz").read_bytes()) == b'{"id":1}\n{"id":2}\n{"id":3}\n'
+
+
+@pytest.mark.parametrize(
+    ("name", "file", "sources"),
+    [
+        ("multidogo", "turn_level.tar.xz", {"airline/train.tsv": b"fly", "media/train.tsv": b"watch"}),
+        ("spider", "databases.tar.xz", {"database/aircraft/aircraft.sqlite": b"wings"}),
+    ],
+)
+def test_many_sources_become_one_archive_under_their_folders(fetch_like, tmp_path, name, file, sources):
+    fetch_like(name, sources)
+    with tarfile.open(tmp_path / name / file) as archive:
+        assert {member.name: archive.extractfile(member).read() for member in archive} == sources
+
+
+def test_clinc_loses_its_test_split(fetch_like, tmp_path):
+    splits = {name: [[f"from {name}", "oos"]] for name in ("test", "train", "val", "oos_test", "oos_train", "oos_val")}
+    fetch_like("clinc150", {"data_oos_plus.json": json.dumps(splits).encode()})
+    assert b"test" not in gzip.decompress((tmp_path / "clinc150/data_oos_plus.json.gz").read_bytes())
+    assert [example.text for example in intents.clinc(tmp_path)] == ["from train", "from oos_train"]
+
+
+def test_wikisql_keeps_its_train_split_as_training_reads_it_and_a_cut_file_is_fetched_again(fetch_like, tmp_path):
+    members = {}
+    for split in ("test", "train"):
+        query = {"sel": 0, "agg": 0, "conds": [[1, 0, 40]]}
+        question = {"table_id": split, "question": "Which boat has 40 seats?", "sql": query}
+        table = {"id": split, "header": ["Boat #", "Seats"], "rows": [["Sea\nWren", 40], ["Tern", 12]]}
+        members[f"data/{split}.jsonl"] = json.dumps(question).encode()
+        members[f"data/{split}.tables.jsonl"] = json.dumps(table).encode()
+    sources = {"data.tar.bz2": bz2.compress(desk_assembly.archive("tar", members)["tar"])}
+    fetch_like("wikisql", sources)
+    tables = tmp_path / "wikisql/tables.tar.xz"
+    tables.write_bytes(tables.read_bytes()[:-9])
+    fetch_like("wikisql", sources)
+    assert b"test" not in b"".join(lzma.decompress(file.read_bytes()) for file in tables.parent.iterdir())
+    [example] = wikisql.examples(tmp_path)
+    assert (example.source, example.asked) == ("train", ("boat",))
+    assert example.kb.tables["data"].rows == [{"boat": "sea wren", "seats": "40"}, {"boat": "tern", "seats": "12"}]
 
 
 def test_treebank_documents_are_sorted_and_kept_whole():

@@ -75,7 +75,7 @@ def _fetch(name: str, download: Download, folder: Folder, host: Host) -> None:
 def _download(name: str, steps: Sequence[Step], folder: Folder, host: Host) -> None:
     with tqdm(desc=name, total=sum(step.size for step in steps), unit="B", unit_scale=True, disable=None) as bar:
         for step in steps:
-            contents = {source.name: host.get(source, bar.update) for source in step.sources}
+            contents = {step.name_of(source): host.get(source, bar.update) for source in step.sources}
             if step.assemble:
                 bar.set_postfix_str("assembling")
             made = step.assemble(contents) if step.assemble else {step.files[0].name: contents[step.sources[0].name]}

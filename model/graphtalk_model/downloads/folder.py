@@ -2,9 +2,11 @@
 
 import gzip
 import hashlib
+import lzma
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from io import BufferedIOBase
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -18,7 +20,7 @@ class Folder:
         self._correct: set[Pin] = set()  # corpora share files, and hashing MultiWOZ takes a while
 
     def holds(self, file: Pin) -> bool:
-        if file not in self._correct and _sha256(self.path / file.path) == file.sha256:
+        if file not in self._correct and (found := _sha256(self.path / file.path)) and file.sha256 in (found, None):
             self._correct.add(file)
         return file in self._correct
 
@@ -31,13 +33,13 @@ class Folder:
             pass
 
     def save(self, file: Pin, contents: bytes) -> None:
-        if hashlib.sha256(contents).hexdigest() != file.sha256:
+        if file.sha256 and hashlib.sha256(contents).hexdigest() != file.sha256:
             raise DownloadError(
                 f"{file.path} fails its checksum, though its sources passed theirs, and was not kept. "
                 "This is a fault in graphtalk: please report it."
             )
         with self._scratch(file) as scratch:
-            scratch.write_bytes(gzip.compress(contents, 6, mtime=0) if file.path.endswith(".gz") else contents)
+            scratch.write_bytes(_packed(file, contents))
             scratch.replace(self.path / file.path)
 
     @contextmanager
@@ -54,10 +56,22 @@ class Folder:
             ) from error
 
 
+def _packed(file: Pin, contents: bytes) -> bytes:
+    if file.path.endswith(".xz"):
+        return lzma.compress(contents, preset=1)  # the default is many times slower
+    return gzip.compress(contents, 6, mtime=0) if file.path.endswith(".gz") else contents
+
+
 def _sha256(file: Path) -> str | None:
     """Of the contents, since two versions of zlib may compress them differently. None if they cannot be read."""
     try:
-        with gzip.open(file) if file.suffix == ".gz" else file.open("rb") as contents:
+        with _open(file) as contents:
             return hashlib.file_digest(contents, "sha256").hexdigest()
-    except (OSError, EOFError, zlib.error):
+    except (OSError, EOFError, zlib.error, lzma.LZMAError):
         return None
+
+
+def _open(file: Path) -> BufferedIOBase:
+    if file.suffix == ".xz":
+        return lzma.open(file)
+    return gzip.open(file) if file.suffix == ".gz" else file.open("rb")
