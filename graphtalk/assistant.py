@@ -50,7 +50,7 @@ class Assistant:
     ) -> None:
         self._action_types = allowed_action_types(action_types, has_handler=on_action is not None)
         bundle = Bundle.open(model)
-        self.engine = open_engine(bundle, choose_device(device), fallback=fallback)
+        self.engine = open_engine(bundle, choose_device(device, [bundle]), fallback=fallback)
         tables = load_kb(Path(kb)) if isinstance(kb, str | Path) else kb or bundled_kb(bundle)
         if tables is None:
             raise InputError(f'"{model}" carries no tables. Give it a knowledge base with --kb.')
