@@ -124,7 +124,7 @@ class Knowledge:
 def _read_upload(
     body: bytes, content_type: str, table: str | None, renames: Mapping[str, str], limit: int
 ) -> tuple[KnowledgeBase, bytes]:
-    kb = read_kb(body, content_type, table)
+    kb = read_kb(body, content_type, table, limit=limit * limits.KB_EXPANSION)
     # --map was written for --kb, and an upload need not have the same columns.
     present = {squash(column) for found in kb.tables.values() for column in found.columns}
     if wanted := {old: new for old, new in renames.items() if squash(old) in present}:
