@@ -57,7 +57,7 @@ def _with(part, before, markup):
     return rewritten(book, **{part: insert})
 
 
-def _with_strings(markup):
+def with_strings(markup):
     part = f'<Override PartName="/xl/strings.xml" ContentType="{SHARED_STRINGS}"/>'
     file = io.BytesIO(_with("[Content_Types]", b"<Default", part.encode()))
     with zipfile.ZipFile(file, "a", zipfile.ZIP_DEFLATED) as archive:
@@ -98,7 +98,7 @@ SMALL_FILES = {
     "xlsx merges": lambda: _with(
         "sheet1", b"</worksheet>", b"<mergeCells>%s</mergeCells>" % (b'<mergeCell ref="A2:B9"/>' * 10**6)
     ),
-    "xlsx strings": lambda: _with_strings(b"<si><t>ab</t></si>" * 1_500_000),
+    "xlsx strings": lambda: with_strings(b"<si><t>ab</t></si>" * 1_500_000),
     "xlsx attributes": lambda: _with(
         "sheet1", b"</worksheet>", b"<a %s/>" % b"".join(b'a%x="" ' % n for n in range(10**6))
     ),

@@ -31,6 +31,12 @@ def test_a_small_file_that_stands_for_a_large_one_is_refused_cheaply(name):
     assert outcome.startswith("TooLargeError") or "longer than a spreadsheet's" in outcome
 
 
+def test_the_service_hands_its_limit_to_the_reader():
+    imports = "from graphtalk_service import limits\nfrom graphtalk_service.knowledge import _read_upload"
+    upload = '_read_upload(data, "text/csv", None, {}, limits.SESSION_KB_BYTES)'
+    assert capped(upload, SMALL_FILES["a million rows"](), imports).startswith("TooLargeError")
+
+
 @pytest.mark.parametrize(("save", "rows"), [(delimited, 100_000), (lambda grid: workbook(menu=grid), 3000)])
 def test_a_table_within_the_limit_is_read_under_the_same_caps(save, rows):
     grid = [["name", "food", "area"], *([f"Place {number}", "Thai", "north"] for number in range(rows))]

@@ -9,7 +9,7 @@ from openpyxl.chart import BarChart
 
 from graphtalk.errors import InputError
 from graphtalk.kb import read_kb
-from tests.core.kb.costly import rewritten
+from tests.core.kb.costly import rewritten, with_strings
 from tests.core.kb.saving import delimited, workbook
 
 HEADER = ["name", "food", "area", "phone"]
@@ -98,6 +98,15 @@ def test_empty_lines_between_rows_lose_nothing(save):
 def test_an_escaped_carriage_return_is_a_space_and_a_product_code_is_not_an_escape(save):
     grid = [["name", "address"], ["A_x1234_", "1 Mill Lane_x000D_\nEastwick"]]
     assert read(save(grid))[1] == [["A_x1234_", "1 Mill Lane Eastwick"]]
+
+
+def test_shared_strings_are_read_as_excel_stores_them():
+    data = with_strings(b"<si><t>Fig Tree</t></si><si><r><t>Greek_x000D_</t></r><r><t>grill</t></r></si>")
+    row = b'<row><c t="s"><v>0</v></c><c t="s"><v>1</v></c></row></sheetData>'
+    assert read(rewritten(data, sheet1=lambda xml: xml.replace(b"</sheetData>", row)))[1][1] == [
+        "Fig Tree",
+        "Greek grill",
+    ]
 
 
 def test_a_merged_cell_fills_all_that_it_covers():
