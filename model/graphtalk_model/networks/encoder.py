@@ -13,6 +13,8 @@ from graphtalk_model.networks.quantisation import quantise, round_to_int8
 PRETRAINED = "sentence-transformers/all-MiniLM-L6-v2"
 LAYERS = 6
 _HEADS = 12
+_EMBEDDING_STEPS = 63
+"""Seven bits, so that the stored embeddings compress by an eighth more."""
 _KEPT_SIGNS = frozenset("£€¥₹°²³×–—“”")
 _NAMES = {
     "attention.query": "attention.self.query",
@@ -108,7 +110,7 @@ def download_pretrained() -> tuple[WordPieces, SentenceEncoder, dict[str, Tensor
         for at, piece in enumerate(pieces)
         if (piece.isascii() and not piece.startswith("[unused")) or piece.removeprefix("##") in _KEPT_SIGNS
     ]
-    embeddings, scales = quantise(weights["embeddings.word_embeddings.weight"][kept])
+    embeddings, scales = quantise(weights["embeddings.word_embeddings.weight"][kept], _EMBEDDING_STEPS)
     sentences = SentenceEncoder().eval()
     sentences.encoder.load_pretrained(weights)
     round_to_int8(sentences)

@@ -7,9 +7,9 @@ SMALLEST_MATRIX = 10_000
 """Smaller ones save little, and are left as they are."""
 
 
-def quantise(matrix: Tensor) -> tuple[Tensor, Tensor]:
-    """matrix: (output, input). Returns it as int8, and the scales as (output, 1)."""
-    scales = matrix.abs().amax(dim=1, keepdim=True).clamp(min=1e-12) / 127
+def quantise(matrix: Tensor, steps: int = 127) -> tuple[Tensor, Tensor]:
+    """matrix: (output, input). Returns it as int8, within `steps` of zero, and the scales as (output, 1)."""
+    scales = matrix.abs().amax(dim=1, keepdim=True).clamp(min=1e-12) / steps
     return (matrix / scales).round().to(torch.int8), scales
 
 

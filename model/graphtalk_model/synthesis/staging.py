@@ -131,7 +131,8 @@ def with_columns_hidden(staged: Staged, chance: random.Random) -> Staged:
     used = {*example.asked, *example.marks, *(span.column for span in example.spans)}
     columns = [column for column in schema.columns if column.name != schema.key]
     hidden = {column.name for column in columns if column.name not in used and chance.random() < 0.12}
-    if (wanted := [column for column in columns if column.name in used]) and chance.random() < 0.1:
+    hiding = 0.2 if example.intent is Intent.TELL else 0.08
+    if (wanted := [column for column in columns if column.name in used]) and chance.random() < hiding:
         column = chance.choice(wanted)
         if unheld := _without(example, column.name, column.label):
             example, hidden = unheld, hidden | {column.name}

@@ -18,6 +18,7 @@ from graphtalk.text.tokens import tokenize, words
 from graphtalk_model.labelling import intents, multiwoz, restaurants8k, sgd, spider, wikisql
 from graphtalk_model.labelling.example import Example
 from graphtalk_model.synthesis import variation
+from graphtalk_model.synthesis.composition import compose
 from graphtalk_model.synthesis.markup import WRITTEN, Business, read_business, read_talk
 from graphtalk_model.synthesis.staging import Setting, Staged, with_columns_hidden, with_context
 
@@ -40,18 +41,19 @@ CREDIT = (
     "al. (2021), MIT. The rest is model-written."
 )
 SHARES = {
-    "tables": 44,
-    "talk": 12,
-    "wikisql": 12,
-    "spider": 5,
-    "sgd": 9,
-    "multiwoz": 8,
-    "restaurants8k": 3,
-    "clinc": 5.5,
-    "multidogo": 0.7,
-    "dstc9": 0.8,
+    "tables": 46,
+    "talk": 15,
+    "composed": 11,
+    "wikisql": 5,
+    "spider": 4,
+    "sgd": 5,
+    "multiwoz": 7,
+    "restaurants8k": 2,
+    "clinc": 4,
+    "multidogo": 0.4,
+    "dstc9": 0.6,
 }
-"""Of an epoch's examples, in percent. The first two are model-written."""
+"""Of an epoch's examples, in percent. The first three are model-written."""
 
 _DEV_SERVICES = ("Hotels_3", "Music_2")
 _ONE_IN = 16
@@ -95,8 +97,9 @@ class ReaderData:
 
     def epoch(self, size: int, seed: int) -> list[Staged]:
         chance = random.Random(seed)
-        whole = sum(SHARES[name] for name in self.train)
-        return [
+        whole = sum(SHARES[name] for name in (*self.train, "composed"))
+        composed = [self._composed(chance) for _ in range(round(size * SHARES["composed"] / whole))]
+        return composed + [
             self._varied(name, example, chance)
             for name, examples in self.train.items()
             for example in _draw(examples, round(size * SHARES[name] / whole), chance)
@@ -124,6 +127,15 @@ class ReaderData:
         if corpus == "tables":
             staged = with_columns_hidden(staged, chance)
         return replace(staged, example=variation.as_typed(staged.example, chance))
+
+    def _composed(self, chance: random.Random) -> Staged:
+        business, other = chance.choices(self._hosts, k=2)
+        setting = self._setting(business.kb, None)
+        index, stranger = (next(iter(self._setting(it.kb, None).catalog.tables.values())) for it in (business, other))
+        example = compose(business, index, [column.label for column in stranger.schema.columns], self._meanings, chance)
+        names = _names(business.kb, business.table, business.key)
+        example = variation.with_other_names(example, names, self._strangers, chance)
+        return Staged(with_context(variation.as_typed(example, chance), [setting], chance), [setting])
 
     def _combined(self, example: Example, business: Business, chance: random.Random) -> Example:
         if example.intent in (Intent.FIND, Intent.LIST, Intent.COUNT) and chance.random() < 0.15:

@@ -16,6 +16,10 @@ _FOLDS = 8
 
 def fit_synonyms(businesses: Sequence[Business], meanings: Meanings) -> Synonyms:
     """The weights are fitted with each business's own words left out of the lexicon, as a new table's would be."""
+    whole = _lexicon(businesses)
+    cases = [(business, column, said) for business in businesses for column, said, _ in _cases(business)]
+    texts = [text for business, column, said in cases for text in (column, said, *_values(business, column))]
+    meanings.of(list({*texts, *(value for meant in whole.meanings.values() for value in meant)}))  # in bulk is faster
     features, outcomes = [], []
     for fold in range(_FOLDS):
         lexicon = _lexicon([business for at, business in enumerate(businesses) if at % _FOLDS != fold])
@@ -27,7 +31,6 @@ def fit_synonyms(businesses: Sequence[Business], meanings: Meanings) -> Synonyms
                     features.append(found)
                     outcomes.append(meant is not None and phrase_key(values[nearest]) == phrase_key(meant))
     weights = logistic_regression(np.array(features), np.array(outcomes))
-    whole = _lexicon(businesses)
     return Synonyms(whole.meanings, whole.values, tuple(round(weight, 4) for weight in weights.tolist()))
 
 
