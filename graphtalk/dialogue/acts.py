@@ -124,6 +124,8 @@ class AskColumn(Struct, frozen=True):
     searched: Searched
     columns: tuple[str, ...]
     """Any one of them will do."""
+    options: tuple[str, ...] = ()
+    """The first column's values among the matches, where they are few."""
 
 
 class AskRow(Struct, frozen=True):

@@ -4,6 +4,7 @@ import zlib
 from collections.abc import Sequence
 
 import msgspec
+import numpy as np
 from msgspec.structs import replace
 
 from graphtalk.dialogue.acts import (
@@ -22,7 +23,7 @@ from graphtalk.dialogue.acts import (
 )
 from graphtalk.dialogue.commands import Find, Search
 from graphtalk.dialogue.context import Phase
-from graphtalk.dialogue.ordering import beyond, by_hours, count_ties, ordered, rank
+from graphtalk.dialogue.ordering import as_array, beyond, by_hours, count_ties, ordered, rank
 from graphtalk.dialogue.references import Unresolved, distinguishing, locate, resolve
 from graphtalk.dialogue.refining import LOWER_BOUNDS, UPPER_BOUNDS, applicable, refine, relax
 from graphtalk.dialogue.room import MOST_ROWS, Room, highlights, timetable_columns
@@ -31,10 +32,11 @@ from graphtalk.kb import Row
 from graphtalk.kb.index import TableIndex
 from graphtalk.kb.schema import Kind
 from graphtalk.query.execution import holds
-from graphtalk.query.filters import Compare, Filter, Order, column_of
+from graphtalk.query.filters import Compare, Filter, Op, Order, column_of
 
 FEW = 3
 """Rows named where the user asked neither for a list nor for the best."""
+MOST_OPTIONS = 6
 
 
 class Matches:
@@ -95,7 +97,7 @@ def find(state: State, command: Find, index: TableIndex, room: Room) -> tuple[St
     if not matches.count and command.columns and search.filters:
         query = merge(index, Topic(), search)
         matches = Matches(index, query)
-    columns = command.columns
+    columns = _not_implied(index, command.columns, query.filters)
     if not columns and state.table == table and state.phase in (Phase.NARROWING, Phase.NO_MATCH):
         columns = topic.columns
     if not matches.count:
@@ -103,13 +105,20 @@ def find(state: State, command: Find, index: TableIndex, room: Room) -> tuple[St
         return state, acts + told
     if not query.order and (needed := _needed(index, query)):
         topic = replace(topic, query=query, failed=None, columns=columns, offered=(), focus=(), listed=())
-        return state.with_topic(table, topic, Phase.NARROWING, needed[0]), [*acts, AskColumn(matches.searched, needed)]
+        question = AskColumn(matches.searched, needed, _options(matches, needed[0]))
+        return state.with_topic(table, topic, Phase.NARROWING, needed[0]), [*acts, question]
     if bound is None and query.filters != topic.query.filters:
         topic = replace(topic, shown=())
     topic = replace(topic, query=query, columns=columns, offered=())
     best = search.order is not None and bound is None and (command.limit or (1 + command.listing)) == 1
     state, told = _offer_best(state, topic, matches, room) if best else _offer(state, topic, matches, command, room)
     return state, acts + told
+
+
+def _not_implied(index: TableIndex, columns: Sequence[str], filters: Sequence[Filter]) -> tuple[str, ...]:
+    """Without the yes/no cells that the reply gives by saying what it searched for."""
+    fixed = {each.column for each in filters if isinstance(each, Compare) and each.op is Op.IS}
+    return tuple(name for name in columns if name not in fixed or index.columns[name].column.kind is not Kind.FLAG)
 
 
 def merge(index: TableIndex, topic: Topic, search: Search) -> Query:
@@ -185,6 +194,12 @@ def _needed(index: TableIndex, query: Query) -> tuple[str, ...]:
     return ()
 
 
+def _options(matches: Matches, name: str) -> tuple[str, ...]:
+    column = matches.index.columns[name]
+    codes = [code for code in np.unique(column.codes[as_array(matches.rows)]).tolist() if code >= 0]
+    return tuple(column.cells[code] for code in codes) if 1 < len(codes) <= MOST_OPTIONS else ()
+
+
 def no_match(
     state: State,
     index: TableIndex,
@@ -197,6 +212,8 @@ def no_match(
     table = index.schema.name
     give_up = relax(index, query.filters, new, firm)
     wider = replace(query, filters=tuple(condition for condition in query.filters if condition not in give_up))
+    if len(give_up) == 1 and isinstance(bound := give_up[0], Compare) and bound.op in LOWER_BOUNDS + UPPER_BOUNDS:
+        wider = replace(wider, order=wider.order or Order(bound.column, descending=bound.op in LOWER_BOUNDS))
     would_match = Matches(index, wider).count if give_up else 0
     topic = state.topic(table)
     topic = replace(topic, failed=query, columns=columns, focus=topic.focus if firm else ())

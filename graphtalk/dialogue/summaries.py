@@ -9,13 +9,14 @@ from graphtalk.dialogue.acts import Act, Extremes, Figure, NoData, Tally, Unheld
 from graphtalk.dialogue.commands import Aggregate, Count, Find, Search, Statistic, Values
 from graphtalk.dialogue.context import Phase
 from graphtalk.dialogue.ordering import as_array
+from graphtalk.dialogue.refining import comparisons
 from graphtalk.dialogue.room import MOST_ROWS, Room
 from graphtalk.dialogue.searching import Matches, find, made_absolute, merge, no_match
 from graphtalk.dialogue.state import Query, State, Topic
 from graphtalk.kb.cell_values import split_items
 from graphtalk.kb.index import TableIndex
 from graphtalk.kb.schema import Kind
-from graphtalk.query.filters import Compare, Op, Order
+from graphtalk.query.filters import Compare, Filter, Not, Op, Order, column_of
 
 MOST_VALUES = 15
 MOST_SCANNED = 500
@@ -68,6 +69,11 @@ def values(state: State, command: Values, index: TableIndex, room: Room) -> tupl
     columns = [column for column in command.columns if column != index.schema.key][:3]
     if len(columns) < len(command.columns[:3]) or not columns:
         return find(state, Find(table, search, command.columns, listing=True), index, room)
+    if all(_is_fixed(index, column, search) for column in columns):  # "what reds do you have?"
+        return find(state, Find(table, search, listing=True), index, room)
+    others = [each for each in search.filters if _is_exception(index, each, columns)]
+    search = replace(search, filters=tuple(each for each in search.filters if each not in others))
+    left_out = {compare.value for each in others for compare in comparisons(each)}
     if all(index.columns[column].column.kind is Kind.FLAG for column in columns):  # "yes or no" would say nothing
         wanted = tuple(Compare(column, Op.IS, "yes") for column in columns[:1])
         return find(state, Find(table, replace(search, filters=search.filters + wanted), listing=True), index, room)
@@ -80,6 +86,7 @@ def values(state: State, command: Values, index: TableIndex, room: Room) -> tupl
     words = replace(room, words=room.words // len(columns)).after_search(query.filters).words
     for column in columns:
         found, complete = _distinct(matches, column)
+        found = [value for value in found if value not in left_out]
         told: list[str] = []
         for value in found[:MOST_VALUES]:
             if told and len(" ".join([*told, value]).split()) > words:
@@ -90,6 +97,19 @@ def values(state: State, command: Values, index: TableIndex, room: Room) -> tupl
     if state.phase is Phase.NARROWING and state.table == table and not search.filters:
         return state, acts
     return _adopt(state, table, query), acts
+
+
+def _is_fixed(index: TableIndex, column: str, search: Search) -> bool:
+    is_single = index.columns[column].column.kind in (Kind.TEXT, Kind.SCALE)
+    return is_single and any(
+        isinstance(each, Compare) and each.column == column and each.op is Op.IS for each in search.filters
+    )
+
+
+def _is_exception(index: TableIndex, condition: Filter, columns: Sequence[str]) -> bool:
+    """ "Which languages, apart from English?" leaves out a value, and not the rows that have it."""
+    name = column_of(condition)
+    return isinstance(condition, Not) and name in columns and index.columns[name].column.kind is Kind.LIST
 
 
 def _distinct(matches: Matches, name: str) -> tuple[Sequence[str], bool]:

@@ -18,7 +18,7 @@ from graphtalk.kb.schema import Kind
 from graphtalk.query.execution import holds
 from graphtalk.query.filters import Order
 
-MOST_DESCRIBED = 7
+MOST_DESCRIBED = 10
 """Cells in the description of a row."""
 
 

@@ -99,6 +99,8 @@ def _similar(index: TableIndex, key: ColumnIndex, found: Sequence[str]) -> list[
         place: fuzz.ratio(" ".join(stems), key.spellings.stems[place].strip()[:200])
         for place in sorted(places.union(range(min(len(key.values), _MOST_COMPARED))))
     }
-    alike = [place for place, score in scores.items() if score >= (40 if place in places else 72)]
+    # A word that several names have, such as "Pro", does not make two of them alike.
+    sharing = {holders[0] for term in stems if len(holders := key.spellings.parts.get(term, [])) == 1}
+    alike = [place for place, score in scores.items() if score >= (40 if place in sharing else 72)]
     best = sorted(alike, key=scores.__getitem__, reverse=True)[:_MOST_SIMILAR]
     return [index.rows_with(key.column.name, [place])[0] for place in best]

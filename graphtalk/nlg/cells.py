@@ -115,6 +115,8 @@ class CellWriter:
                 return verb, concat(rest)
             case Form.COUNT if _BARE_NUMBER.fullmatch(cell):
                 return count_verb(column, self.schema), join([value, labels.counted(column.label, one=cell == "1")])
+            case Form.COUNT if cell.lower() == "studio":
+                return "is", join(["a", value])
             case Form.VERB:
                 verb, _, rest = labels.verb_phrase(column).partition(" ")
                 return verb, join([rest, "" if rest not in ("", "off") else _preposition(column, cell), value])

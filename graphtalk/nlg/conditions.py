@@ -15,7 +15,7 @@ from graphtalk.nlg.cells import be, count_verb, noun
 from graphtalk.nlg.labels import Form, form_of
 from graphtalk.nlg.templates import Wording
 from graphtalk.nlg.text import Phrase, Text, Value, concat, join
-from graphtalk.query.filters import Compare, Filter, Not, Op
+from graphtalk.query.filters import AnyOf, Compare, Filter, Not, Op
 from graphtalk.query.values import RANGE, plain_number, show_value
 from graphtalk.text.english import plural
 
@@ -52,14 +52,20 @@ class SearchWriter:
         """The noun phrase, with no article or number. `others`: some rows were ruled out by name."""
         order = {column.name: place for place, column in enumerate(self.schema.columns)}
 
-        def position(condition: Filter) -> tuple[bool, bool, int]:
+        def position(condition: Filter) -> tuple[bool, bool, bool, int]:
             first = comparisons(condition)[0]
             column = self.index.columns[first.column].column
-            return "price" not in column.label, not labels.is_quality(column, str(first.value)), order[column.name]
+            is_quality = labels.is_quality(column, str(first.value))
+            return "price" not in column.label, column.kind is not Kind.SCALE, not is_quality, order[column.name]
 
-        modifiers, rest = [], sorted(filters, key=position)
+        modifiers, rest = [], sorted(self._joined(filters), key=position)
         while rest:
             condition = rest.pop(0)
+            if items := [other for other in rest if self._is_further_item(condition, other)]:
+                rest = [other for other in rest if other not in items]
+                compares = [compare for each in (condition, *items) for compare in comparisons(each)]
+                modifiers.append(self._clause(compares, False, one, last="and"))
+                continue
             if partner := next((other for other in rest if _is_range(condition, other)), None):
                 rest.remove(partner)
             modifiers.append(self._modifier(condition, partner, one))
@@ -70,6 +76,29 @@ class SearchWriter:
         head = join([*before, *(kinds or [concat(self.schema.label if one else self.schema.plural)])])
         head = self.wording.phrase("other", plural=head) if others else head
         return join([head, *after, self.wording.series(with_), self.wording.series(clauses)])
+
+    def _joined(self, filters: Sequence[Filter]) -> list[Filter]:
+        """Values that one column must not have make one condition: "not Thai or Greek"."""
+        joined: dict[object, Filter] = {}
+        for condition in filters:
+            compares = comparisons(condition)
+            name, is_exact = compares[0].column, all(each.op is Op.IS for each in compares)
+            kind = self.index.columns[name].column.kind
+            group = (type(condition), name) if is_exact and kind in (Kind.TEXT, Kind.LIST) else condition
+            match joined.get(group), condition:
+                case Not() as earlier, Not():
+                    joined[group] = Not(AnyOf((*comparisons(earlier), *compares)))
+                case earlier, _:
+                    joined[group if earlier is None else condition] = condition
+        return list(joined.values())
+
+    def _is_further_item(self, one: Filter, other: Filter) -> bool:
+        """Whether both ask for an item of the same list."""
+        if not isinstance(one, Compare) or not isinstance(other, Compare) or one.column != other.column:
+            return False
+        column = self.index.columns[one.column].column
+        is_clause = not labels.relation(column, self.schema.label)
+        return column.kind is Kind.LIST and one.op is other.op is Op.IS and is_clause
 
     def _modifier(self, condition: Filter, partner: Filter | None, one: bool) -> Modifier:
         negated, compares = isinstance(condition, Not), comparisons(condition)
@@ -99,6 +128,8 @@ class SearchWriter:
                 return Modifier(Place.NOUN, self.wording.series((self._kind(each, one) for each in compares), "or"))
             if not negated and all(labels.leads(column, str(compare.value)) for compare in compares):
                 return Modifier(Place.BEFORE_NOUN, self.wording.series(map(self._value, compares), "or"))
+            if not negated and len(compares) == 1 and show_value(self.index, compares[0]).lower() == "studio":
+                return Modifier(Place.BEFORE_NOUN, self._value(compares[0]))
             if not negated and (relation := labels.relation(column, self.schema.label)):
                 return Modifier(Place.AFTER_NOUN, join([relation, self._places(compares, relation)]))
         return self._clause(compares, negated, one)
@@ -124,11 +155,13 @@ class SearchWriter:
 
         return self.wording.series(map(place, compares), "or")
 
-    def _clause(self, compares: Sequence[Compare], negated: bool, one: bool, between: Text = ()) -> Modifier:
+    def _clause(
+        self, compares: Sequence[Compare], negated: bool, one: bool, between: Text = (), last: str = "or"
+    ) -> Modifier:
         phrase, first = self.wording.phrase, compares[0]
         column = self.index.columns[first.column].column
         exact = not between and all(compare.op is Op.IS for compare in compares)
-        value = between or self.wording.series((self._bound(column, compare) for compare in compares), "or")
+        value = between or self.wording.series((self._bound(column, compare) for compare in compares), last)
         form, relation = form_of(column), labels.relation(column, self.schema.label)
         if first.op is Op.FILLED:
             return self._with(column.label if negated else phrase("any", label=column.label), negated, one)
@@ -138,7 +171,7 @@ class SearchWriter:
             if verb == "has" and not column.says:
                 return self._with(rest, not holds, one)
             return self._that(*labels.flag_predicate(column, holds), one=one)
-        if column.kind is Kind.HOURS:
+        if column.kind is Kind.HOURS and not (relation and exact and str(first.value).endswith("day")):
             timed = first.op in (Op.IS, Op.MIN, Op.MAX, Op.ABOUT) and not between
             when = join([("at" if str(first.value)[:1].isdigit() else "on") if timed else "", value])
             return self._that("is", phrase("open" if "open" in column.label else "available", when=when), one, negated)
@@ -147,7 +180,7 @@ class SearchWriter:
         if exact and negated and all(labels.is_quality(column, str(compare.value)) for compare in compares):
             return self._that("is", value, one, negated)
         if form is Form.COUNT:
-            amount = join([value, labels.counted(column.label, first.value == 1 and not between)])
+            amount = join([value, labels.counted(column.label, compares[-1].value == 1 and not between)])
             verb = count_verb(column, self.schema)
             return self._with(amount, negated, one) if verb == "has" else self._that(verb, amount, one, negated)
         if form in (Form.VERB, Form.PARTICIPLE) and not (negated and labels.past_event(column)):
@@ -182,7 +215,9 @@ class SearchWriter:
 
     def _value(self, compare: Compare) -> Text:
         column, shown = self.index.columns[compare.column].column, show_value(self.index, compare)
-        if form_of(column) is Form.COUNT and not isinstance(compare.value, str):  # the label that follows is the unit
+        if (
+            form_of(column) is Form.COUNT and column.unit and not isinstance(compare.value, str)
+        ):  # the label has the unit
             shown = plain_number(compare.value, ",")
         return concat(Value(shown, "user", self.schema.name, column.name))
 

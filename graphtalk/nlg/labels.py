@@ -66,7 +66,7 @@ _BARE_PLACES = word_set(
 )
 _LEADING = word_set(
     "cuisine cuisines food colour color genre gender level sweetness difficulty nationality condition subject "
-    "specialty speciality category style material brand make type kind"
+    "specialty speciality category style material brand make type kind os grape breed flavour flavor theme"
 )
 _QUALITIES = word_set("colour color gender sweetness nationality")
 _PRODUCE = word_set("wine beer cider whisky whiskey gin spirit coffee tea cheese bean oil chocolate product item dish")
@@ -233,6 +233,8 @@ def is_quality(column: Column, value: str) -> bool:
 
 def names_kind(column: Column, value: str, noun: str, values: Sequence[str]) -> bool:
     """Whether the value can stand for the noun: "museums" for attractions, "guesthouses" for hotels."""
+    if column.label.lower() in ("job title", "role") and noun.rpartition(" ")[2] in _STAFF:
+        return bool(re.fullmatch(r"(?:[A-Za-z]+ )?[A-Za-z]+(?:er|or|ant|ist|ive|ian|yst)", value))
     if column.label.lower() not in ("type", "kind") or not leads(column, value):
         return False
     is_broad = noun in _BROAD_NOUNS or any(each.lower() == noun for each in values[:20])

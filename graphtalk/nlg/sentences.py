@@ -72,13 +72,7 @@ class SentenceWriter:
             case acts.NoData():
                 return say("no_data", label=noun(cells.column(act.column)), search=self._search(act.searched))
             case acts.AskColumn():
-                columns = [cells.column(name) for name in act.columns]
-                template = {"from": "ask_from", "to": "ask_to"}.get(
-                    labels.relation(columns[0], self.schema.label) or "", "ask_column"
-                )
-                return say(
-                    template, search=self._search(act.searched), label=self.wording.series(map(noun, columns), "or")
-                )
+                return self._ask_column(act)
             case acts.UnheldWish():
                 wishes = self.wording.series(map(self._quote, act.wishes[:3]), "or")
                 if act.searched_anyway:
@@ -122,6 +116,15 @@ class SentenceWriter:
 
     def _counted(self, searched: Searched) -> dict[str, Text]:
         return {"count": self._number(searched.matches), "search": self._search(searched, searched.matches == 1)}
+
+    def _ask_column(self, act: acts.AskColumn) -> Text:
+        columns = [self.cells.column(name) for name in act.columns]
+        relation = labels.relation(columns[0], self.schema.label)
+        template = {"from": "ask_from", "to": "ask_to"}.get(relation or "", "ask_column")
+        label = self.wording.series(map(noun, columns), "or")
+        values = [Value(value, "kb", self.schema.name, columns[0].name) for value in act.options]
+        options = self.wording.say("ask_options", values=self.wording.series(values, "or")) if values else ()
+        return join([self.wording.say(template, search=self._search(act.searched), label=label), options])
 
     def _offer(self, act: acts.Offer) -> Text:
         say, searched = self.wording.say, act.searched
@@ -224,7 +227,10 @@ class SentenceWriter:
 
     def _fits_noun_phrase(self, column: Column, cell: str) -> bool:
         is_count = labels.form_of(column) is labels.Form.COUNT and cell.replace(",", "").isdigit()
-        return is_count or labels.leads(column, cell) or labels.relation(column, self.schema.label) is not None
+        is_kind = labels.names_kind(column, cell, self.schema.label, self.index.values(column.name))
+        return (
+            is_count or is_kind or labels.leads(column, cell) or labels.relation(column, self.schema.label) is not None
+        )
 
     def _verdict(self, act: acts.Verdict) -> Text:
         cells, rows = self.cells, (*act.yes, *act.no)

@@ -45,7 +45,7 @@ def after_act(act: SearchAct | RowAct, wording: Wording, index: TableIndex) -> l
             replies = [*act.values]
         case acts.AskColumn():
             given = {each.value for condition in act.searched.filters for each in comparisons(condition)}
-            values = index.values(act.columns[0])[: 2 * MOST_SUGGESTIONS]
+            values = act.options or index.values(act.columns[0])[: 2 * MOST_SUGGESTIONS]
             replies = [value for value in values if value not in given]
         case acts.AskRow(candidates=(_,)) | acts.UnknownName(similar=(_,)):
             replies = [say("suggest_yes"), say("suggest_no")]

@@ -59,6 +59,7 @@ SEARCHES = {
     "ask_column": "I can look for {search}. Which {label} would you like?",
     "ask_from": "I can look for {search}. Where are you leaving from?",
     "ask_to": "I can look for {search}. Where are you going?",
+    "ask_options": "It can be {values}.",
     "unheld_wish": "Sorry, I don't have anything about {wishes} for {plural}.",
     "unheld_wish_left_out": "Sorry, I don't have anything about {wishes}, so I left that out.",
 }

@@ -44,7 +44,7 @@ def find_sharing(text: str, catalog: Catalog) -> list[Sharing]:
 
 def searched_table(text: str, decision: Decision, phrases: Sequence[Sharing], catalog: Catalog) -> str | None:
     """Where a search has such phrases, the table that its other words name, or else the network's choice."""
-    if not phrases or decision.intent not in _SEARCHES:
+    if not phrases or not _is_search(decision):
         return None
     rest = text
     for phrase in reversed(phrases):
@@ -56,7 +56,7 @@ def searched_table(text: str, decision: Decision, phrases: Sequence[Sharing], ca
 
 def shared_cells(decision: Decision, phrases: Sequence[Sharing], catalog: Catalog) -> tuple[Decision, list[c.Shared]]:
     """The conditions, and the decision less what it made of their words. Only a search has any."""
-    if decision.table is None or decision.intent not in _SEARCHES:
+    if decision.table is None or not _is_search(decision):
         return decision, []
     schema, shared = catalog.tables[decision.table].schema, []
     for phrase in phrases if schema.key else ():
@@ -64,6 +64,7 @@ def shared_cells(decision: Decision, phrases: Sequence[Sharing], catalog: Catalo
             shared += [c.Shared(column, phrase.table, phrase.row, phrase.text) for column in columns]
             decision = replace(
                 decision,
+                intent=Intent.FIND if decision.intent is Intent.TELL else decision.intent,
                 mentions=tuple(it for it in decision.mentions if it.end <= phrase.start or phrase.end <= it.start),
                 marks={name: mark for name, mark in decision.marks.items() if name not in columns},
                 asked=tuple(name for name in decision.asked if name not in columns),
@@ -75,6 +76,11 @@ def with_shared(command: c.Command, shared: Sequence[c.Shared]) -> c.Command:
     if shared and isinstance(command, c.Find | c.Count | c.Values):
         return structs.replace(command, search=structs.replace(command.search, shared=tuple(shared)))
     return command
+
+
+def _is_search(decision: Decision) -> bool:
+    """The name in "a hotel near Kintsugi" can make it look like a request to describe that row."""
+    return decision.intent in _SEARCHES or (decision.intent is Intent.TELL and not decision.asked)
 
 
 def _phrase(text: str, opening: re.Match[str], catalog: Catalog) -> Sharing | None:

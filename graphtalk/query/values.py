@@ -1,6 +1,7 @@
 """How a comparison's value is written, and shown to a person."""
 
 import calendar
+import re
 from datetime import date
 
 import numpy as np
@@ -9,10 +10,11 @@ from graphtalk.kb.cell_values import NO_YEAR
 from graphtalk.kb.index import ColumnIndex, TableIndex
 from graphtalk.kb.quantities import CURRENCIES, ELAPSED
 from graphtalk.kb.schema import Kind
-from graphtalk.query.filters import Compare
+from graphtalk.query.filters import Compare, Op
 from graphtalk.text.english import MONTHS
 
 RANGE = ".."
+_WORDED = re.compile(r"[A-Za-z ]+|\d+(?:st|nd|rd|th)")
 _PLURAL_UNITS = ("days", "nights", "weeks", "months", "years", "miles", "acres")
 
 
@@ -37,6 +39,8 @@ def show_value(index: TableIndex, compare: Compare) -> str:
     if not (ends := bounds(column, value)) or (isinstance(value, str) and not value[-1:].isdigit()):
         return str(value)
     match column.column.kind:
+        case Kind.QUANTITY if cell := _written_otherwise(column, compare.op, *ends):
+            return cell
         case Kind.QUANTITY:
             return " to ".join(_show_quantity(column, end) for end in dict.fromkeys(ends))
         case Kind.DATE:
@@ -49,12 +53,17 @@ def plain_number(number: float, grouping: str = "") -> str:
     return f"{number:{grouping}.4f}".rstrip("0").rstrip(".")
 
 
+def _written_otherwise(column: ColumnIndex, op: Op, low: float, high: float) -> str | None:
+    """The cell with this value, if it is no plain amount: "1:30", and for an exact value "Ground" or "2nd"."""
+    codes = np.flatnonzero(column.numbers == low) if low == high else ()
+    cell = column.cells[codes[0]] if len(codes) else ""
+    return cell if ELAPSED.fullmatch(cell) or (op is Op.IS and _WORDED.fullmatch(cell)) else None
+
+
 def _show_quantity(column: ColumnIndex, number: float) -> str:
     unit = column.column.unit
     if number == float("inf"):
         return "unlimited"
-    if column.cells and ELAPSED.fullmatch(column.cells[0]) and (same := np.flatnonzero(column.numbers == number)).size:
-        return column.cells[same[0]]
     if unit in CURRENCIES:
         return f"{'-' if number < 0 else ''}{unit}{abs(number):,.2f}".removesuffix(".00")
     if not unit:  # years and codes are not grouped

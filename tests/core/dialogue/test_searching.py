@@ -60,6 +60,12 @@ def test_an_empty_search_gives_up_an_earlier_condition_first_and_a_yes_takes_tha
     assert talk.rows(Agree()) == ["Damson"]
 
 
+def test_giving_up_a_bound_offers_the_nearest_rows_first():
+    talk = Talk()
+    talk.say(find(where("Price", 20, Op.BELOW)))
+    assert talk.rows(Agree()) == ["Elder", "Cedar", "Alder"]
+
+
 def test_a_failed_condition_does_not_stick():
     talk = Talk()
     talk.say(find(NORTH))
@@ -143,7 +149,10 @@ def test_a_wish_that_no_column_holds_is_told_as_such():
 
 def test_a_timetable_asks_for_what_it_needs_and_then_shows_times():
     talk = Talk(catalog_of(train=TRAINS))
-    assert talk.say(find(where("destination", "Bray"), table="train")).endswith("Where are you leaving from?")
+    assert talk.say(find(where("destination", "Bray"), table="train")) == (
+        "I can look for trains to Bray. Where are you leaving from?"
+    )
+    assert Talk(talk.catalog).say(find(where("departure", "Ash"), table="train")).endswith("It can be Bray or Cole.")
     assert (talk.state.context().phase, talk.state.context().asked) == (Phase.NARROWING, "departure")
     route = find(where("departure", "Ash"), where("day", "Monday"), table="train")
     assert talk.rows(route) == ["TR101", "TR100", "TR102"]

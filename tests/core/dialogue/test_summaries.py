@@ -1,4 +1,5 @@
 from graphtalk.dialogue.commands import Aggregate, Count, Search, Statistic, Values
+from graphtalk.query.filters import Not
 from tests.core.dialogue.shop import Talk, catalog_of, find, where
 
 NORTH, SAUNA = where("Area", "north"), where("Sauna", "yes")
@@ -34,6 +35,16 @@ def test_numbers_are_listed_in_order_and_a_long_list_says_that_it_is_cut():
 
 def test_the_values_of_a_yes_no_column_are_the_rows_that_have_it():
     assert Talk().rows(Values("cabins", Search(), ("Sauna",))) == ["Alder", "Cedar", "Gorse"]
+
+
+def test_the_values_of_a_column_that_the_question_fixes_are_its_rows():
+    assert Talk().rows(Values("cabins", Search(filters=(NORTH,)), ("Area",))) == ["Alder", "Birch", "Elder"]
+
+
+def test_a_value_can_be_left_out_of_a_list_that_every_row_has_it_in():
+    talk = Talk(catalog_of(guides="Guide|Languages\nAnn|English, Urdu\nBo|English\nCy|English, Welsh"))
+    question = Values("guides", Search(filters=(Not(where("Languages", "English")),)), ("Languages",))
+    assert talk.say(question) == "For guides, the languages can be Urdu or Welsh."
 
 
 def test_statistics_are_of_the_matching_rows():

@@ -80,7 +80,8 @@ def test_a_description_names_its_row_once():
     talk = Talk()
     assert talk.say(Tell("cabins", (talk.named("Luigi's"),))) == (
         "Luigi's is a cabin in Lakeside with 2 beds, has no sauna, and allows dogs. "
-        "The price is £95, the weight is 980 kg and the opening hours are Mon-Fri 9:00-17:00."
+        "The price is £95, the weight is 980 kg, the opening hours are Mon-Fri 9:00-17:00 "
+        "and the phone number is 01632 960006."
     )
 
 
@@ -92,6 +93,22 @@ def test_conditions_of_different_forms_are_joined_as_clauses():
 def test_only_a_common_noun_gets_an_article():
     assert " in the north" in Talk().say(find(where("Area", "north")))
     assert " in Soho" in Talk().say(find(where("Area", "Soho")))
+
+
+def test_conditions_on_one_column_are_said_once():
+    def count(*filters):
+        return Talk(catalog_of(classes=CLASSES)).say(Count("classes", Search(filters=filters)))
+
+    english, french, german = (where("Languages", name) for name in ("English", "French", "German"))
+    assert count(english, french) == "There is 1 class whose languages include English and French."
+    assert count(Not(french), Not(german)) == "There is 1 class whose languages do not include French or German."
+
+
+def test_a_number_that_the_table_writes_as_a_word_is_said_so():
+    flats = catalog_of(flats="Flat|Beds|Floor\nTor|Studio|Ground\nAsh|2|1st\nElm|3|2nd\nOak|1|3rd")
+    assert Talk(flats).say(find(where("Beds", 0.0), where("Floor", 0.0), table="flats")) == (
+        "I found one Studio flat whose floor is Ground: Tor."
+    )
 
 
 def test_suggestions_follow_from_the_reply():
