@@ -48,7 +48,9 @@ groups:
           summary: "{{ $labels.model }} falls back on over 30% of turns. Check that the KB is the right one."
 
       - alert: GraphtalkBookingsInDoubt
-        expr: sum(increase(graphtalk_actions_total{status=~"failed|unknown"}[10m])) > 0
+        expr: |
+          max(graphtalk_actions_in_doubt) > 0
+            or sum(increase(graphtalk_actions_total{status=~"failed|unknown"}[10m])) > 0
         labels: {severity: critical}
         annotations:
-          summary: A booking failed or timed out. Compare GET /actions with the booking system.
+          summary: An action failed or is unknown. Look up those of GET /actions?type=all&status=unknown, and settle each with PATCH.

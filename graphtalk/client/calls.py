@@ -122,6 +122,14 @@ def actions(
     return Call("GET", f"actions?{urlencode(given)}", ActionPage)
 
 
+def settle_action(
+    action_id: str, status: Literal["confirmed", "refused", "failed"], *, reference: str | None = None
+) -> Call[LoggedAction]:
+    """Give an `unknown` action the outcome that your own system has on record."""
+    body = _json({"status": status, "reference": reference})
+    return Call("PATCH", f"actions/{_segment(action_id)}", LoggedAction, body)
+
+
 def delete_action(action_id: str) -> Call[None]:
     """Take a booking off the log. This cancels nothing."""
     return Call("DELETE", f"actions/{_segment(action_id)}", type(None))

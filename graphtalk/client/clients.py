@@ -88,6 +88,7 @@ class Client:
     put_kb = _blocking(calls.put_kb)
     put_session_kb = _blocking(calls.put_session_kb)
     actions = _blocking(calls.actions)
+    settle_action = _blocking(calls.settle_action)
     delete_action = _blocking(calls.delete_action)
 
     def close(self) -> None:
@@ -113,6 +114,7 @@ class AsyncClient:
     put_kb = _awaitable(calls.put_kb, reads_files=True)
     put_session_kb = _awaitable(calls.put_session_kb, reads_files=True)
     actions = _awaitable(calls.actions)
+    settle_action = _awaitable(calls.settle_action)
     delete_action = _awaitable(calls.delete_action)
 
     async def close(self) -> None:

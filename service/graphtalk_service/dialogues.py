@@ -24,8 +24,9 @@ from graphtalk.errors import ConflictError, InputError, NotFoundError
 from graphtalk.kb import KnowledgeBase
 from graphtalk.runtime.bundle import Bundle
 from graphtalk_service import limits, metrics, records, transcripts
+from graphtalk_service.action_log import as_of_now
 from graphtalk_service.admission import Admission
-from graphtalk_service.bookings import POLL_SECONDS, Bookings, as_of_now
+from graphtalk_service.bookings import POLL_SECONDS, Bookings
 from graphtalk_service.engine import MAX_BATCH, Step, run_steps
 from graphtalk_service.indexed_kb import IndexedKb
 from graphtalk_service.knowledge import Knowledge
@@ -83,7 +84,7 @@ class Dialogues:
         """Answer `turn.text` after `turn.history`. A session is stored only to guard a key or an action."""
         key = _key(idempotency_key)
         answer = await self._admit(f"chat:{key or secrets.token_hex(16)}", turn, key, keep=key is not None)
-        await transcripts.tag_actions(turn.history or [], turn.text, answer, self._bookings)
+        await transcripts.tag_actions(turn.history or [], turn.text, answer, self._bookings.log)
         return answer
 
     async def decline_task(self, model: str | None, kb: str | None) -> Answer:
@@ -177,7 +178,7 @@ class Dialogues:
         now = datetime.now(UTC).astimezone(self._zone)
         step = await self._step(held, turn.text, now, turn.explain, turn.metadata or {})
         if turn.history:
-            step.history.extend(await transcripts.from_messages(turn.history, self._bookings))
+            step.history.extend(await transcripts.from_messages(turn.history, self._bookings.log))
         draft = await self._run(step)
         action_id = secrets.token_hex(16)
         # The log outlives a session. A session that has lost this turn either asks for the action again, or is new.

@@ -27,6 +27,12 @@ class OverloadError(GraphtalkError):
     status = 429
 
 
+class StoppingError(GraphtalkError):
+    """A request that was still running at the deadline of a shutdown."""
+
+    status = 503
+
+
 class StoreUnavailableError(GraphtalkError):
     """The store is down, hung or full."""
 

@@ -1,5 +1,6 @@
 """What every request passes through: its id, its key, its size, and then its metric and its line in the log."""
 
+import asyncio
 import logging
 import re
 import time
@@ -10,6 +11,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from graphtalk.errors import TooLargeError
 from graphtalk_service import limits, metrics
 from graphtalk_service.access import Access
+from graphtalk_service.errors import StoppingError
 from graphtalk_service.logs import log_request, request_id
 from graphtalk_service.problems import problem_response
 from graphtalk_service.protocols import Protocol
@@ -56,6 +58,10 @@ class Gateway:
             await self._app(
                 scope, _limited(receive, limit) if b"transfer-encoding" in headers else receive, send_with_id
             )
+        except asyncio.CancelledError:
+            if not status:
+                stopping = StoppingError("The server stopped before it could answer. Try again.")
+                await problem_response(stopping, scope, self._protocols)(scope, receive, send_with_id)
         except Exception as error:
             if status:
                 raise

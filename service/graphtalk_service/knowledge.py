@@ -10,7 +10,7 @@ from graphtalk.engine import Engine, bundled_kb, read_config
 from graphtalk.errors import ConflictError, InputError, NotFoundError, TooLargeError
 from graphtalk.kb import KnowledgeBase, load_kb, parse_renames, read_kb
 from graphtalk.kb.renames import rename_columns
-from graphtalk.runtime.bundle import Bundle
+from graphtalk.runtime.bundle import SHIPPED, Bundle
 from graphtalk.text.tokens import squash
 from graphtalk_service import limits, records
 from graphtalk_service.indexed_kb import IndexedKb
@@ -52,6 +52,17 @@ class Knowledge:
         if found := await self._uploaded.get(name, epoch, built_in) or built_in:
             return found
         raise NotFoundError(f'There is no knowledge base named "{name}". Upload one with PUT /kbs/{name}.')
+
+    async def follow_default(self) -> None:
+        """Begin to index a new default before a turn needs it, and keep a copy in case the store loses it."""
+        await self._uploaded.refresh()
+        await self._uploaded.get(DEFAULT, self._uploaded.epoch, self._built_in(None))
+        await self._uploaded.restore_default()
+
+    def is_default_a_sample(self) -> bool:
+        bundle = next(iter(self._models.assistants.values()), None)
+        is_shipped = bundle is not None and bundle.path.parent == SHIPPED
+        return is_shipped and self._file is None and DEFAULT not in self._uploaded.headers
 
     async def own(self, session_id: str, version: str) -> IndexedKb | None:
         """A session's own tables, which may be newer than `version`. None if the session has gone."""

@@ -20,3 +20,7 @@ KEPT_TURNS = 1000
 """A session's transcript and idempotency keys go back this far."""
 IDEMPOTENCY_KEY_CHARACTERS = 255
 ACTIONS_PER_PAGE = 1000
+ACTION_PAGE_BYTES = 4 * 2**20
+ACTION_READ_BYTES = 2**19
+"""Of the log, in one answer from the store, which other users' turns wait behind."""
+OVERDUE_AT_ONCE = 100

@@ -38,6 +38,9 @@ FALLBACKS = Counter("graphtalk_fallbacks", "Turns that the model did not underst
 LOOKUPS = Counter("graphtalk_lookups", "Lookups made.", ["model"])
 EMPTY_LOOKUPS = Counter("graphtalk_empty_lookups", "Lookups that matched no row.", ["model"])
 ACTIONS = Counter("graphtalk_actions", "Bookings run, by outcome.", ["status"])
+ACTIONS_IN_DOUBT = Gauge(
+    "graphtalk_actions_in_doubt", "Actions in the log that are unknown.", multiprocess_mode="livemostrecent"
+)
 CONFLICTS = Counter("graphtalk_commit_conflicts", "Turns computed again because another turn was committed first.")
 
 REFUSAL_REASONS = {401: "unauthorized", 413: "too_large", 429: "overload", 431: "too_large", 503: "store_unavailable"}

@@ -136,6 +136,13 @@ class LoggedAction(Action):
     superseded_by: str | None = Field(description="The id of the latest action that changed or cancelled it.")
 
 
+class Settlement(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+    status: Literal["confirmed", "refused", "failed"] = Field(description="What your own system has on record.")
+    reference: str | None = Field(None, min_length=1, max_length=MAX_CHARACTERS)
+
+
 class ActionPage(BaseModel):
     actions: list[LoggedAction]
     next: int | None = Field(description="The `after` of the next page, or null on the last.")

@@ -2,6 +2,8 @@
 
 import asyncio
 import contextlib
+import logging
+from collections.abc import Awaitable, Callable
 
 from graphtalk.errors import GraphtalkError
 from graphtalk_service import limits
@@ -13,6 +15,10 @@ from graphtalk_service.settings import Settings
 from graphtalk_service.simulations import Simulations
 from graphtalk_service.stores import open_store
 from graphtalk_service.uploads import Uploads
+
+log = logging.getLogger(__name__)
+
+_WATCH_SECONDS = 2
 
 
 class Service:
@@ -28,6 +34,7 @@ class Service:
         self.simulations = Simulations()
         self.shared_uploads = Uploads(limits.CONCURRENT_SHARED_UPLOADS, limits.SHARED_KB_BYTES)
         self.session_uploads = Uploads(limits.CONCURRENT_SESSION_UPLOADS, limits.SESSION_KB_BYTES)
+        self._watching: list[asyncio.Task[None]] = []
 
     async def start(self) -> None:
         """Index an uploaded default now, so that no turn waits for it. A store that is down has logged why."""
@@ -35,9 +42,28 @@ class Service:
             await self.store.ping()
             engine = await self.models.engine(None)
             await (await self.knowledge.shared(None, engine.bundle)).catalog(engine)
+            if self.settings.action_url and self.knowledge.is_default_a_sample():
+                log.warning(
+                    "The default KB is a fictional sample, whose rows --action-url will be asked to book. Pass --kb."
+                )
+        jobs = (self.bookings.log.count_doubts, self.knowledge.follow_default)
+        self._watching = [asyncio.create_task(_repeat(job)) for job in jobs]
 
     async def close(self) -> None:
+        for task in self._watching:
+            task.cancel()
         self.dialogues.close()
         await asyncio.to_thread(self.simulations.close)
         await self.bookings.close()
         await self.store.close()
+
+
+async def _repeat(job: Callable[[], Awaitable[None]]) -> None:
+    while True:
+        try:
+            await job()
+        except GraphtalkError:  # a store that is down has logged why
+            pass
+        except Exception:
+            log.exception("A periodic check of the store failed.")
+        await asyncio.sleep(_WATCH_SECONDS)

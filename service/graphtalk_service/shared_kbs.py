@@ -11,7 +11,7 @@ from graphtalk.kb.config import Config
 from graphtalk_service import limits, records
 from graphtalk_service.errors import StoreUnavailableError
 from graphtalk_service.indexed_kb import IndexedKb
-from graphtalk_service.records import KbHeader
+from graphtalk_service.records import KbHeader, StoredKb
 from graphtalk_service.stores import Store
 
 log = logging.getLogger(__name__)
@@ -26,10 +26,11 @@ class SharedKbs:
         self._store = store
         self._config = config
         self._is_superseded = is_superseded
-        self._epoch: str | None = None
+        self.epoch: str | None = None
         self._held: dict[str, IndexedKb] = {}
         """The latest version of each that is ready."""
         self._had_no_default = False
+        self._is_default_lost = False
         self._loading: dict[tuple[str, str], asyncio.Task[IndexedKb | None]] = {}
         self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
@@ -39,7 +40,7 @@ class SharedKbs:
         A turn gives the store's `epoch`, which it read with its session. It does not wait for a large KB to be indexed,
         and gets what that KB replaces: the version before, or `built_in`.
         """
-        if epoch is None or epoch != self._epoch:
+        if epoch is None or epoch != self.epoch:
             await self.refresh()
         if (header := self.headers.get(name)) is None:
             return None
@@ -59,21 +60,40 @@ class SharedKbs:
             del before
         if not await self._store.put_kb(name, records.encode(header), data):
             raise ConflictError(f"There are already {limits.SHARED_KBS} knowledge bases, the limit. Delete one.")
-        self._epoch, self.headers = None, self.headers | {name: header}
+        self.epoch, self.headers = None, self.headers | {name: header}
         self._hold(name, found)
 
     async def delete(self, name: str) -> bool:
-        return await self._store.delete_kb(name)
+        is_default = name == DEFAULT
+        return await self._store.delete_kb(name, noted=is_default) or (is_default and self._is_default_lost)
+
+    async def restore_default(self) -> None:
+        """Put an uploaded default back into a store that has lost it, for the workers that have no copy."""
+        if self._is_default_lost and (found := self._current(DEFAULT)):
+            header = records.encode(self.headers[DEFAULT])
+            data = await asyncio.to_thread(records.encode, StoredKb(dict(found.kb.tables)))
+            if await self._store.put_kb(DEFAULT, header, data, if_lost=True):
+                log.warning('The uploaded "default" has been restored from this worker\'s copy.')
 
     async def refresh(self) -> None:
         epoch, stored = await self._store.kb_headers()
-        if epoch == self._epoch:
+        missing = None if DEFAULT in stored else self.headers.get(DEFAULT)
+        if epoch == self.epoch and not missing and not self._is_default_lost:
             return
         headers = {name: records.decode(header, KbHeader) for name, header in stored.items()}
         if DEFAULT in headers and self._is_superseded(headers[DEFAULT]):
             del headers[DEFAULT]
+        # Only a deletion may bring back the built-in tables, whose rows would be booked at the real endpoint.
+        is_lost = missing is not None and await self._store.is_kb_lost(DEFAULT)
+        if missing and is_lost:
+            headers[DEFAULT] = missing
+            if not self._is_default_lost:
+                log.error(
+                    'The store has lost its contents. Upload every KB but "default" again, and turn on persistence.'
+                )
+        self._is_default_lost = is_lost
         # If two refreshes finish out of order, the next turn sees another epoch and refreshes again.
-        self._epoch, self.headers = epoch, headers
+        self.epoch, self.headers = epoch, headers
         self._had_no_default = self._had_no_default or DEFAULT not in headers
         for name in self._held.keys() - headers.keys():
             del self._held[name]
@@ -93,7 +113,7 @@ class SharedKbs:
             if found := self._current(name):
                 return found
             if (data := await self._store.get_kb(name)) is None:
-                self._epoch = None
+                self.epoch = None
                 await self.refresh()
                 if name in self.headers:
                     raise StoreUnavailableError(f'The store has lost the rows of "{name}". Upload them again.')

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from graphtalk.dialogue.messages import PastTurn
 from graphtalk.dialogue.reply import Action
 from graphtalk.text.prompts import is_task
-from graphtalk_service.bookings import Bookings
+from graphtalk_service.action_log import ActionLog
 from graphtalk_service.records import Answer, Exchange
 
 Messages = list[tuple[str, str]]
@@ -19,11 +19,11 @@ def from_exchanges(exchanges: Sequence[Exchange]) -> list[PastTurn]:
     return [PastTurn(each.text, each.response, each.actions) for each in exchanges if not is_task(each.text)]
 
 
-async def from_messages(messages: Messages, bookings: Bookings) -> list[PastTurn]:
+async def from_messages(messages: Messages, log: ActionLog) -> list[PastTurn]:
     """A caller's transcript holds no action ids, so each turn's action is found in the log by the turn's words."""
     turns = _paired(messages)
     tags = [_tag(turns[at - 1].response if at else None, turn) for at, turn in enumerate(turns)]
-    actions = await bookings.tagged(tags)
+    actions = await log.tagged(tags)
     return [
         replace(turn, actions=[actions[tag]]) if tag in actions else turn
         for tag, turn in zip(tags, turns, strict=True)
@@ -31,12 +31,12 @@ async def from_messages(messages: Messages, bookings: Bookings) -> list[PastTurn
     ]
 
 
-async def tag_actions(messages: Messages, text: str, answer: Answer, bookings: Bookings) -> None:
+async def tag_actions(messages: Messages, text: str, answer: Answer, log: ActionLog) -> None:
     """Let `from_messages` find the action of the turn that followed `messages`."""
     before = messages[-1][1] if messages and messages[-1][0] != "user" else None
     for action in answer.actions:
         if _may_be_found(action, answer.response):
-            await bookings.tag(action, _tag(before, PastTurn(text, answer.response)))
+            await log.tag(action, _tag(before, PastTurn(text, answer.response)))
 
 
 def _may_be_found(action: Action, response: str) -> bool:

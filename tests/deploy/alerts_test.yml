@@ -29,3 +29,17 @@ tests:
           - {labels: '{alertname="GraphtalkSlow"}', value: 1}
           - {labels: '{alertname="GraphtalkNotUnderstanding"}', value: 1}
           - {labels: '{alertname="GraphtalkBookingsInDoubt"}', value: 1}
+  # A crash left a booking unknown before this server was first scraped, and it is settled half an hour later.
+  - interval: 1m
+    input_series:
+      - {series: 'up{job="graphtalk"}', values: 1x60}
+      - {series: 'graphtalk_actions_total{status="unknown"}', values: 1x60}
+      - {series: 'graphtalk_actions_in_doubt', values: 1x30 0x30}
+    promql_expr_test:
+      - eval_time: 29m
+        expr: count by (alertname) (ALERTS{alertstate="firing"})
+        exp_samples:
+          - {labels: '{alertname="GraphtalkBookingsInDoubt"}', value: 1}
+      - eval_time: 35m
+        expr: ALERTS
+        exp_samples: []

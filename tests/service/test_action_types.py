@@ -7,7 +7,7 @@ import pytest
 from tests.service.processes import Server
 from tests.service.talk import BOOK, CANCEL, CHANGE, YES, problem
 
-CHECK = "Is there a table available at Lantern House for 4 people tomorrow at 7pm?"
+CHECK = "Does Lantern House have availability for 4 people tomorrow at 7pm?"
 
 
 @pytest.fixture(scope="module")

@@ -9,7 +9,7 @@ from graphtalk.dialogue.reply import Action
 from graphtalk_service import schemas
 from graphtalk_service.action_endpoint import ActionEndpoint
 from tests.service.processes import new_id
-from tests.service.talk import PHONE, problem
+from tests.service.talk import BOOK, PHONE, problem
 
 
 def test_by_default_a_booking_is_confirmed_into_a_log_that_outlives_the_session(server, about_to_book, session):
@@ -42,6 +42,18 @@ def test_the_log_is_paged_oldest_first(server, about_to_book):
         after = page["next"]
     assert seen[-3:] == sessions
     problem(server.http.get("/actions", params={"limit": 1001}), 422)
+
+
+def test_a_page_of_large_entries_ends_early_and_the_next_goes_on(replicas):
+    running, name = replicas[1], new_id()
+    made = [running.say(f"{name}-{n}", BOOK, metadata={name: "x" * 250_000})["actions"][0]["id"] for n in range(20)]
+    seen, after = [], 0
+    while after is not None:
+        page = running.http.get("/actions", params={"after": after, "limit": 1000})
+        assert len(page.content) < 4.5 * 2**20
+        seen += [action["id"] for action in page.json()["actions"] if name in action["metadata"]]
+        after = page.json()["next"]
+    assert seen == made
 
 
 def test_the_operator_gets_the_action_with_its_key_token_and_metadata(replicas, operator, about_to_book, session):

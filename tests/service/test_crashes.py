@@ -88,6 +88,17 @@ def test_kill_9_under_load_loses_no_answered_turn_in_redis(replicas, crash):
     check_nothing_lost_or_doubled(replicas[0], crash[0])
 
 
+def test_what_a_crash_left_is_counted_and_logged_once_though_nobody_asks(replicas, operator, crash):
+    posted = [operator.posts[session][0]["id"] for session in crash[1].values()]
+
+    def logged():
+        return [line["action_id"] for on in replicas for line in on.logged() if line.get("status") == "unknown"]
+
+    wait_until(lambda: set(posted) <= set(logged()), "the actions to be logged")
+    assert [logged().count(action_id) for action_id in posted] == [1] * 3
+    wait_until(lambda: replicas[0].metric("graphtalk_actions_in_doubt") >= 3, "the count")
+
+
 @pytest.mark.parametrize(("case", "key"), [("keyed", "key"), ("unkeyed", None)])
 def test_a_booking_whose_worker_died_is_unknown_and_is_not_posted_again(replicas, operator, crash, case, key):
     _, sessions, text = crash

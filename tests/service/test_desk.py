@@ -1,10 +1,14 @@
 """The default assistant behind the service: any tables, the configuration, and sessions that change engine."""
 
+import contextlib
+import sqlite3
+
 import pytest
 
 from graphtalk_service import schemas
 from tests.service.processes import Server, new_id
 from tests.service.talk import BOOK, CANCEL, PHONE, YES, problem, quoted
+from tests.service.test_formats import FROZEN
 
 DOCTORS = """Name,Speciality,Room,Salary
 Dr Amara Okafor,Dermatology,12,"£91,234"
@@ -96,3 +100,41 @@ def test_a_session_passes_between_the_engines_with_its_row_and_its_booking(tmp_p
         assert quoted(town.say(from_desk, PHONE), "phone") == ["01632 960220"]
         assert town.say(from_desk, BOOK)["actions"] == []
         assert len(desk.actions(from_town)) == len(desk.actions(from_desk)) == 1
+
+
+@pytest.mark.parametrize("flags", [(), ("--model", "desk")], ids=["town goes on", "desk takes over"])
+def test_a_session_that_the_release_stored_goes_on_whole(tmp_path, flags):
+    with contextlib.closing(sqlite3.connect(tmp_path / "store.db")) as db:
+        db.executescript((FROZEN / "town.sql").read_text())
+    with Server(tmp_path, "--store", f"sqlite://{tmp_path}/store.db", *flags) as running:
+        before = running.http.get("/sessions/released").json()
+        assert (before["model"], len(before["messages"])) == ("desk" if flags else "town", 4)
+        assert {"Heron Court", "Lantern House"} <= {node["label"] for node in before["graph"]["nodes"]}
+        assert running.say("released", BOOK, "key-1")["actions"] == before["actions"]
+
+        answer = running.say("released", PHONE)
+        assert (answer["turn"], quoted(answer, "phone")) == (3, ["01632 960220"])
+        assert running.say("released", YES)["actions"] == []
+        assert [action["reference"] for action in running.actions("released")] == ["785D1921"]
+
+
+def test_a_column_that_is_ignored_later_is_not_told_in_a_session_that_began_before(tmp_path, shared_redis, session):
+    (tmp_path / "doctors.csv").write_text(DOCTORS)
+    (tmp_path / "hiding.toml").write_text(CONFIG)
+    (tmp_path / "open.toml").write_text(CONFIG.replace('ignored = ["Salary"]', ""))
+    flags = ("--store", f"{shared_redis.url}/2", "--kb", "doctors.csv", "--config")
+    with Server(tmp_path, *flags, "open.toml") as before, Server(tmp_path, *flags, "hiding.toml") as after:
+        before.say(session, "What room is Dr Wei Liang in?")
+        assert before.say(session, "Book Dr Wei Liang tomorrow at 10am.", metadata={"name": "Ana Ruiz"})["proposal"]
+        for text in (YES, YES, "Tell me about Dr Wei Liang.", "What is the salary?", CANCEL, YES):
+            assert "95,678" not in after.turn(session, text, explain=True).text
+
+
+def test_a_settled_booking_is_known_to_its_session(tmp_path, operator):
+    with Server(tmp_path, "--action-url", operator.url, "--action-types", "book,cancel") as running:
+        for status, stands in (("confirmed", True), ("failed", False)):
+            running.say(session := new_id(), BOOK)
+            [action] = running.say(session, YES, metadata={"drop": True})["actions"]
+            running.http.patch(f"/actions/{action['id']}", json={"status": status, "reference": "T-17"})
+            assert ("T-17" in running.say(session, "What did I book?")["response"]) == stands
+            assert bool(running.say(session, CANCEL)["proposal"]) == stands

@@ -177,7 +177,7 @@ async def test_at_the_limit_a_kb_can_be_replaced_but_not_added(store, monkeypatc
 async def test_the_action_log_pages_in_order_through_updates_and_deletions(store):
     for name in "zyxw":
         await store.put_action(name, name.encode())
-    await store.put_action("z", b"settled")
+    await store.put_action("z", b"settled", b"z")
     page = await store.list_actions(0, 2)
     assert [entry for _, entry in page] == [b"settled", b"y"]
     [*_, (end, _)] = await store.list_actions(0, 10)
@@ -189,12 +189,41 @@ async def test_the_action_log_pages_in_order_through_updates_and_deletions(store
     assert await store.get_action("y") is None
 
 
+async def test_an_action_is_written_only_over_what_was_seen_and_is_open_while_it_is_due(store):
+    assert [await store.put_action(name, b"pending", None, due) for name, due in (("a", 10.5), ("b", 20))] == [True] * 2
+    assert [await store.put_action("a", b"other", seen) for seen in (None, b"stale")] == [False] * 2
+    assert not await store.put_action("absent", b"other", b"pending")
+    assert [await store.open_actions(now) for now in (10, 15)] == [(0, []), (0, ["a"])]
+
+    await store.put_action("a", b"unknown", b"pending", 0.0)
+    assert await store.open_actions(25) == (1, ["b"])
+    await store.put_action("b", b"confirmed", b"pending")
+    await store.delete_action("a")
+    assert await store.open_actions(25) == (0, [])
+
+
+async def test_the_log_is_read_a_few_large_entries_at_a_time(store):
+    for name in "abc":
+        await store.put_action(name, name.encode() * (limits.ACTION_READ_BYTES // 2))
+    assert [entry[:1] for _, entry in await store.list_actions(0, 1000)] == [b"a", b"b"]
+
+
+async def test_a_kb_is_restored_only_if_it_was_neither_replaced_nor_deleted(store):
+    assert [await store.put_kb("a", b"h", tables, if_lost=True) for tables in (b"1", b"2")] == [True, False]
+    assert await store.delete_kb("a", noted=True)
+    assert not await store.is_kb_lost("a")
+    assert not await store.put_kb("a", b"h", b"3", if_lost=True)
+    await store.put_kb("a", b"h", b"4")
+    await store.delete_kb("a")
+    assert await store.is_kb_lost("a")
+
+
 async def test_a_tag_finds_its_latest_action_until_that_is_deleted(store):
     for name, tag in ("ax", "bx", "cy"):
         await store.put_action(name, name.encode())
         await store.tag_action(name, tag)
     await store.tag_action("absent", "z")
-    await store.put_action("c", b"settled")
+    await store.put_action("c", b"settled", b"c")
     await store.delete_action("a")
     assert await store.tagged_actions(["x", "y", "z"]) == {"x": b"b", "y": b"settled"}
 

@@ -29,15 +29,20 @@ async def list_actions(
         is_of_session = session_id in (None, action.session_id)
         return is_of_session and kind in ("all", action.type) and status in (None, action.status)
 
-    found = await service.bookings.page(after, limit + 1, wanted)
-    following = found[limit - 1][0] if len(found) > limit else None
-    return Json({"actions": [_shown(entry) for _, entry in found[:limit]], "next": following})
+    entries, following = await service.bookings.log.page(after, limit, wanted)
+    return Json({"actions": [_shown(entry) for entry in entries], "next": following})
+
+
+@router.patch("/actions/{action_id}", response_model=schemas.LoggedAction)
+async def settle_action(action_id: schemas.Name, body: schemas.Settlement, service: ServiceOf) -> Json:
+    """Give an `unknown` action its true outcome. Nothing is posted."""
+    return Json(_shown(await service.bookings.log.settle(action_id, body.status, body.reference)))
 
 
 @router.delete("/actions/{action_id}", status_code=204)
 async def delete_action(action_id: schemas.Name, service: ServiceOf) -> None:
     """Take a booking off the log. This cancels nothing."""
-    await service.bookings.delete(action_id)
+    await service.bookings.log.delete(action_id)
 
 
 def _shown(entry: LoggedAction) -> dict[str, Any]:

@@ -71,22 +71,36 @@ class Store(ABC):
     async def get_kb(self, name: str) -> bytes | None: ...
 
     @abstractmethod
-    async def put_kb(self, name: str, header: bytes, tables: bytes) -> bool:
-        """False if that would make more than `limits.SHARED_KBS`."""
+    async def put_kb(self, name: str, header: bytes, tables: bytes, *, if_lost: bool = False) -> bool:
+        """False if that would make more than `limits.SHARED_KBS`, or if with `if_lost` the name is not lost."""
 
     @abstractmethod
-    async def delete_kb(self, name: str) -> bool: ...
+    async def delete_kb(self, name: str, *, noted: bool = False) -> bool:
+        """Whether there was one. A deletion that is `noted`, even of nothing, is remembered until the next upload."""
 
     @abstractmethod
-    async def put_action(self, action_id: str, entry: bytes) -> None:
-        """Add to the end of the log, or replace an entry in its place."""
+    async def is_kb_lost(self, name: str) -> bool:
+        """Whether the store has neither this KB nor a note of its deletion."""
+
+    @abstractmethod
+    async def put_action(
+        self, action_id: str, entry: bytes, seen: bytes | None = None, due: float | None = None
+    ) -> bool:
+        """Add to the end of the log, or replace the entry that was `seen` in its place. False if there is another.
+
+        An entry that is open is `due` at a Unix time, or at 0 once it is known to be overdue.
+        """
+
+    @abstractmethod
+    async def open_actions(self, now: float) -> tuple[int, list[str]]:
+        """How many entries are due at 0, and the ids of up to `limits.OVERDUE_AT_ONCE` others that are due by `now`."""
 
     @abstractmethod
     async def get_action(self, action_id: str) -> bytes | None: ...
 
     @abstractmethod
     async def list_actions(self, after: int, limit: int) -> list[tuple[int, bytes]]:
-        """Entries and their positions, which rise and are never used twice."""
+        """Entries and their positions, which rise and are never used twice. It stops at `limits.ACTION_READ_BYTES`."""
 
     @abstractmethod
     async def tag_action(self, action_id: str, tag: str) -> None:

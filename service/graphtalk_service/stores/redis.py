@@ -3,8 +3,8 @@
 A script's keys share one hash tag, because a proxy may shard them and still pass for one server.
 
 graphtalk:{session:ID}  a hash: revision, state, tables, last, turn:N, key:N, receipt:KEY
-graphtalk:{kbs}:*       epoch, and the hashes headers and tables, by name
-graphtalk:{actions}:*   count, the sorted set order, the hash entries, by id, and the hash tags, by tag:TAG and id:ID
+graphtalk:{kbs}:*       epoch, the hashes headers and tables, by name, and the set deleted
+graphtalk:{actions}:*   count, the sorted sets order and open, the hash entries, by id, and tags, by tag:TAG and id:ID
 """
 
 import asyncio
@@ -20,8 +20,8 @@ from graphtalk_service.stores.redis_link import RedisLink, Script
 from graphtalk_service.tokens import new_token
 
 _EPOCH = "graphtalk:{kbs}:epoch"
-_KBS = (_EPOCH, "graphtalk:{kbs}:headers", "graphtalk:{kbs}:tables")
-_ACTIONS = tuple(f"graphtalk:{{actions}}:{name}" for name in ("entries", "order", "count", "tags"))
+_KBS = (_EPOCH, "graphtalk:{kbs}:headers", "graphtalk:{kbs}:tables", "graphtalk:{kbs}:deleted")
+_ACTIONS = tuple(f"graphtalk:{{actions}}:{name}" for name in ("entries", "order", "count", "tags", "open"))
 _ABSENT = "graphtalk:{kbs}:absent"
 _LATE = -1
 
@@ -71,29 +71,46 @@ return found
 """)
 _DELETE_SESSION = Script(f"{_UNLESS_LATE} return redis.call('DEL', KEYS[1])")
 _KB_HEADERS = Script("return {redis.call('GET', KEYS[1]) or '', redis.call('HGETALL', KEYS[2])}")
+_LOST = "redis.call('HEXISTS', KEYS[2], name) + redis.call('SISMEMBER', KEYS[4], name) == 0"
+_IS_KB_LOST = Script(f"local name = ARGV[1] return {_LOST} and 1 or 0")
 _PUT_KB = Script(f"""{_UNLESS_LATE}
-local name, epoch, header, tables, most = unpack(ARGV, 2)
+local name, epoch, header, tables, most, if_lost = unpack(ARGV, 2)
+if if_lost == '1' and not ({_LOST}) then return 0 end
 if redis.call('HLEN', KEYS[2]) - redis.call('HEXISTS', KEYS[2], name) >= tonumber(most) then return 0 end
 redis.call('HSET', KEYS[3], name, tables)
 redis.call('HSET', KEYS[2], name, header)
+redis.call('SREM', KEYS[4], name)
 redis.call('SET', KEYS[1], epoch)
 return 1
 """)
 _DELETE_KB = Script(f"""{_UNLESS_LATE}
-if redis.call('HDEL', KEYS[2], ARGV[2]) == 0 then return 0 end
-redis.call('HDEL', KEYS[3], ARGV[2])
-redis.call('SET', KEYS[1], ARGV[3])
-return 1
+local name, epoch, noted = unpack(ARGV, 2)
+local deleted = redis.call('HDEL', KEYS[2], name)
+redis.call('HDEL', KEYS[3], name)
+if deleted + (noted == '1' and redis.call('SADD', KEYS[4], name) or 0) > 0 then redis.call('SET', KEYS[1], epoch) end
+return deleted
 """)
 # With no deadline: what happened to a booking is better recorded late than never.
 _PUT_ACTION = Script("""
-if redis.call('HSET', KEYS[1], ARGV[1], ARGV[2]) == 1 then
-  redis.call('ZADD', KEYS[2], redis.call('INCR', KEYS[3]), ARGV[1])
-end
+local id, entry, seen, due = unpack(ARGV)
+local found = redis.call('HGET', KEYS[1], id) or ''
+-- A script whose answer was lost may be sent again, and must not take its own new entry for another's.
+if found ~= seen and not (seen == '' and found == entry) then return 0 end
+if redis.call('HSET', KEYS[1], id, entry) == 1 then redis.call('ZADD', KEYS[2], redis.call('INCR', KEYS[3]), id) end
+if due == '' then redis.call('ZREM', KEYS[5], id) else redis.call('ZADD', KEYS[5], due, id) end
+return 1
+""")
+_OPEN_ACTIONS = Script("""
+return {redis.call('ZCOUNT', KEYS[5], 0, 0), redis.call('ZRANGEBYSCORE', KEYS[5], '(0', ARGV[1], 'LIMIT', 0, ARGV[2])}
 """)
 _LIST_ACTIONS = Script("""
-local found = redis.call('ZRANGEBYSCORE', KEYS[2], '(' .. ARGV[1], '+inf', 'WITHSCORES', 'LIMIT', 0, ARGV[2])
-for i = 1, #found, 2 do found[i] = redis.call('HGET', KEYS[1], found[i]) end
+local ids = redis.call('ZRANGEBYSCORE', KEYS[2], '(' .. ARGV[1], '+inf', 'WITHSCORES', 'LIMIT', 0, ARGV[2])
+local found, size = {}, 0
+for i = 1, #ids, 2 do
+  local entry = redis.call('HGET', KEYS[1], ids[i])
+  if entry then found[#found + 1], found[#found + 2], size = entry, ids[i + 1], size + #entry end
+  if size >= tonumber(ARGV[3]) then break end
+end
 return found
 """)
 _TAG_ACTION = Script("""
@@ -113,6 +130,7 @@ local tag = 'tag:' .. (redis.call('HGET', KEYS[4], 'id:' .. ARGV[2]) or '')
 if redis.call('HGET', KEYS[4], tag) == ARGV[2] then redis.call('HDEL', KEYS[4], tag) end
 redis.call('HDEL', KEYS[4], 'id:' .. ARGV[2])
 redis.call('ZREM', KEYS[2], ARGV[2])
+redis.call('ZREM', KEYS[5], ARGV[2])
 return redis.call('HDEL', KEYS[1], ARGV[2])
 """)
 
@@ -168,21 +186,32 @@ class RedisStore(Store):
     async def get_kb(self, name: str) -> bytes | None:
         return await self._field(_KBS[2], name, bulk=True)
 
-    async def put_kb(self, name: str, header: bytes, tables: bytes) -> bool:
-        epoch = new_token()
-        return await self._write(_PUT_KB, _KBS, name, epoch, header, tables, limits.SHARED_KBS, bulk=True)
+    async def put_kb(self, name: str, header: bytes, tables: bytes, *, if_lost: bool = False) -> bool:
+        arguments = (name, new_token(), header, tables, limits.SHARED_KBS, int(if_lost))
+        return await self._write(_PUT_KB, _KBS, *arguments, bulk=True)
 
-    async def delete_kb(self, name: str) -> bool:
-        return await self._write(_DELETE_KB, _KBS, name, new_token())
+    async def delete_kb(self, name: str, *, noted: bool = False) -> bool:
+        return await self._write(_DELETE_KB, _KBS, name, new_token(), int(noted))
 
-    async def put_action(self, action_id: str, entry: bytes) -> None:
-        await self._link.run(_PUT_ACTION, _ACTIONS, action_id, entry)
+    async def is_kb_lost(self, name: str) -> bool:
+        return bool(await self._link.run(_IS_KB_LOST, _KBS, name))
+
+    async def put_action(
+        self, action_id: str, entry: bytes, seen: bytes | None = None, due: float | None = None
+    ) -> bool:
+        return bool(
+            await self._link.run(_PUT_ACTION, _ACTIONS, action_id, entry, seen or b"", "" if due is None else due)
+        )
+
+    async def open_actions(self, now: float) -> tuple[int, list[str]]:
+        count, ids = await self._link.run(_OPEN_ACTIONS, _ACTIONS, now, limits.OVERDUE_AT_ONCE)
+        return count, [action_id.decode() for action_id in ids]
 
     async def get_action(self, action_id: str) -> bytes | None:
         return await self._field(_ACTIONS[0], action_id)
 
     async def list_actions(self, after: int, limit: int) -> list[tuple[int, bytes]]:
-        flat = await self._link.run(_LIST_ACTIONS, _ACTIONS, after, limit)
+        flat = await self._link.run(_LIST_ACTIONS, _ACTIONS, after, limit, limits.ACTION_READ_BYTES)
         return [(int(position), entry) for entry, position in zip(flat[::2], flat[1::2], strict=True)]
 
     async def tag_action(self, action_id: str, tag: str) -> None:

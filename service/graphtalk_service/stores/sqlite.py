@@ -5,6 +5,7 @@ import sqlite3
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -40,6 +41,9 @@ _ADDITIONS = (
     """CREATE TABLE IF NOT EXISTS action_tags
        (tag TEXT PRIMARY KEY, action TEXT NOT NULL REFERENCES actions (id) ON DELETE CASCADE)""",
     "CREATE INDEX IF NOT EXISTS action_tags_by_action ON action_tags (action)",
+    """CREATE TABLE IF NOT EXISTS open_actions
+       (action TEXT PRIMARY KEY REFERENCES actions (id) ON DELETE CASCADE, due REAL NOT NULL)""",
+    "CREATE TABLE IF NOT EXISTS deleted_kbs (name TEXT PRIMARY KEY)",
     "CREATE TABLE IF NOT EXISTS probe (id INTEGER PRIMARY KEY, filler BLOB NOT NULL)",
 )
 
@@ -130,32 +134,70 @@ class SqliteStore(Store):
     async def get_kb(self, name: str) -> bytes | None:
         return await self._blob("SELECT tables FROM kbs WHERE name = ?", name)
 
-    async def put_kb(self, name: str, header: bytes, tables: bytes) -> bool:
+    async def put_kb(self, name: str, header: bytes, tables: bytes, *, if_lost: bool = False) -> bool:
         def write() -> bool:
+            if if_lost and not self._is_lost(name):
+                return False
             if self._value("SELECT count(*) FROM kbs WHERE name != ?", name) >= limits.SHARED_KBS:
                 return False
             self._db.execute("INSERT OR REPLACE INTO kbs VALUES (?, ?, ?)", (name, header, tables))
+            self._db.execute("DELETE FROM deleted_kbs WHERE name = ?", (name,))
             return self._new_epoch()
 
         return await self._write(write)
 
-    async def delete_kb(self, name: str) -> bool:
-        return await self._write(lambda: self._changes("DELETE FROM kbs WHERE name = ?", name) and self._new_epoch())
+    async def delete_kb(self, name: str, *, noted: bool = False) -> bool:
+        def write() -> bool:
+            deleted = self._changes("DELETE FROM kbs WHERE name = ?", name)
+            if (noted and self._changes("INSERT OR IGNORE INTO deleted_kbs VALUES (?)", name)) or deleted:
+                self._new_epoch()
+            return deleted
 
-    async def put_action(self, action_id: str, entry: bytes) -> None:
-        await self._write(
-            lambda: (
-                self._changes("UPDATE actions SET entry = ? WHERE id = ?", entry, action_id)
-                or self._changes("INSERT INTO actions (id, entry) VALUES (?, ?)", action_id, entry)
-            )
-        )
+        return await self._write(write)
+
+    async def is_kb_lost(self, name: str) -> bool:
+        return await self._read(lambda: self._is_lost(name))
+
+    async def put_action(
+        self, action_id: str, entry: bytes, seen: bytes | None = None, due: float | None = None
+    ) -> bool:
+        def write() -> bool:
+            if seen is None:
+                written = self._changes("INSERT OR IGNORE INTO actions (id, entry) VALUES (?, ?)", action_id, entry)
+            else:
+                written = self._changes(
+                    "UPDATE actions SET entry = ? WHERE id = ? AND entry = ?", entry, action_id, seen
+                )
+            if written and due is None:
+                self._changes("DELETE FROM open_actions WHERE action = ?", action_id)
+            elif written:
+                self._changes("INSERT OR REPLACE INTO open_actions VALUES (?, ?)", action_id, due)
+            return written
+
+        return await self._write(write)
+
+    async def open_actions(self, now: float) -> tuple[int, list[str]]:
+        def read() -> tuple[int, list[str]]:
+            query = "SELECT action FROM open_actions WHERE due > 0 AND due <= ? LIMIT ?"
+            overdue = [action_id for (action_id,) in self._db.execute(query, (now, limits.OVERDUE_AT_ONCE))]
+            return self._value("SELECT count(*) FROM open_actions WHERE due = 0"), overdue
+
+        return await self._read(read)
 
     async def get_action(self, action_id: str) -> bytes | None:
         return await self._blob("SELECT entry FROM actions WHERE id = ?", action_id)
 
     async def list_actions(self, after: int, limit: int) -> list[tuple[int, bytes]]:
-        query = "SELECT position, entry FROM actions WHERE position > ? ORDER BY position LIMIT ?"
-        return await self._read(lambda: self._db.execute(query, (after, limit)).fetchall())
+        def read() -> list[tuple[int, bytes]]:
+            query = "SELECT position, entry FROM actions WHERE position > ? ORDER BY position LIMIT ?"
+            found, size = [], 0
+            with closing(self._db.execute(query, (after, limit))) as rows:
+                while size < limits.ACTION_READ_BYTES and (row := rows.fetchone()):
+                    found.append(row)
+                    size += len(row[1])
+            return found
+
+        return await self._read(read)
 
     async def tag_action(self, action_id: str, tag: str) -> None:
         query = "INSERT OR REPLACE INTO action_tags SELECT ?, id FROM actions WHERE id = ?"
@@ -175,6 +217,10 @@ class SqliteStore(Store):
             "(SELECT ? UNION ALL SELECT * FROM (SELECT id FROM sessions WHERE expires <= ? LIMIT ?))",
             (now, session_id, now, _SWEPT_AT_ONCE),
         )
+
+    def _is_lost(self, name: str) -> bool:
+        query = "SELECT 1 FROM kbs WHERE name = ? UNION SELECT 1 FROM deleted_kbs WHERE name = ?"
+        return not self._value(query, name, name)
 
     def _new_epoch(self) -> bool:
         return self._changes("UPDATE kb_epoch SET epoch = ?", new_token())
