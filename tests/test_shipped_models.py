@@ -93,9 +93,9 @@ def test_town_quotes_no_row_where_nothing_matches_or_the_table_is_absent(assista
 def test_an_off_topic_message_gets_the_fallback_and_changes_nothing(assistant):
     conversation = assistant.conversation()
     conversation.say("thai food in the centre")
-    before = conversation.memory.to_bytes()
+    before = conversation.memory
     reply = conversation.say("who won the football last night?")
-    assert (reply.response, reply.fallback, conversation.memory.to_bytes()) == (FALLBACK, True, before)
+    assert (reply.response, reply.fallback, conversation.memory) == (FALLBACK, True, before)
     assert reply.confidence < 0.5
     assert cells(conversation.say("phone number?"))["phone"] == "0104"
 
@@ -131,7 +131,7 @@ def test_an_answer_does_not_depend_on_its_batch(assistant, device):
 def test_the_cache_saves_decoder_calls_and_changes_no_answer(monkeypatch):
     messages = ["a cheap restaurant", "thai", "the phone number?", "a hotel with parking", "its address", "thanks, bye"]
     practised, fresh, calls, run = town(), town(), [], Graph.run
-    fresh.responder.writer.cache = DecodingCache()
+    fresh.engine.responder.writer.cache = DecodingCache()
     monkeypatch.setattr(Graph, "run", lambda graph, *given, **named: calls.append(graph) or run(graph, *given, **named))
     replies = talk(practised, *messages)
     with_cache = len(calls)

@@ -188,7 +188,9 @@ class DetailCheck:
     def _leave_on(self, last: date) -> None:
         self.values |= {column.name: last.isoformat() for column in self._columns("until")}
         if first := self._known("date"):
-            self.values |= {c.name: str((last - date.fromisoformat(first)).days) for c in self._columns("nights")}
+            nights = {c.name: str((last - date.fromisoformat(first)).days) for c in self._columns("nights")}
+            self.is_ambiguous |= any(self.values.get(name, count) != count for name, count in nights.items())
+            self.values |= nights
 
     def _check_pointed(self, column: Column, value: str) -> None:
         """Keep a value that comes from a bare number of this message, or from what was said before."""

@@ -131,6 +131,7 @@ class Guard:
         if self._intent is Intent.PLAIN and not topic.is_collecting:
             state.memory.needs_yes |= not self._is_routine(table, request)
         state.memory.needs_yes |= any(edit.kind == "is" and edit.value in unwanted for edit in others)
+        state.memory.needs_yes |= self._names_only_others(table, others)
         if not (is_answer and check.read_answer()):
             check.read(pointed)
         return self._run_booking(table, others, check, reserves=_RESERVE in request.edits)
@@ -185,6 +186,14 @@ class Guard:
         )
         own = set(words(" ".join([*labels, *searched, *(edit.value for edit in request.edits)])))
         return is_routine(unit.word for unit in self._units if not (unit.links or unit.detail or unit.word in own))
+
+    def _names_only_others(self, table: TableSchema, edits: Sequence[Symbol]) -> bool:
+        """Whether the message names a row of another table and none of this, so the model may have mistaken it."""
+        keys = {f"{each.name}.{each.key}" for each in self._state.catalog.schema.tables}
+        used = {edit.value for edit in edits}
+        named = (keys & unit.links.keys() for unit in self._clause(table) if used.isdisjoint(unit.links.values()))
+        others = [found for found in named if found and f"{table.name}.{table.key}" not in found]
+        return bool(table.key and others) and not any(edit.name == table.key for edit in edits)
 
     def _is_no_booking(self, others: Sequence[Symbol]) -> bool:
         if self._intent is Intent.UNSURE and not self._state.topic.is_collecting:

@@ -66,16 +66,17 @@ _EXISTING = re.compile(
 )
 _OPENING = r"^(?:(?:yes|yeah|no|ok|okay|and|but|so|then|also|now|just|please|hi|hello|great|sure|actually) )*"
 _POLITE = (
-    r"(?:(?:can|could|would|will|may) (?:you|u|i|we)|(?:is it|would it be) possible to|are you able to"
-    r"|(?:i|we) (?:\w+ ){0,2}(?:like|love|want|need|wish|have|hoping|looking|wanna)(?: you)?(?: to)?|let us"
+    r"(?:(?:can|could|would|will|may) (?:you|u|i|we)|(?:is it|would it be) possible to|(?:are you|would you be) able to"
+    r"|(?:i|we) (?:\w+ ){0,2}(?:like|love|want|wanted|need|wish|have|hoping|looking|wanna)(?: you)?(?: to)?|let us"
     r"|go ahead and"
     r"|(?:i|we) (?:was|am|were) wondering if (?:you|i|we) (?:can|could)|(?:i|we) will"
     r"|(?:want|need|like|wanna)(?: to)?)"
 )
 _REQUEST = re.compile(
     rf"{_OPENING}(?:{_POLITE} )?(?:(?:please|also|just|kindly|help me|help me to|possibly|now) )*"
-    rf"(?:{_VERB}|(?:make|get|find) (?:me |us )?(?:an?|the|\d+) (?:\w+ )?{_THING})\b"
-    rf"|{_OPENING}{_POLITE} (?:(?:please|also|have|get|me|us) )*(?:an?|\d+) (?:\w+ )?{_THING}\b"
+    rf"(?:{_VERB}|(?:make|get|find|buy) (?:me |us )?(?:an?|the|\d+) (?:\w+ )?{_THING})\b"
+    rf"|{_OPENING}{_POLITE} (?:(?:please|also|have|get|me|us|for) )*(?:an?|\d+) (?:\w+ )?{_THING}\b"
+    r"|\b(?<!how )(?<!when )(?<!where )(?:can|could) you (?:please )?(?:book|reserve)\b"
 )
 _ASKS_FACT = re.compile(
     rf"{_OPENING}(?:how|what|when|where|which|who|why)\b(?! about| not| is (?:about|with))"
@@ -110,6 +111,7 @@ _ROUTINE = (
     | _BESIDE_YES
     | PEOPLE
     | word_set(
+        "heading headed bring collect buy ill interested called named reservations provide "
         "a an at on in from by of to until till around after before about near between or too also as well same there "
         "here them one my our its s d ll m re ve im id hi hello hey need needs needed get have take make try prefer "
         "look looking booked table room rooms party group total night nights day days time date stay staying start "
@@ -143,7 +145,7 @@ def intent_of(text: str) -> Intent:
     if _CHANGE.search(plain):
         return Intent.CHANGE
     if _REFUSAL.search(plain):
-        is_last = requests and clauses[-1] == requests[-1] and not _REFUSAL.search(requests[-1])
+        is_last = requests and not any(map(_REFUSAL.search, clauses[clauses.index(requests[-1]) :]))
         return Intent.UNSURE if is_last else Intent.REFUSAL
     if requests and any(map(_RETRACTION.fullmatch, clauses[clauses.index(requests[-1]) :])):
         return Intent.REFUSAL

@@ -48,7 +48,7 @@ _TODAY = re.compile(
 _NAMED = {"tomorrow": 1, "yesterday": -1, "last night": -1}
 _IN = re.compile(rf"(?:in|after) {_LENGTHS}(?: time| from now| from today)?")
 _FROM = re.compile(rf"(?:in )?{_LENGTHS} (?:(?P<way>from|after|on|before|ago|later|time)(?: |$))?(?P<origin>.*)")
-_NEIGHBOUR = re.compile(r"(?P<unit>day|night|week) (?P<way>after|before|on|from) (?P<origin>.+)")
+_NEIGHBOUR = re.compile(r"(?P<unit>day|night(?= after| before)|week) (?P<way>after|before|on|from) (?P<origin>.+)")
 _WEEKDAY_BESIDE = re.compile(rf"{_WEEKDAY} (?P<way>after|before) (?P<origin>.+)")
 _WEEKS_AHEAD = re.compile(
     rf"{_WEEKDAY} (?:in )?(?P<length>{_COUNT} (?:week|fortnight)s?)(?: time| from (?:now|today))?"

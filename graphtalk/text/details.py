@@ -216,7 +216,10 @@ def _is_date(candidate: _Candidate, today: date, at_table: bool) -> bool:
         return False
     if words[-1][0].isdecimal() and (after in PEOPLE or after in ("am", "pm", "oclock", "nights", "night", "ish")):
         return False
-    if not at_table and before.endswith("for") and re.match(r"\w+ (?:day|week|fortnight)s? from (?!now)", phrase):
+    if re.match(r"(?:(?:\d+|a) )?night\b|the night (?:from|on)\b", phrase):
+        return False  # the length of a stay
+    is_length = not at_table and before.endswith(("for", "stay", "staying"))
+    if is_length and re.match(r"\w+ (?:day|week|fortnight)s? from (?!now)", phrase):
         return False  # "for a week from Monday" is the length of a stay, and its first day
     if not _names_a_day(before, words, after):
         return False
@@ -234,6 +237,8 @@ def _names_a_day(before: str, words: list[str], after: str) -> bool:
     if len(core) == 1 and core[0] in _AMBIGUOUS_DAYS:
         follows = stands_alone(after) or after[0].isdecimal() or after in _AFTER_A_DAY
         is_placed = after in ("by", "in", "near", "with") and not before.endswith(("on", "for"))
+        if core == ["wed"] and after in ("like", "want", "need", "be", "have", "also"):
+            return False  # "we'd"
         return words == core and follows and not is_placed and not _BEFORE_NO_DAY.search(before)
     if len(core) == 1 and re.fullmatch(r"\d+(?:st|nd|rd|th)", core[0]):
         introduced = re.search(r"(?:^|\b(?:on|for|from|until|to|about|out|[ap]m))$", before) and words[0] == "the"
@@ -255,6 +260,8 @@ def _names_a_day(before: str, words: list[str], after: str) -> bool:
         return False
     if core[-1][0].isdecimal() and core[-2] in (*WEEKDAY_NUMBERS, "on", "tomorrow", "today", "night", "evening"):
         return not core[-1].replace(".", "").isdecimal() or (words[-2] == "the")  # "Friday 7" may be a time
+    if core[0].isdecimal() and core[-1] in MONTH_NUMBERS and re.fullmatch(r"\d+(?:st|nd|rd|th)", after):
+        return False  # "for 4 January 5th"
     if core[-1] == "may" and after in ("i", "we", "be", "have", "not"):
         return False
     if HOLIDAY_WORDS.issuperset(core) and not _DAY_WORDS.intersection(core) and core[-1] != "eve":

@@ -55,6 +55,7 @@ _PART = re.compile(
     r"(?:\b(?:in the|at|for|this) )?\b(?P<part>(?:(?:early|mid|late) )?(?:morning|afternoon|evening|night|tonight)"
     r"|breakfast|brunch|lunch|dinner|supper)(?: ?time)?\b"
 )
+_NO_PART = re.compile(r"^\W*(?:morning|afternoon|evening) *[,!.]|\b(?:good|\d+|one|a|per|last|and) (?!tonight)\w+")
 _HEDGES = re.compile(
     r"^(?:(?:on|at|for|by|from|about|around|round|say|like|maybe|sometime|exactly|~) )+"
     r"|(?: (?:sharp|please|or so|on the dot|at|for|on|around|about))+$| ish\b| ,"
@@ -121,7 +122,7 @@ def read_day_part(text: str) -> DayPart | None:
 
 def find_day_part(text: str) -> DayPart | None:
     """The one part of the day that a message mentions, as in "breakfast on Monday at 8:30". Greetings are not one."""
-    plain = re.sub(r"^\W*(?:morning|afternoon|evening) *[,!.]|\b(?:good|\d+|one|a|per|last|and) \w+", "", text.lower())
+    plain = _NO_PART.sub("", text.lower())
     parts = {_day_part(found["part"]) for found in _PART.finditer(plain)} - {None}
     mornings = {part[0] < Time(11) for part in parts if part}
     return min(part for part in parts if part) if len(mornings) == 1 else None

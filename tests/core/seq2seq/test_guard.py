@@ -37,6 +37,8 @@ def booked(replies):
     [
         BOOK,
         f"Could I book {SLOT}?",
+        f"Would you be able to book {SLOT}?",
+        f"that would be lovely can you book {SLOT}",
         f"{BOOK}, no nuts please",
         f"{BOOK}, we don't need parking",
         "Red Crane, 3 people, Monday, 6pm",
@@ -74,6 +76,8 @@ def test_a_plain_request_is_booked_at_once(talk, script):
         f"Move my table at {SLOT} to Tuesday",
         "Book Red Crane for 3 or 4 people on Monday at 6pm",
         "Book Red Crane for 3 on Monday at 6:30 or 7",
+        "Book Heron Court for 2 people for 2 nights from Friday to Tuesday",
+        "Book Red Crane for 3 tonight at 12",
         "Book Red Lion for 3 on Monday at 6pm",
         "a cheap thai place | book wagamama for 3 on Monday at 6pm",
         "Book Red Crane for 3 on Monday | never mind | 6pm",
