@@ -1,10 +1,12 @@
 """What the words of an English message say for or against an action. No network is involved."""
 
 import re
+from collections.abc import Collection
 from enum import Enum, auto
 
 from graphtalk.dialogue.reply import ActionType
 from graphtalk.text.english import word_set
+from graphtalk.text.spelling import Lexicon
 from graphtalk.text.tokens import fold
 
 
@@ -78,8 +80,8 @@ _RESERVATIONS = {
     ),
     Reservation.CORRECTION: re.compile(
         r"\b(?:but|though|however|except|instead|rather|actually|meant|prefer|sorry|oops|only|different|another|other"
-        r"|make (?:it|that)(?= (?!so|happen|please)\w)|change|move|switch|swap|add|plus|extra|more|fewer|less|earlier|cheaper"
-        r"|(?<!you )later|should be)\b"
+        r"|make (?:it|that)(?= (?!so|happen|please)\w)|change|move|switch|swap|add|plus|extra|more|fewer|less"
+        r"|earlier|cheaper|(?<!you )later|should be)\b"
     ),
 }
 _KEEPS = re.compile(rf"\b(?:keep|as (?:it )?(?:is|was)|original|rebook|{_VERBS['book']})\b")
@@ -87,7 +89,9 @@ _REFUSES_TO_BOOK = re.compile(
     r"(?<!why )\b(?:not|never|no need)(?: (?:to|you|want|wish|need|going|ready|trying|asking|actually|really|please))*"
     rf" {_BOOK}\b(?!.*\b{_BOOK}\b)"
 )
-_REPLACES = re.compile(r"\b(?:instead|make (?:it|that)|i meant)\b")
+_REPLACES = re.compile(
+    r"\b(?:instead|make (?:it|that)|i meant|reschedule|(?:move|change|switch|push) (?:it|that|my|our))\b"
+)
 
 _FIRM = word_set(
     "yes yess yeah yea yeh yep yup ya yah aye y sure correct exactly absolutely definitely certainly indeed agree "
@@ -100,22 +104,34 @@ _MILD = word_set(
 _FIRM_PHRASES = re.compile(r"\b(?:go (?:ahead|for it|on)|do (?:it|that)|of course|spot on|that will do)\b")
 _THANKS = word_set("thanks thank thankyou thx ty ta cheers")
 _BESIDE_YES = _THANKS | word_set(
-    "that this it is sounds looks seems all i we you are do and so very much for me us the with like would love "
+    "appreciated that this it is sounds looks seems all i we you are do and so very much "
+    "for me us the with like would love "
     "be to let sir madam then now totally fully quite booking reservation thing"
 )
+_SPELLINGS = Lexicon(sorted(_FIRM | _MILD))
+_LONG_WORD = 9
 
 
-def reservation_in(text: str, kind: ActionType) -> Reservation | None:
+def reservation_in(
+    text: str, kind: ActionType, among: Collection[Reservation] = tuple(Reservation)
+) -> Reservation | None:
     """What speaks against an action of this kind. "Cancel it" does, unless it is a cancellation."""
     plain = _as_answer(text, kind)
     if kind != "book" and _KEEPS.search(plain) and not (kind == "change" and re.search(_VERBS["book"], plain)):
         return Reservation.NO
-    return next((reservation for reservation, pattern in _RESERVATIONS.items() if pattern.search(plain)), None)
+    return next(
+        (
+            reservation
+            for reservation, pattern in _RESERVATIONS.items()
+            if reservation in among and pattern.search(plain)
+        ),
+        None,
+    )
 
 
 def is_plain_yes(text: str, kind: ActionType) -> bool:
     """Whether the message agrees, and holds no word that could mean anything else."""
-    said = _words(_as_answer(text, kind))
+    said = [_respelt(word) for word in _words(_as_answer(text, kind))]
     is_known = all(word in _FIRM or word in _MILD or word in _BESIDE_YES for word in said)
     return is_known and not (_FIRM | _MILD).isdisjoint(said) and reservation_in(text, kind) is None
 
@@ -152,6 +168,14 @@ def _as_answer(text: str, kind: ActionType) -> str:
     request = rf"\b(?:can|could|would|will|may) (?:you|i|we) (?:please |just )*(?:{verbs}|confirm|go ahead)\b"
     plain = re.sub(rf"{request}([^.?!]*)\??", r"yes\1", plain)
     return _FIRM_PHRASES.sub("yes", re.sub(rf"\b(?:{verbs})\b(?! (?:later|my mind))", "yes", plain))
+
+
+def _respelt(word: str) -> str:
+    """A word of agreement that is drawn out, "okkk", or that is long and has one slip, "definately"."""
+    shortened = re.sub(r"(.)\1+$", r"\1", word)
+    if shortened in _FIRM or shortened in _MILD:
+        return shortened
+    return _SPELLINGS.mend([word], (), ())[0] if len(word) >= _LONG_WORD else word
 
 
 def _expanded(text: str) -> str:

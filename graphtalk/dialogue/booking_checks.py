@@ -1,13 +1,22 @@
 """Completes a draft with what need not be asked, and takes out the details that cannot be booked."""
 
 from collections.abc import Iterator, Sequence
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 
 from msgspec.structs import replace
 
 from graphtalk.dialogue.booking import Booking, Doubt, Draft, Problem
 from graphtalk.dialogue.booking_calendar import Calendar, has_passed, row_of
-from graphtalk.dialogue.booking_slots import CONTACT_KINDS, TEXT_KINDS, date_in, normalized, slot_for, slots_of, time_in
+from graphtalk.dialogue.booking_slots import (
+    CONTACT_KINDS,
+    TEXT_KINDS,
+    as_date,
+    date_in,
+    normalized,
+    slot_for,
+    slots_of,
+    time_in,
+)
 from graphtalk.dialogue.reply import Details
 from graphtalk.dialogue.situation import Situation
 from graphtalk.kb.index import TableIndex
@@ -33,10 +42,18 @@ def complete(draft: Draft, index: TableIndex, situation: Situation, made: Sequen
         day = Calendar(index, row_of(draft.subject, index)).only_date(now)
         if schema.key is None:
             day = now.date() + timedelta(1 if has_passed(now.date(), time_in(details, schema), now) else 0)
+            day = _day_of_visit(details, made, now) or day
         if day:
             details[date_slot.name], assumed = day.isoformat(), (date_slot.name,)
     ordered = {slot.name: details[slot.name] for slot in slots_of(schema) if slot.name in details}
     return replace(draft, details=ordered, assumed=assumed)
+
+
+def _day_of_visit(details: Details, made: Sequence[Booking], now: datetime) -> date | None:
+    """A ride to or from a place where a time is booked is on that day."""
+    visits = [each for each in made if not each.cancelled and each.subject.name in details.values()]
+    days = [as_date(visit.details.get("date")) for visit in visits if "time" in visit.details]
+    return min((day for day in days if day and day > now.date()), default=None)
 
 
 def check(draft: Draft, index: TableIndex, now: datetime, before: Booking | None) -> tuple[Draft, list[Doubt]]:

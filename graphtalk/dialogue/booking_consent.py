@@ -15,7 +15,8 @@ from graphtalk.dialogue.booking_answers import (
     refuses_to_book,
     reservation_in,
 )
-from graphtalk.dialogue.booking_details import describes, fill
+from graphtalk.dialogue.booking_details import describes, details_in, fill
+from graphtalk.dialogue.booking_repairs import repair
 from graphtalk.dialogue.commands import (
     Agree,
     Book,
@@ -32,7 +33,6 @@ from graphtalk.dialogue.commands import (
 )
 from graphtalk.dialogue.situation import Situation
 from graphtalk.kb.catalog import Catalog
-from graphtalk.text.details import find_details
 from graphtalk.text.english import NUMBERS
 from graphtalk.text.tokens import words
 
@@ -51,6 +51,7 @@ def check_commands(
     text, draft = situation.text, bookings.draft
     if not text:
         return commands
+    commands = repair(bookings, commands, catalog, situation)
     if any(isinstance(command, Book) for command in commands) and refuses_to_book(text):
         return [Decline() if isinstance(command, Book) else command for command in commands]
     if not draft or not (bookings.stage in (Stage.PROPOSED, Stage.INVITED) or len(bookings.options) == 1):
@@ -76,13 +77,10 @@ def _check_answer(
         return [_IN_PLACE_OF_YES[reservation]]
     if not is_agreed and not (opens_with_yes(text) and all(_repeats(command, draft) for command in commands)):
         return commands
-    spans = find_details(text, situation.now.date())
-    details = tuple(Given(span.kind, text[span.start : span.end]) for span in spans)
+    details, rest = details_in(text, situation.now)
     if details and not _are_as_proposed(details, bookings, draft, catalog, situation):
         return others or [Unknown() if draft.type == "cancel" else Give(details)]
-    for span in reversed(spans):
-        text = f"{text[: span.start]} {text[span.end :]}"
-    if reservation or _has_other_number(text, draft) or _names_other_row(text, draft, catalog):
+    if reservation or _has_other_number(rest, draft) or _names_other_row(text, draft, catalog):
         return others or [_IN_PLACE_OF_YES[reservation] if reservation else Unknown()]
     return [Agree(), *others]
 

@@ -44,6 +44,14 @@ def fill(
     return form.draft, list(form.doubts.values())
 
 
+def details_in(text: str, now: datetime) -> tuple[tuple[Given, ...], str]:
+    """The details that the parser alone finds in `text`, and the rest of it."""
+    spans, rest = find_details(text, now.date()), text
+    for span in reversed(spans):
+        rest = f"{rest[: span.start]} {rest[span.end :]}"
+    return tuple(Given(span.kind, text[span.start : span.end]) for span in spans), rest
+
+
 def describes(text: str, booking: Booking, catalog: Catalog, now: datetime) -> bool:
     """Whether words such as "7pm", "Friday" or a reference fit this booking."""
     if squash(text) in {squash(str(value)) for value in (booking.reference or "", *booking.details.values()) if value}:
@@ -63,7 +71,7 @@ def describes(text: str, booking: Booking, catalog: Catalog, now: datetime) -> b
         return True
     if read_party(text) == booking.details.get("people", 0):
         return True
-    spans = [text[span.start : span.end] for span in find_details(text, now.date())]
+    spans = [given.text for given in details_in(text, now)[0]]
     return bool(spans) and text not in spans and all(describes(span, booking, catalog, now) for span in spans)
 
 
@@ -79,6 +87,7 @@ class _Form:
         self._catalog, self._now, self._made = catalog, now, made
         self._is_stay = slot_for(index.schema, DetailKind.NIGHTS) is not None
         self._given: set[str] = set()
+        self._said: dict[str, Given] = {}
         self._day_part: str | None = None
 
     def fill(self, details: Sequence[Given]) -> None:
@@ -97,25 +106,27 @@ class _Form:
         return slot.kind if slot else None
 
     def _split(self, given: Given) -> list[Given]:
-        """A span that holds several details, "Friday at 8", gives each."""
+        """A span that holds several details, "Friday at 8", gives each. A day or a time is no place."""
+        slot = slot_for(self._schema, given.detail)
+        if slot and slot.kind is None:
+            parts, rest = details_in(given.text, self._now)
+            return list(parts) if parts and set(words(rest)) <= _JOINING_WORDS else [given]
         if self._kind(given) not in (DetailKind.DATE, DetailKind.TIME, DetailKind.NIGHTS):
             return [given]
         if given.detail != DetailKind.TIME and _LEAVING.match(given.text) and self._is_stay:
             return [Given(UNTIL, given.text)]
-        spans, rest = find_details(given.text, self._now.date()), given.text
-        for span in reversed(spans):
-            rest = f"{rest[: span.start]} {rest[span.end :]}"
-        if len(spans) < 2 or not set(words(rest)) <= _JOINING_WORDS:
+        parts, rest = details_in(given.text, self._now)
+        if len(parts) < 2 or not set(words(rest)) <= _JOINING_WORDS:
             return [given]
-        kind = self._kind(given)
-        return [
-            Given(given.detail if span.kind == kind else span.kind, given.text[span.start : span.end]) for span in spans
-        ]
+        return [Given(given.detail, part.text) if part.detail == self._kind(given) else part for part in parts]
 
     def _take(self, given: Given) -> None:
         slot = slot_for(self._schema, given.detail, self.draft.details)
         if given.detail == UNTIL:
             self._take_leaving_day(given.text)
+        elif slot and slot.kind in (DetailKind.PEOPLE, None) and self._said.setdefault(slot.name, given) != given:
+            self._given.discard(slot.name)  # Two parties or two places: neither is chosen for the user.
+            self._put(slot, Doubt(slot.name, Problem.VAGUE))
         elif slot:
             self._put(slot, self._read(slot, given.text))
         elif given.detail == DetailKind.NOTE:
@@ -266,6 +277,10 @@ class _Form:
         """A row's name as its table spells it, else the user's own words."""
         text = text.strip(" ,.!?")
         spelt = _without_article(text)
+        if spelt in ("there", "here"):
+            subjects = [booking.subject for booking in self._made]
+            venues = [each.name for each in subjects if each.item and slot.name not in each.item]  # and no train
+            return venues[-1] if venues and spelt == "there" else Doubt(slot.name, Problem.VAGUE)
         for name, index in self._catalog.tables.items():
             if index.schema.key is None:
                 continue

@@ -1,5 +1,6 @@
 """The edits to the draft that commands are made of."""
 
+import re
 from collections.abc import Sequence
 
 from msgspec.structs import replace
@@ -19,6 +20,7 @@ from graphtalk.kb.index import TableIndex
 from graphtalk.kb.schema import DetailKind
 
 MOST_QUEUED = 4
+_MEAL = re.compile(r"\b(?<!and )(?<!& )(?<!with )(breakfast|brunch|lunch|dinner|supper)\b", re.IGNORECASE)
 
 
 def subject_of(table: TableIndex, row: int | None) -> Subject:
@@ -36,6 +38,11 @@ class DraftEditor:
         self.catalog, self.situation = catalog, situation
 
     def begin(self, draft: Draft, details: Sequence[Given]) -> None:
+        """A booking of the same row that waits its turn is taken up, with its details."""
+        queue = self.bookings.queue
+        if draft.type == "book" and (waiting := next((each for each in queue if each.subject == draft.subject), None)):
+            self.bookings = replace(self.bookings, queue=tuple(each for each in queue if each is not waiting))
+            draft = replace(waiting, requested=draft.requested)
         self.displace(draft)
         self.bookings = replace(self.bookings, recent=None)
         self.edit(self.hinted(draft), details)
@@ -65,6 +72,8 @@ class DraftEditor:
     def filled(self, draft: Draft, details: Sequence[Given]) -> tuple[Draft, list[Doubt]]:
         if not details or draft.subject.table not in self.catalog.tables:
             return draft, []
+        if meal := _MEAL.search(self.situation.text):
+            draft = replace(draft, day_part=meal[1].lower())
         return fill(draft, details, self.catalog, self.situation.now, self.bookings.standing)
 
     def hinted(self, draft: Draft) -> Draft:

@@ -140,10 +140,10 @@ def _give(editor: DraftEditor, details: Sequence[Given], table: TableIndex | Non
     recent = bookings.find(bookings.recent)
     if bookings.heard.searching:
         editor.bookings = remember(bookings, details, editor.situation, table.schema.name if table else None)
+    elif draft and not details and bookings.is_open:  # The open question is asked again.
+        editor.hear(advanced=True, revising=bookings.stage is Stage.REVISING)
     elif draft and draft.type == "cancel":
-        if not details:
-            editor.hear(advanced=True)
-        elif booking := bookings.find(draft.booking_id):  # "No, make it 8 instead."
+        if booking := bookings.find(draft.booking_id):  # "No, make it 8 instead."
             amend(editor, "change", [booking], details)
     elif draft and draft.type == "change" and draft.booking_id is None:
         amend(editor, "change", editor.candidates(), (*draft.waiting, *details))

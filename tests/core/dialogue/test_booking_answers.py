@@ -84,6 +84,7 @@ def test_a_yes_in_any_words_books(text):
         ("book it", book("restaurant")),
         ("Lovely, thank you", Chat(ChatKind.THANKS)),
         ("👍", Unknown()),
+        ("yesss definately", Hesitate()),
         ("that'll do", Hesitate()),
         ("yes, four", give(people="four")),
     ],

@@ -211,6 +211,6 @@ def test_a_taxi_asks_for_its_columns_and_knows_the_place_that_was_booked() -> No
         "departure": "home",
         "destination": "Saffron Door",
         "arriveBy": "19:00",
-        "date": "2027-03-03",
+        "date": "2027-03-05",
     }
     assert "same place" in talk.say(give(destination="Home")).response
