@@ -148,7 +148,7 @@ def _is_time(candidate: _Candidate) -> bool:
     if not _CLEAR_TIME.search(phrase):
         beside_part = after == "tonight" and not before.endswith(("for", "of", "are"))
         introduced = _BEFORE_A_TIME.search(before) or (phrase.endswith(" ish") and not before.endswith("for"))
-        introduced = introduced or (re.fullmatch(r"\d\d?\.[0-5][05]", phrase) and _AFTER_ITS_DAY.search(before))
+        introduced = introduced or bool(re.fullmatch(r"\d\d?\.[0-5][05]", phrase) and _AFTER_ITS_DAY.search(before))
         is_closed = stands_alone(after) or (phrase.endswith(" ish") and after[0].isdecimal())
         if not (phrase[0].isdecimal() and (introduced or beside_part) and is_closed):
             return False
