@@ -16,6 +16,7 @@ from graphtalk.kb.hours import read_days
 from graphtalk.kb.schema import DetailKind
 from graphtalk.text.dates import DateReading, read_date, read_date_range
 from graphtalk.text.details import find_details
+from graphtalk.text.numbers import read_number
 from graphtalk.text.party import read_nights, read_party
 from graphtalk.text.times import read_day_part, read_time
 from graphtalk.text.tokens import squash, words
@@ -124,7 +125,7 @@ class _Form:
         slot = slot_for(self._schema, given.detail, self.draft.details)
         if given.detail == UNTIL:
             self._take_leaving_day(given.text)
-        elif slot and slot.kind in (DetailKind.PEOPLE, None) and self._said.setdefault(slot.name, given) != given:
+        elif slot and _conflict(slot, self._said.setdefault(slot.name, given).text, given.text):
             self._given.discard(slot.name)  # Two parties or two places: neither is chosen for the user.
             self._put(slot, Doubt(slot.name, Problem.VAGUE))
         elif slot:
@@ -292,6 +293,14 @@ class _Form:
                 if not index.schema.column(slot.name):  # "the train" is no place
                     return booked[-1] if booked else Doubt(slot.name, Problem.VAGUE)
         return normalized(slot, text)
+
+
+def _conflict(slot: Slot, one: str, other: str) -> bool:
+    """ "My friend and I" agrees with "two". "2 adults" does not with "2 kids", since they may add up."""
+    if slot.kind is not DetailKind.PEOPLE or one == other:
+        return slot.kind is None and one != other
+    are_groups = all(len(said := words(text)) == 2 and read_number(said[0]) for text in (one, other))
+    return are_groups or read_party(one) != read_party(other)
 
 
 def _date_value(detail: str, reading: DateReading) -> Value:

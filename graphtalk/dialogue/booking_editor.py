@@ -20,6 +20,7 @@ from graphtalk.kb.index import TableIndex
 from graphtalk.kb.schema import DetailKind
 
 MOST_QUEUED = 4
+_SECOND_THOUGHT = re.compile(r"\b(?:no,? wait|sorry|actually|i meant?|make (?:it|that))\b", re.IGNORECASE)
 _MEAL = re.compile(r"\b(?<!and )(?<!& )(?<!with )(breakfast|brunch|lunch|dinner|supper)\b", re.IGNORECASE)
 
 
@@ -72,6 +73,8 @@ class DraftEditor:
     def filled(self, draft: Draft, details: Sequence[Given]) -> tuple[Draft, list[Doubt]]:
         if not details or draft.subject.table not in self.catalog.tables:
             return draft, []
+        if _SECOND_THOUGHT.search(self.situation.text):
+            details = list({given.detail: given for given in details}.values())
         if meal := _MEAL.search(self.situation.text):
             draft = replace(draft, day_part=meal[1].lower())
         return fill(draft, details, self.catalog, self.situation.now, self.bookings.standing)

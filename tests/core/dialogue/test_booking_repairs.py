@@ -36,10 +36,20 @@ def test_a_row_that_is_named_as_a_correction_takes_the_booking(text, name):
     assert (proposal.item["name"], proposal.details) == (name, DINNER_DETAILS)
 
 
-def test_two_party_sizes_get_a_question():
+@pytest.mark.parametrize(
+    ("one", "between", "other", "people"),
+    [
+        ("6 adults", "at", "1", None),
+        ("2 adults", "with", "2 kids", None),
+        ("my son and me", "so", "two", 2),
+        ("five", "sorry", "six", 6),
+    ],
+)
+def test_two_party_sizes_get_a_question_unless_they_agree_or_one_corrects_the_other(one, between, other, people):
     talk = Talk()
     talk.say(DINNER)
-    assert "How many people" in talk.say(Give((Given("people", "6 adults"), Given("people", "1")))).response
+    reply = talk.say(Give((Given("people", one), Given("people", other))), text=f"{one} {between} {other}")
+    assert (reply.proposal and reply.proposal.details["people"]) == people
 
 
 def test_a_meal_settles_a_bare_hour():
