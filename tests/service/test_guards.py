@@ -8,7 +8,7 @@ import httpx
 import pytest
 
 from tests.service.processes import Server, new_id, wait_until
-from tests.service.talk import ASK, menu, problem
+from tests.service.talk import ASK, BOOK, YES, menu, problem
 
 API, KB = {"Authorization": "Bearer api-s3cret"}, {"Authorization": "Bearer kb-s3cret"}
 ORIGIN = "https://shop.example"
@@ -72,9 +72,10 @@ def test_cors_is_off_unless_an_origin_is_named(server, stranger):
     assert allowed(stranger, "https://other.example") == allowed(server.http, ORIGIN) == [None, None]
 
 
-def test_logs_are_json_with_request_ids_and_none_of_what_users_sent(guarded, about_to_book):
+def test_logs_are_json_with_request_ids_and_none_of_what_users_sent(guarded):
     session, identity = "+447700900123", new_id()
-    guarded.say(session, about_to_book(guarded, session), metadata={"name": "Quenby"})
+    guarded.say(session, BOOK)
+    assert guarded.say(session, YES, metadata={"name": "Quenby"})["actions"]
     guarded.turn(session, "Quenby " * 400)
     guarded.http.get("/Quenby?q=Quenby", headers={"X-Request-Id": 'Quenby "'})
     sent = guarded.http.post(f"/sessions/{session}/turn", json={"text": "Quenby"}, headers={"X-Request-Id": identity})
@@ -84,7 +85,7 @@ def test_logs_are_json_with_request_ids_and_none_of_what_users_sent(guarded, abo
     assert (line["method"], line["route"], line["status"]) == ("POST", "/sessions/{session_id}/turn", 200)
     log = guarded.log.read_text()
     assert len(guarded.logged()) == log.count("\n")
-    assert not re.search("Quenby|Olive|447700900123|s3cret", log + guarded.http.get("/metrics").text)
+    assert not re.search("Quenby|Lantern|447700900123|s3cret", log + guarded.http.get("/metrics").text)
 
 
 def test_the_fallback_is_the_operator_s_and_is_counted(guarded, session):
@@ -94,8 +95,8 @@ def test_the_fallback_is_the_operator_s_and_is_counted(guarded, session):
     assert guarded.metric("graphtalk_fallbacks_total") == before + 1
 
 
-def test_tomorrow_is_read_in_the_configured_zone(guarded, about_to_book, session):
-    [action] = guarded.say(session, about_to_book(guarded, session))["actions"]
+def test_tomorrow_is_read_in_the_configured_zone(guarded, session):
+    action = guarded.say(session, BOOK)["proposal"]
     assert action["details"]["date"] == str(datetime.now(ZoneInfo(ZONE)).date() + timedelta(days=1))
 
 
