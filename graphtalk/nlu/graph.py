@@ -20,8 +20,8 @@ from graphtalk.text.numbers import read_number
 from graphtalk.text.parsing import Parse
 from graphtalk.text.tokens import Token, tokenize
 
-_RELATIONS = """ROOT acl advcl advmod amod appos aux case cc ccomp compound conj cop dep det discourse flat iobj mark nmod
-    nsubj nummod obj obl parataxis punct xcomp"""
+_RELATIONS = """ROOT acl advcl advmod amod appos aux case cc ccomp compound conj cop dep det discourse flat iobj
+    mark nmod nsubj nummod obj obl parataxis punct xcomp"""
 SYMBOLS = (
     *("padding", "message", "lower", "title", "upper", "digits", "mixed", "sign", "number"),
     *(f"relation {relation}" for relation in _RELATIONS.split()),

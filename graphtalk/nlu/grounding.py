@@ -24,7 +24,8 @@ NearestValue = Callable[[TableIndex, str, str], str | None]
 
 _OPS = {Role.MIN: Op.MIN, Role.MAX: Op.MAX, Role.ABOVE: Op.ABOVE, Role.BELOW: Op.BELOW, Role.ABOUT: Op.ABOUT}
 _WORDED = (Kind.TEXT, Kind.LIST, Kind.SCALE)
-_EITHER = re.compile(r"(?i)\b(or|either|otherwise|failing)\b|/")
+_OR = re.compile(r"(?i)\b(or|otherwise|failing)\b|/")
+_EITHER = re.compile(r"(?i)\b(either|whichever)\b")
 _BOOKING_DETAILS = {Role.PEOPLE, Role.DATE, Role.TIME, Role.NIGHTS, Role.UNTIL}
 
 
@@ -72,12 +73,23 @@ class Grounder:
     def named(self, table: str, mention: Mention) -> Named:
         """The longest name that the table holds around the span, else the span's own words."""
         key = self.catalog.tables[table].schema.key
-        texts = [
-            text for link, text in self._linked(table, mention) if link.column == key and link.quality != "partial"
-        ]
+        texts = [text for link, text in self._linked(table, mention) if link.column == key]
         said = self.said(mention)
         rows, similar = self.catalog.linker.rows_named(table, max([said, *texts], key=len)) if key else ((), ())
         return Named(said, tuple(rows), tuple(similar))
+
+    def table_holding(self, values: Sequence[Mention], chosen: str) -> str:
+        """Another table, if the message neither names nor links to the `chosen` one, which has no such column."""
+        schema = self.catalog.tables[chosen].schema
+        is_named = any(token.word in (schema.label, schema.plural, *schema.labels) for token in self.tokens)
+        if is_named or any(self._linked(chosen, value) for value in values):
+            return chosen
+        for table, index in self.catalog.tables.items():
+            for link, _ in (pair for value in values for pair in self._linked(table, value)):
+                column = index.schema.column(link.column)
+                if link.quality == "exact" and column and column.kind in _WORDED and not schema.column(column.name):
+                    return table
+        return chosen
 
     def ground(self, decision: Decision, table: str, mentions: Sequence[Mention]) -> Grounded:
         index, found = self.catalog.tables[table], Grounded()
@@ -204,7 +216,7 @@ class Grounder:
                 by_column[column_of(condition)].append((mention, condition))
         for name, stated in by_column.items():
             column = index.schema.column(name)
-            says_or = _EITHER.search(self.text[stated[0][0].end : stated[-1][0].start])
+            says_or = _OR.search(self.text[stated[0][0].end : stated[-1][0].start]) or _EITHER.search(self.text)
             can_hold_all = any(mention.role in _OPS for mention, _ in stated) or (
                 column is not None and column.kind in (Kind.LIST, Kind.HOURS)
             )

@@ -11,7 +11,7 @@ from weakref import WeakKeyDictionary
 
 from msgspec import Struct
 
-from graphtalk.dialogue.commands import Command, Faq
+from graphtalk.dialogue.commands import Command
 from graphtalk.dialogue.context import Context
 from graphtalk.kb.catalog import Catalog
 from graphtalk.kb.index import TableIndex
@@ -25,7 +25,7 @@ from graphtalk.nlu.sharing import find_sharing, searched_table, shared_cells, wi
 from graphtalk.nlu.synonyms import Synonyms
 from graphtalk.nlu.tables import EncodedTables
 from graphtalk.nlu.vectors import Floats, Meanings, WordPieces
-from graphtalk.nlu.writing import may_be_faq, table_naming, with_faq, write_commands
+from graphtalk.nlu.writing import table_naming, write_commands
 from graphtalk.runtime import sessions
 from graphtalk.runtime.bundle import Bundle
 from graphtalk.text.parsing import Parser
@@ -123,10 +123,9 @@ class Reader:
         decision, shared = shared_cells(decision, phrases, request.catalog)
         commands = [with_shared(command, shared) for command in write_commands(decision, grounder, request.context)]
         confidence = self._calibration.confidence(decision.log_probability)
-        if may_be_faq(decision, request.context) and (nearest_faq := encoded.nearest_faq(request.text)):
-            commands = with_faq(commands, decision, *nearest_faq)
-            if commands == [Faq(nearest_faq[0])]:
-                confidence = min(1.0, max(0.0, nearest_faq[1]) + 0.25)
+        commands, entry = encoded.faq.answer(request.text, commands, decision, request.context)
+        if entry:
+            confidence = entry.chance
         elif decision.intent is Intent.OFF_TOPIC:
             confidence = 1 - decision.intents[Intent.OFF_TOPIC]
         explanation = explain(request.text, graph, scores, decision) if request.explain else None

@@ -12,7 +12,7 @@ from graphtalk.text.tokens import words
 
 _SAME_VALUE = 0.8
 """The cosine above which a value from training is taken for a table's own."""
-_LEAST_CHANCE = 0.4
+_LEAST_CHANCE = 0.45
 
 
 class Synonyms(Struct, frozen=True):

@@ -4,12 +4,11 @@ from collections.abc import Sequence
 
 from graphtalk.kb.catalog import Catalog
 from graphtalk.kb.index import TableIndex
+from graphtalk.nlu.faq import FaqIndex
 from graphtalk.nlu.nodes import table_nodes
 from graphtalk.nlu.vectors import Floats, Meanings
 
 _MOST_VALUES = 150
-_QUESTION_SHARE = 0.75
-"""A FAQ entry is found by its question, and a little by its answer."""
 
 
 class EncodedTables:
@@ -19,8 +18,7 @@ class EncodedTables:
         self._meanings = meanings
         self._values: dict[tuple[str, str], tuple[Sequence[str], Floats]] = {}
         self.nodes = [node for index in catalog.tables.values() for node in table_nodes(index, meanings)]
-        self._questions = meanings.of([entry.question for entry in catalog.faqs])
-        self._answers = meanings.of([entry.answer for entry in catalog.faqs])
+        self.faq = FaqIndex(catalog, meanings)
 
     def values(self, index: TableIndex, column: str) -> tuple[Sequence[str], Floats]:
         """A column's commonest values, and their vectors."""
@@ -29,11 +27,3 @@ class EncodedTables:
             values = index.values(column)[:_MOST_VALUES]
             self._values[key] = values, self._meanings.of([value[:120] for value in values])
         return self._values[key]
-
-    def nearest_faq(self, text: str) -> tuple[int, float] | None:
-        """The entry's place, and its cosine."""
-        if not len(self._questions):
-            return None
-        [said] = self._meanings.of([text])
-        cosines = _QUESTION_SHARE * self._questions @ said + (1 - _QUESTION_SHARE) * self._answers @ said
-        return int(cosines.argmax()), float(cosines.max())

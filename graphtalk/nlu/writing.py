@@ -14,8 +14,6 @@ from graphtalk.query.filters import column_of
 
 CLEAR_YES = 0.85
 """A yes that is less likely than this is no consent to a booking."""
-_FAQ_BAR, _FAQ_ASKED, _FAQ_OTHERWISE_UNANSWERED = 0.72, 0.3, 0.28
-"""A FAQ entry's cosine must reach the bar, which the chance of that intent and the lack of another answer lower."""
 
 _PLAIN: dict[Intent, c.Command] = {
     Intent.MORE: c.More(),
@@ -37,6 +35,10 @@ _STATISTICS = {
     Intent.EXTREMES: c.Statistic.EXTREMES,
 }
 _YES_NO = re.compile(r"(?is)\W*(?:(?:and|so|but|ok)\W+)*(?:is|are|was|were|does|do|did|has|have|will)\b(?!.*\bor\b).*")
+_YES_NO = re.compile(
+    r"(?i)(?:.*[.,:;!-] )?(?:(?:and|so|but|ok) )?(?:is|are|was|were|do|does|did|has|have|would|will)\b"
+)
+_CHOICE = re.compile(r"(?i)\b(?:or|which|who|what)\b")
 _BOOKING = (Intent.BOOK, Intent.GIVE, Intent.AVAILABILITY, Intent.CHANGE, Intent.CANCEL)
 
 
@@ -58,6 +60,8 @@ def write_commands(decision: Decision, grounder: Grounder, context: Context) -> 
         return [c.Reset(), c.Find(table, found.search)] if found.filters or found.order else [c.Reset()]
     if intent is Intent.MORE and found.search != c.Search():
         return [c.Find(table, found.search)]
+    if intent is Intent.DECLINE and any(decision.asked):
+        return [c.Decline(), c.Tell(table, tuple(found.rows) or (c.Current(),), tuple(filter(None, decision.asked)))]
     if intent in _PLAIN:
         return [_PLAIN[intent]]
     if is_service and intent in (Intent.FIND, Intent.LIST, Intent.GIVE):
@@ -65,7 +69,7 @@ def write_commands(decision: Decision, grounder: Grounder, context: Context) -> 
         return [_booking(Intent.GIVE if is_in_hand or intent is Intent.GIVE else Intent.BOOK, table, found)]
     if intent in _BOOKING:
         return [_booking(intent, table, found)]
-    commands = [_question(decision, table, found, context)]
+    commands = [_question(grounder.text, decision, table, found, context)]
     if isinstance(commands[0], c.Contrast) and _YES_NO.fullmatch(grounder.text):
         commands[0] = structs.replace(commands[0], yes_no=True)
     if decision.declines and context.phase is Phase.PROPOSED and isinstance(commands[0], c.Find):
@@ -76,47 +80,13 @@ def write_commands(decision: Decision, grounder: Grounder, context: Context) -> 
 
 
 def table_naming(mentions: Sequence[Mention], grounder: Grounder, chosen: str) -> str:
-    """The `chosen` table, unless only another has the row that is named."""
-    name = next((mention for mention in mentions if mention.role is Role.ROW), None)
-    if name is None or grounder.catalog.tables[chosen].schema.key is None:
+    """The `chosen` table, unless only another has the row that is named, or a value that is spelt."""
+    if grounder.catalog.tables[chosen].schema.key is None:
         return chosen
-    return next((table for table in (chosen, *grounder.catalog.tables) if grounder.named(table, name).rows), chosen)
-
-
-def may_be_faq(decision: Decision, context: Context) -> bool:
-    """Whether the message is worth comparing with the FAQ's questions."""
-    is_answer = context.phase in (Phase.COLLECTING, Phase.PROPOSED) and decision.intent in (
-        *_BOOKING,
-        Intent.AGREE,
-        Intent.DECLINE,
-        Intent.HESITATE,
-    )
-    return not is_answer and (decision.table is None or decision.intent is not Intent.HANDOFF)
-
-
-def with_faq(commands: list[c.Command], decision: Decision, entry: int, cosine: float) -> list[c.Command]:
-    """The entry takes the commands' place if it is near enough. It seldom does where a row is named."""
-    bar = _FAQ_BAR - _FAQ_ASKED * decision.intents[Intent.FAQ]
-    if all(map(_answers_nothing, commands)):
-        bar -= _FAQ_OTHERWISE_UNANSWERED
-    elif any(mention.role in (Role.ROW, Role.ORDINAL) for mention in decision.mentions):
-        return commands
-    if decision.table is None and commands in ([c.Faq(None)], [c.Unknown()]):
-        bar = min(bar, 0.3)
-    return [c.Faq(entry)] if cosine >= max(bar, 0.2) else commands
-
-
-def _answers_nothing(command: c.Command) -> bool:
-    match command:
-        case c.Faq() | c.Unknown():
-            return True
-        case c.Tell(columns=columns, unheld=unheld, rows=rows):
-            return not columns and (unheld or any(isinstance(row, c.Named) and not row.rows for row in rows))
-        case c.Check(filters=filters, columns=columns):
-            return not filters and not columns
-        case c.Find(search=search):
-            return bool(search.unheld) and not search.filters and not search.order
-    return False
+    tables = (chosen, *grounder.catalog.tables)
+    if name := next((mention for mention in mentions if mention.role is Role.ROW), None):
+        return next((table for table in tables if grounder.named(table, name).rows), chosen)
+    return grounder.table_holding([it for it in mentions if it.role is Role.IS], chosen)
 
 
 def _one_for_each_row(mentions: Sequence[Mention]) -> list[list[Mention]]:
@@ -148,19 +118,20 @@ def _booking(intent: Intent, table: str, found: Grounded) -> c.Command:
     return c.Book(table, row, details, search)
 
 
-def _question(decision: Decision, table: str, found: Grounded, context: Context) -> c.Command:
+def _question(text: str, decision: Decision, table: str, found: Grounded, context: Context) -> c.Command:
     intent, search, rows = decision.intent, found.search, tuple(found.rows)
     columns = tuple(column for column in decision.asked if column is not None)
     is_unheld = None in decision.asked or bool(found.unheld)
     needed = columns or tuple(filter(None, [decision.likeliest_asked]))
     order = found.order or found.relative
     has_shown = context.phase is not Phase.START and context.table == table
+    is_yes_no = _YES_NO.match(text) is not None and not _CHOICE.search(text)
+    if len(rows) == 1 and found.relative and (intent is not Intent.COMPARE or found.filters or not has_shown):
+        return c.Find(table, structs.replace(search, anchor=rows[0]), columns, intent is Intent.LIST, found.limit)
     if intent is Intent.COMPARE or (order and len(rows) > 1):
         if rows or (has_shown and not found.filters):
             compared = (*columns, *map(column_of, found.filters))
-            return c.Contrast(table, rows or (c.Current(),), tuple(dict.fromkeys(compared)), order)
-    elif rows and found.relative and intent in (Intent.FIND, Intent.LIST, Intent.COUNT):
-        return c.Find(table, structs.replace(search, anchor=rows[0]), columns, intent is Intent.LIST, found.limit)
+            return c.Contrast(table, rows or (c.Current(),), tuple(dict.fromkeys(compared)), order, is_yes_no)
     elif rows or (intent is Intent.CHECK and (has_shown or not found.filters)):
         if intent is Intent.CHECK and len(rows) < 2 and (found.filters or is_unheld):
             return c.Check(table, rows[0] if rows else c.Current(), search.filters, columns, is_unheld)

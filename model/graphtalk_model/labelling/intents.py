@@ -28,8 +28,8 @@ _CLINC: dict[str, tuple[Intent, ...]] = {
 }
 _ANSWERS = ("yes", "no", "maybe", "cancel")
 # Some business's table could answer these, so they teach nothing about what is off topic.
-_ON_TOPIC = """restaurant_reviews restaurant_suggestion meal_suggestion accept_reservations how_busy book_hotel book_flight
-    car_rental uber travel_suggestion directions distance order schedule_maintenance schedule_meeting repeat
+_ON_TOPIC = """restaurant_reviews restaurant_suggestion meal_suggestion accept_reservations how_busy book_hotel
+    book_flight car_rental uber travel_suggestion directions distance order schedule_maintenance schedule_meeting repeat
     reset_settings calories nutrition_info ingredients_list are_you_a_bot flight_status"""
 _MULTIDOGO = {"confirmation": (Intent.AGREE,), "rejection": (Intent.DECLINE,)}
 _PLAIN_ANSWER = {

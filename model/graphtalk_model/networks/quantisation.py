@@ -1,4 +1,4 @@
-"""Weights in eight bits, with a scale for each output. No scale depends on the data, so no answer depends on its batch."""
+"""Weights in eight bits, with a scale for each output. None depends on the data, so no answer depends on its batch."""
 
 import torch
 from torch import Tensor, nn

@@ -41,7 +41,7 @@ class Setting:
     @classmethod
     def of(cls, kb: KnowledgeBase, meanings: Meanings, rename: str | None = None) -> "Setting":
         """`rename` is another name for a lone table."""
-        catalog = Catalog(KnowledgeBase({rename: table for table in kb.tables.values()}) if rename else kb)
+        catalog = Catalog(KnowledgeBase({rename: next(iter(kb.tables.values()))}) if rename else kb)
         names: dict[tuple[str, str | None], str] = {}
         for (name, table), index in zip(kb.tables.items(), catalog.tables.values(), strict=False):
             names[name, None] = index.schema.name

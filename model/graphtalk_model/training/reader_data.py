@@ -33,12 +33,15 @@ CORPORA: dict[str, Callable[[Path], Iterable[Example]]] = {
     "dstc9": intents.dstc9,
 }
 CREDIT = (
-    "Encoder: sentence-transformers/all-MiniLM-L6-v2, Apache-2.0. WikiSQL: Zhong et al. (2017), BSD-3, with TabFact's "
-    "tables, Chen et al. (2020), MIT. Spider: Yu et al. (2018), with Spider-Syn, Gan et al. (2021), CC BY-SA 4.0. "
-    "Schema-Guided Dialogue: Rastogi et al. (2020), CC BY-SA 4.0. MultiWOZ: Budzianowski et al. (2018) and Zang et al. "
-    "(2020), MIT. Restaurants-8k: Coope et al. (2020), CC BY 4.0. CLINC150: Larson et al. (2019), CC BY 3.0. MultiDoGO: "
-    "Peskov et al. (2019), CDLA-Permissive-1.0. DSTC9 track 1: Kim et al. (2020), Apache-2.0, with REDE's turns, Jin et "
-    "al. (2021), MIT. The rest is model-written."
+    "Encoder: sentence-transformers/all-MiniLM-L6-v2, Apache-2.0. "
+    "WikiSQL: Zhong et al. (2017), BSD-3, with TabFact's tables, Chen et al. (2020), MIT. "
+    "Spider: Yu et al. (2018), with Spider-Syn, Gan et al. (2021), CC BY-SA 4.0. "
+    "Schema-Guided Dialogue: Rastogi et al. (2020), CC BY-SA 4.0. "
+    "MultiWOZ: Budzianowski et al. (2018) and Zang et al. (2020), MIT. "
+    "Restaurants-8k: Coope et al. (2020), CC BY 4.0. CLINC150: Larson et al. (2019), CC BY 3.0. "
+    "MultiDoGO: Peskov et al. (2019), CDLA-Permissive-1.0. "
+    "DSTC9 track 1: Kim et al. (2020), Apache-2.0, with REDE's turns, Jin et al. (2021), MIT. "
+    "The rest is model-written."
 )
 SHARES = {
     "tables": 46,
