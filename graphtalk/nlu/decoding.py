@@ -6,12 +6,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from graphtalk.nlu.graph import Graph
+from graphtalk.nlu.graph import EDGES, Graph
 from graphtalk.nlu.labels import CONDITIONS, Intent, Mark, Role
 from graphtalk.nlu.vectors import Floats
 
 OUTSIDE, BEGINS, INSIDE = range(3)
 _INTENTS, _ROLES, _MARKS = list(Intent), list(Role), list(Mark)
+_ORDERS = (Mark.LOWEST, Mark.HIGHEST, Mark.LOWER, Mark.HIGHER)
+_NEAR_A_HEADER, _SAME_THING = EDGES.index("near a word of the header"), 0.45
 _ALIKE = ({Intent.FIND, Intent.LIST}, {Intent.THANKS, Intent.BYE})
 """Intents between which a doubt does not make a reading wrong."""
 
@@ -59,6 +61,8 @@ def decode(graph: Graph, scores: Mapping[str, Floats], table: str | None = None)
     marks = _log_softmax(scores["marks"][own[1:]])
     tags = _log_softmax(scores["tags"][1 : len(graph.pieces)])
     total += marks.max(axis=1).sum() - np.logaddexp(0, -np.abs(asked)).sum() + tags.max(axis=1).min(initial=0)
+    chosen = _chosen_marks(marks)
+    flagged = [own[at + 1] for at, mark in chosen.items() if mark in (Mark.YES, Mark.NO)]
     mentions = []
     for first, last in _runs(tags):
         roles = _log_softmax(scores["roles"][first + 1 : last + 1].mean(axis=0))
@@ -66,8 +70,10 @@ def decode(graph: Graph, scores: Mapping[str, Floats], table: str | None = None)
         role = _ROLES[roles.argmax()]
         total += roles.max() + (pointers.max() if role in CONDITIONS else 0)
         column = columns[pointers.argmax()] if role in CONDITIONS else None
+        nearness = graph.edges[first + 1 : last + 1, flagged, _NEAR_A_HEADER].max(initial=0)
+        if role in CONDITIONS and column is None and nearness > _SAME_THING:
+            continue  # a mark has taken these words up
         mentions.append(Mention(graph.tokens[first].start, graph.tokens[last - 1].end, role, column))
-    chosen = zip(columns[1:], marks.argmax(axis=1), strict=True)
     return Decision(
         intent,
         intents,
@@ -76,7 +82,7 @@ def decode(graph: Graph, scores: Mapping[str, Floats], table: str | None = None)
         mentions=tuple(mentions),
         asked=tuple(column for column, score in zip(columns, asked, strict=True) if score > 0),
         likeliest_asked=columns[asked.argmax()],
-        marks={column: _MARKS[mark] for column, mark in chosen if mark and column is not None},
+        marks={column: mark for at, mark in chosen.items() if (column := columns[at + 1]) is not None},
         leans_high=frozenset(
             column for column, high in zip(columns[1:], _is_high(marks), strict=True) if high and column is not None
         ),
@@ -87,6 +93,13 @@ def decode(graph: Graph, scores: Mapping[str, Floats], table: str | None = None)
 def logit(log_probability: float) -> float:
     probability = min(max(math.exp(log_probability), 1e-4), 1 - 1e-4)
     return math.log(probability / (1 - probability))
+
+
+def _chosen_marks(marks: Floats) -> dict[int, Mark]:
+    """By the column's place. A search has one order, so of several only the likeliest stands."""
+    chosen = {at: _MARKS[mark] for at, mark in enumerate(marks.argmax(axis=1)) if mark}
+    orders = sorted((at for at, mark in chosen.items() if mark in _ORDERS), key=lambda at: -marks[at].max())
+    return {at: mark for at, mark in chosen.items() if at not in orders[1:]}
 
 
 def _is_high(marks: Floats) -> list[bool]:

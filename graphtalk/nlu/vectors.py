@@ -3,6 +3,7 @@
 import io
 import re
 import threading
+import unicodedata
 from collections import OrderedDict, defaultdict
 from collections.abc import Callable, Sequence
 from functools import lru_cache
@@ -51,7 +52,10 @@ class WordPieces:
         return embedded
 
     def _split(self, word: str) -> tuple[int, ...]:
-        return tuple(self._tokenizer.encode(word).ids[:_PIECES_IN_A_WORD]) or (self._unknown,)
+        ids = self._tokenizer.encode(word).ids
+        if ids == [self._unknown]:  # a sign such as an emoji is read by its name
+            ids = self._tokenizer.encode(unicodedata.name(word[0], "").lower()).ids if len(word) == 1 else ids
+        return tuple(ids[:_PIECES_IN_A_WORD]) or (self._unknown,)
 
 
 class Meanings:

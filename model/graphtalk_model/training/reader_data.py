@@ -44,15 +44,15 @@ CREDIT = (
     "The rest is model-written."
 )
 SHARES = {
-    "tables": 46,
-    "talk": 15,
-    "composed": 11,
-    "wikisql": 5,
+    "tables": 48,
+    "talk": 12,
+    "composed": 10,
+    "wikisql": 4,
     "spider": 4,
-    "sgd": 5,
-    "multiwoz": 7,
+    "sgd": 4,
+    "multiwoz": 12,
     "restaurants8k": 2,
-    "clinc": 4,
+    "clinc": 3,
     "multidogo": 0.4,
     "dstc9": 0.6,
 }
