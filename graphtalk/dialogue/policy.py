@@ -271,7 +271,11 @@ class _Turn:
         """Finds the one row that is meant, and hands it to the booking. With several, it asks which."""
         index = self.catalog.tables[command.table]
         if index.schema.key is None or not index.schema.bookable:
-            return self._to_booking(state, command, index, None)
+            found_anyway: list[Act] = []
+            if index.schema.key and isinstance(command, Book) and command.search.filters:
+                state, found_anyway = searching.find(state, Find(command.table, command.search), index, self.room)
+            state, refusal = self._to_booking(state, command, index, None)
+            return state, found_anyway + refusal
         request: Literal["book", "availability"] = "book" if isinstance(command, Book) else "availability"
         waiting, acts = Deferred(command.table, request), list[Act]()
         if isinstance(command, Book) and isinstance(command.row, Current) and _describes_row(command.search):

@@ -69,6 +69,8 @@ def values(state: State, command: Values, index: TableIndex, room: Room) -> tupl
     columns = [column for column in command.columns if column != index.schema.key][:3]
     if len(columns) < len(command.columns[:3]) or not columns:
         return find(state, Find(table, search, command.columns, listing=True), index, room)
+    if search.order and search.order.column in columns:  # "what is the highest price?"
+        return find(state, Find(table, search, command.columns), index, room)
     if all(_is_fixed(index, column, search) for column in columns):  # "what reds do you have?"
         return find(state, Find(table, search, listing=True), index, room)
     others = [each for each in search.filters if _is_exception(index, each, columns)]

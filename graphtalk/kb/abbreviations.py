@@ -44,33 +44,8 @@ _PHRASES = _pairs(
 )
 _CASED = {
     word.lower(): word
-    for word in [
-        "ID",
-        "OS",
-        "RAM",
-        "CPU",
-        "GPU",
-        "ABV",
-        "SKU",
-        "URL",
-        "TV",
-        "ISBN",
-        "IBU",
-        "API",
-        "ANC",
-        "MOQ",
-        "OEM",
-        "UPC",
-        "IMEI",
-        "SLA",
-        "SIM",
-        "ATM",
-        "ISP",
-        "dB",
-        "kWh",
-        "kJ",
-        "Hz",
-    ]
+    for word in word_set("ID OS RAM CPU GPU ABV SKU URL TV ISBN IBU API ANC MOQ OEM UPC IMEI SLA SIM ATM ISP 4G 5G")
+    | word_set("dB kWh mAh kJ Hz")
 }
 _WORDS = word_set(
     "age bed day fee job key map pay sex tax top use way win gym bar pet car spa size name type year date city code "

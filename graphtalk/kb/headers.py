@@ -65,7 +65,7 @@ def read_header(header: str) -> Header:
     unit, kept = "", []
     for found in _BRACKETS.finditer(header):
         inner = (found[1] or found[2] or "").strip()
-        if known := find_unit(inner) or find_unit(inner.split("/")[0]):
+        if inner.lower() != "year" and (known := find_unit(inner) or find_unit(inner.split("/")[0])):
             unit = known.symbol
         elif inner.lower() not in _RATES and re.fullmatch(r"(?!per |out of)[^\W\d][\w ]{2,}|\d{4}[\d -]*", inner):
             kept.append(inner)
@@ -88,7 +88,7 @@ def read_header(header: str) -> Header:
             parts = [_BARE_UNITS.get(unit, last)]
         elif last not in _COUNTED_UNITS:
             parts = parts[: -size - (len(parts) > size + 1 and parts[-size - 1] == "in")]
-    if len(parts) > 1 and parts[0].lower() in ("has", "is", "have"):
+    if len(parts) > 1 and parts[0].lower() in ("has", "is", "have", "our"):
         parts = parts[1:]
     shouted = header.isupper() and (len(parts) > 1 or len(header) > 4)
     label = spell_out(parts, shouted)
@@ -111,7 +111,7 @@ def row_labels(table: str, key_header: str | None) -> tuple[str, str]:
     *head, last = name.split()
     one = singular_noun(last)
     return " ".join([*head, one]), " ".join(
-        [*head, last if one != last or last.endswith(("ies", "people", "premises")) else plural(one)]
+        [*head, last if one != last or last.endswith(("ies", "people", "premises", "craft")) else plural(one)]
     )
 
 

@@ -36,6 +36,8 @@ _LENGTH = re.compile(
     r"\b(?:duration|length|runtime|playtime|lasts|takes|pace|elapsed)\b"
     r"|\b(?:run|running|travel|journey|trip|drive|driving|walk|walking|cook|cooking|prep|lap|total|wait|play) time"
 )
+_SCORE = re.compile(r"\d+ ?[-–] ?\d+(?: ?\([^()]*\))? ?, ?\d+ ?[-–] ?\d+|\d+ ?/ ?\d+$")
+"""A match's sets, or a fraction: one value, for all its commas and strokes."""
 _PROSE_WORDS = frozenset(("description", "summary", "comment", "comments", "bio", "about", "title", "name", "details"))
 _PAIR_WORDS = frozenset(
     ("date", "score", "location", "city", "hometown", "venue", "place", "town", "site", "birthplace")
@@ -170,6 +172,8 @@ def _is_list(header: Header, counts: Counts) -> bool:
     several = [items for items in lists if len(items) > 1]
     items = Counter(item.lower() for found in lists for item in found)
     if not several or sum(len(item.split()) > 4 or item.endswith(".") for item in items) * 5 > len(items):
+        return False
+    if sum(bool(_SCORE.match(cell)) for cell in counts) * 2 > len(counts) and not header.words[-1].endswith("s"):
         return False
     firsts = {found[0].lower() for found in several}
     lasts = {found[-1].lower() for found in several}

@@ -40,6 +40,7 @@ _NOUNS = {
         **dict.fromkeys(("age to", "to age", "up to age", "oldest"), "maximum age"),
         **dict.fromkeys(("since", "circa"), "year"),
         "every": "interval",
+        "available": "number available",
         "days long": "days",
         "star": "star rating",
     },
@@ -78,6 +79,8 @@ def _price(label: str) -> str:
 def _measure(label: str, unit: str, cells: Collection[str]) -> str:
     if re.fullmatch(r"[a-z]+ed|built", label) and all(re.fullmatch(r"(?:1[5-9]|20)\d\d", cell) for cell in cells):
         return f"year {label}"
+    if re.fullmatch(r"[a-z]{2,}[^e]ed|hung", label) and (not unit or dimension(unit) == "time"):
+        return f"{'time' if unit else 'amount'} {label}"
     if found := re.fullmatch(r"(m(?:ax|in)imum) ([a-z]+[^su]s|people|children)", label):
         return f"{found[1]} number of {found[2]}"
     if (found := re.fullmatch(rf"to (\w+)|({_LANDMARKS})", label)) and dimension(unit) in ("length", "time"):
@@ -94,7 +97,7 @@ def _measure(label: str, unit: str, cells: Collection[str]) -> str:
 def _moment(label: str, kind: Kind) -> str:
     """ "Order by" is the latest order time. "Available from" and "starts at" can be said as they are."""
     found = re.fullmatch(r"(.+) (from|after|by|until)", label)
-    if not found or found[1].endswith(("ed", "able", "s", "valid", "due", "open")):
+    if not found or found[1].endswith(("ed", "able", "s", "valid", "due", "open", "ready")):
         return label
     event = {"arrive": "arrival", "drop off": "drop-off", "check in": "check-in"}.get(found[1], found[1])
     if found[2] == "until":

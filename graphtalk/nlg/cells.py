@@ -10,6 +10,7 @@ from graphtalk.kb.hours import read_days
 from graphtalk.kb.index import TableIndex
 from graphtalk.kb.schema import Column, Kind, TableSchema
 from graphtalk.nlg import labels
+from graphtalk.nlg.flags import flag_predicate
 from graphtalk.nlg.labels import Form, form_of
 from graphtalk.nlg.templates import Wording
 from graphtalk.nlg.text import Phrase, Text, Value, capitalize, concat, join, plain
@@ -111,7 +112,7 @@ class CellWriter:
         relation = labels.relation(column, self.schema.label)
         match form_of(column):
             case Form.FLAG if (holds := self.index.flag(row, name)) is not None:
-                verb, rest = labels.flag_predicate(column, holds)
+                verb, rest = flag_predicate(column, holds)
                 return verb, concat(rest)
             case Form.COUNT if _BARE_NUMBER.fullmatch(cell):
                 return count_verb(column, self.schema), join([value, labels.counted(column.label, one=cell == "1")])
@@ -233,7 +234,7 @@ class CellWriter:
         sentences = []
         for lacking, empty in missing.items():
             if len(lacking) == len(empty) == 1 and empty[0].kind is Kind.FLAG:
-                predicate = join(labels.flag_predicate(empty[0], True))
+                predicate = join(flag_predicate(empty[0], True))
                 sentences.append(self.wording.say("empty_flag", row=self.name(lacking[0]), predicate=predicate))
             else:
                 label = self.wording.series(map(noun, empty), "or")

@@ -12,6 +12,7 @@ from graphtalk.kb.index import TableIndex
 from graphtalk.kb.schema import Column, Kind
 from graphtalk.nlg import labels
 from graphtalk.nlg.cells import be, count_verb, noun
+from graphtalk.nlg.flags import flag_predicate
 from graphtalk.nlg.labels import Form, form_of
 from graphtalk.nlg.templates import Wording
 from graphtalk.nlg.text import Phrase, Text, Value, concat, join
@@ -167,10 +168,10 @@ class SearchWriter:
             return self._with(column.label if negated else phrase("any", label=column.label), negated, one)
         if form is Form.FLAG:
             holds = (first.value == "yes") != negated
-            verb, rest = labels.flag_predicate(column, True)
+            verb, rest = flag_predicate(column, True)
             if verb == "has" and not column.says:
                 return self._with(rest, not holds, one)
-            return self._that(*labels.flag_predicate(column, holds), one=one)
+            return self._that(*flag_predicate(column, holds), one=one)
         if column.kind is Kind.HOURS and not (relation and exact and str(first.value).endswith("day")):
             timed = first.op in (Op.IS, Op.MIN, Op.MAX, Op.ABOUT) and not between
             when = join([("at" if str(first.value)[:1].isdigit() else "on") if timed else "", value])

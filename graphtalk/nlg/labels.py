@@ -5,15 +5,13 @@ from collections.abc import Sequence
 from enum import Enum, auto
 from functools import lru_cache
 
-from msgspec.structs import replace
-
 from graphtalk.kb.headers import singular_noun
 from graphtalk.kb.quantities import find_unit
 from graphtalk.kb.schema import Column, Kind, TableSchema
 from graphtalk.text.english import word_set
 
 PREPOSITIONS = word_set("at by for from in of on to until with as since off up before after")
-_VERBS = word_set(
+VERBS = word_set(
     "starts begins ends finishes opens closes leaves departs arrives goes pairs serves sleeps holds fits suits takes "
     "lasts speaks teaches covers includes contains requires runs meets works weighs treats offers ships expires "
     "allows accepts needs comes sells delivers supports calls helps reports casts sails reopens feeds sits drives "
@@ -33,29 +31,6 @@ _PARTICIPLES = word_set(
     "grown caught done run"
 )
 _IRREGULAR_PLURALS = word_set("people children men women staff")
-_ADJECTIVES = word_set(
-    "vegan vegetarian organic halal kosher spicy available accessible portable waterproof wireless electric automatic "
-    "new active open online remote free friendly safe proof suitable hardy edible toxic male female public private "
-    "indoor outdoor seasonal fragrant evergreen alcoholic sparkling official mandatory optional ensuite bilingual "
-    "digital full native popular ready resistant sold hot cold local natural decaf frozen fresh compatible only time "
-    "veggie boozy cloudy raw floodlit circular smart brushless express auto sworn overnight indoors outdoors en-suite "
-    "left-handed lefty co-op cordless manual senior permanent urgent current unique mobile bottomless step-free "
-    "gluten-free dairy-free nut-free non-smoking wheelchair-accessible pet-friendly low-carb keto"
-)
-_STATES = frozenset(
-    ("sold out", "free range", "fresh today", "flat pack", "cabin size", "all inclusive", "second hand")
-)
-_PERMITTED = word_set("allowed permitted welcome accepted considered")
-_ANIMALS = word_set("pets dogs cats children kids smoking couples")
-_COUNTABLE = word_set(
-    "touchscreen garden pool balcony garage lift elevator gym terrace patio bar kitchen view projector sauna spa "
-    "dishwasher fireplace webcam warranty certificate restaurant whiteboard shower bath tub machine keyboard camera "
-    "park room menu stage screen playground cafe toilet ramp driveway sunroof towbar seat dorm stove loo tearoom "
-    "motel area club interval grinder frother maker dispenser landline mic microphone hood porch dryer washer freezer "
-    "oven fridge bay shop bus car trolley cot bed desk safe minibar box test teacher actor interpreter loop option "
-    "deal package consult consultation meeting trial hookup creche library system cover scale screwcap taster "
-    "livestream shed licence license wig mask window drone tester door"
-)
 _PLACES = word_set(
     "area neighbourhood neighborhood district city town village region country county state province suburb borough "
     "location zone quarter office department building"
@@ -68,7 +43,7 @@ _LEADING = word_set(
     "cuisine cuisines food colour color genre gender level sweetness difficulty nationality condition subject "
     "specialty speciality category style material brand make type kind os grape breed flavour flavor theme"
 )
-_QUALITIES = word_set("colour color gender sweetness nationality")
+_QUALITIES = word_set("colour color gender sweetness")
 _PRODUCE = word_set("wine beer cider whisky whiskey gin spirit coffee tea cheese bean oil chocolate product item dish")
 _STAFF = word_set("person people member employee colleague contact doctor teacher professor solicitor lawyer")
 _INTRANSITIVE = word_set("joined started opened closed arrived graduated qualified retired died ended finished")
@@ -105,11 +80,11 @@ def form_of(column: Column) -> Form:
     if column.kind is Kind.FLAG:
         return Form.FLAG
     counts = column.kind is Kind.QUANTITY and column.label in ("covers", "visits")
-    if past_event(column) or (words[0] in _VERBS and PREPOSITIONS.issuperset(words[1:]) and not counts):
+    if past_event(column) or (words[0] in VERBS and PREPOSITIONS.issuperset(words[1:]) and not counts):
         return Form.VERB
-    if words == ["starring"] or (len(words) == 2 and _is_participle(words[0]) and words[1] in PREPOSITIONS):
+    if words == ["starring"] or (len(words) == 2 and is_participle(words[0]) and words[1] in PREPOSITIONS):
         return Form.PARTICIPLE
-    if len(words) == 1 and _is_participle(words[0]) and column.kind in (Kind.HOURS, Kind.TEXT):
+    if len(words) == 1 and is_participle(words[0]) and column.kind in (Kind.HOURS, Kind.TEXT):
         return Form.PARTICIPLE
     if words[-1] in PREPOSITIONS - {"in", "off", "up"} or words[0] in PREPOSITIONS:
         return Form.OTHER
@@ -139,7 +114,7 @@ def past_event(column: Column) -> str | None:
     found = re.fullmatch(r"(year |date )?([a-z]+)", column.label)
     if not found or not (found[1] or column.kind is Kind.DATE):
         return None
-    if not (found[2] in ("built", "made", "born") or (found[2].endswith("ed") and _is_participle(found[2]))):
+    if not (found[2] in ("built", "made", "born") or (found[2].endswith("ed") and is_participle(found[2]))):
         return None
     return f"{'' if found[2] in _INTRANSITIVE else 'was '}{found[2]} {'on' if column.kind is Kind.DATE else 'in'}"
 
@@ -160,7 +135,7 @@ def verb_phrase(column: Column) -> str:
     return _EVENTS.get(event) or past_event(column) or column.label
 
 
-def _is_participle(word: str) -> bool:
+def is_participle(word: str) -> bool:
     return word in _PARTICIPLES or (word.endswith("ed") and len(word) > 4 and not word.endswith("eed"))
 
 
@@ -168,7 +143,7 @@ def _head(label: str) -> str:
     """The noun that the rest of the label describes: "years" in "years in practice", "places" in "places left"."""
     words = label.split() or [""]
     for place, word in enumerate(words[1:]):
-        if word in PREPOSITIONS or word in ("left", "per", "spoken", "free") or _is_participle(word):
+        if word in PREPOSITIONS or word in ("left", "per", "spoken", "free") or is_participle(word):
             return words[place]
     return words[-1]
 
@@ -233,65 +208,13 @@ def is_quality(column: Column, value: str) -> bool:
 
 def names_kind(column: Column, value: str, noun: str, values: Sequence[str]) -> bool:
     """Whether the value can stand for the noun: "museums" for attractions, "guesthouses" for hotels."""
-    if column.label.lower() in ("job title", "role") and noun.rpartition(" ")[2] in _STAFF:
+    is_person = noun.rpartition(" ")[2] in _STAFF or noun.endswith("ist")
+    if column.label.lower() in ("job title", "role", "type") and is_person:
         return bool(re.fullmatch(r"(?:[A-Za-z]+ )?[A-Za-z]+(?:er|or|ant|ist|ive|ian|yst)", value))
     if column.label.lower() not in ("type", "kind") or not leads(column, value):
         return False
     is_broad = noun in _BROAD_NOUNS or any(each.lower() == noun for each in values[:20])
     return is_broad and not value.lower().endswith(_UNCOUNTED_ENDINGS)
-
-
-def flag_predicate(column: Column, holds: bool) -> tuple[str, str]:
-    """A verb for one row and what follows it: ("has", "parking"), ("does not allow", "dogs")."""
-    if column.says:
-        verb, _, rest = column.says[not holds].partition(" ")
-        return verb, rest
-    label = column.label
-    words = label.lower().split() or [""]
-    first, last, rest, start = words[0], words[-1], label.partition(" ")[2], label.rpartition(" ")[0]
-    if label in _STATES:
-        return _is(label, holds)
-    if first == "no" and rest:
-        return flag_predicate(replace(column, label=rest), not holds)
-    if first == "ok" and rest:
-        return _is(label, holds)
-    if start and last in (*_PERMITTED, "ok"):
-        return _does("accepts" if last in ("accepted", "considered") else "allows", start, holds)
-    if label in _ANIMALS:
-        return _does("allows", label, holds)
-    if start and last in ("included", "provided", "required", "needed"):
-        return _does("requires" if last in ("required", "needed") else "includes", _indefinite(start), holds)
-    if first in _VERBS:
-        return _does(first, _indefinite(rest), holds)
-    if first == "can" and rest:
-        return "can" if holds else "cannot", rest
-    if start and last in ("available", "possible"):
-        return "has", _indefinite(start) if holds else f"no {start}"
-    if start and is_plural(start) and (_is_participle(last) or last == "free") and start not in ("nuts", "hands"):
-        return _is(f"free for {start}", holds) if last == "free" else _does("has", label, holds)
-    progressive = first.endswith("ing") and first.removesuffix("ing") + "s" in _VERBS | {"taks"}
-    described = last in _ADJECTIVES or last.endswith(("able", "ible", "proof")) or _is_participle(last)
-    linked = first in PREPOSITIONS or (rest and words[1] in PREPOSITIONS and _is_participle(first))
-    if (progressive and (rest or first == "accepting")) or (described and last not in ("table", "cable")) or linked:
-        return _is(label, holds)
-    if last.endswith(("aider", "holder", "member", "seller", "ist", "manager", "warden", "owner", "driver", "smoker")):
-        return _is(with_article(label), holds)
-    label = label.removeprefix("own ")
-    return "has", _indefinite(label) if holds else f"no {label}"
-
-
-def _indefinite(noun: str) -> str:
-    last = noun.rpartition(" ")[2]
-    is_counted = last in _COUNTABLE or last in ("appointment", "referral", "permit", "deposit", "meal", "vase", "case")
-    return with_article(noun) if is_counted and not noun.startswith(("a ", "an ", "own ")) else noun
-
-
-def _is(what: str, holds: bool) -> tuple[str, str]:
-    return "is", what if holds else f"not {what}"
-
-
-def _does(verb: str, rest: str, holds: bool) -> tuple[str, str]:
-    return (verb, rest) if holds else ("does", f"not {for_several(verb)} {rest}".strip())
 
 
 def for_several(verb: str) -> str:

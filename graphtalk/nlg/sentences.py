@@ -132,7 +132,10 @@ class SentenceWriter:
         remaining = remaining if act.remaining else ()
         if act.columns:
             found = say("found_one_to_tell" if searched.matches == 1 else "found_to_tell", **self._counted(searched))
-            return join([() if act.continued else found, self.cells.inform(act.rows, act.columns), remaining])
+            is_named = searched.matches == 1 and [*map(column_of, searched.filters)] == [self.schema.key]
+            return join(
+                [() if act.continued or is_named else found, self.cells.inform(act.rows, act.columns), remaining]
+            )
         rows = self.cells.names(act.rows, act.highlights)
         if act.continued:
             return join([say("found_another" if len(act.rows) == 1 else "found_others", rows=rows), remaining])

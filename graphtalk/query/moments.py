@@ -60,6 +60,8 @@ def read_dates(column: ColumnIndex, op: Op, text: str, today: date, day_first: b
     if last.year == NO_YEAR or (undated and (last < today or ends[0].year == NO_YEAR)):
         year = _likeliest_year(column, ends, today) if last.year != NO_YEAR else NO_YEAR
         ends = _in_year(ends[0], year), _in_year(ends[1], year + ends[1].year - ends[0].year)
+    if op is Op.IS and ends[0] == ends[1] and re.search(r"(?:available|ready|valid) from$", column.column.label):
+        op = Op.MAX  # what is available from an earlier day is available on this one
     return [_within(column, op, ends[0].isoformat(), ends[1].isoformat())]
 
 

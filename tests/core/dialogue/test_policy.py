@@ -71,6 +71,12 @@ def test_a_booking_waits_while_its_search_is_narrowed():
     assert (proposal.item["trainID"], proposal.details["people"]) == ("TR103", 2)
 
 
+def test_a_row_that_cannot_be_booked_is_still_looked_for():
+    assert Talk().say(Book("cabins", Current(), search=Search(filters=(where("Beds", 6),)))) == (
+        "I found one cabin with 6 beds: Damson (£200). Sorry, I can't take bookings for cabins."
+    )
+
+
 def test_the_graph_joins_each_discussed_row_to_its_cells():
     talk = Talk()
     talk.say(find(where("Beds", 6)))

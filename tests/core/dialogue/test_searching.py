@@ -143,7 +143,7 @@ def test_asked_cells_are_told_and_no_others():
 
 
 def test_a_wish_that_no_column_holds_is_told_as_such():
-    assert Talk().say(find(SOHO, unheld=("sea view",))).startswith("Sorry, I don't have anything about “sea view”")
+    assert Talk().say(find(SOHO, unheld=("sea view",))).startswith("I don't have anything about “sea view”")
     assert Talk().rows(find(unheld=("sea view",))) == []
 
 

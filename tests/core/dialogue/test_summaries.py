@@ -1,5 +1,5 @@
 from graphtalk.dialogue.commands import Aggregate, Count, Search, Statistic, Values
-from graphtalk.query.filters import Not
+from graphtalk.query.filters import Not, Order
 from tests.core.dialogue.shop import Talk, catalog_of, find, where
 
 NORTH, SAUNA = where("Area", "north"), where("Sauna", "yes")
@@ -45,6 +45,11 @@ def test_a_value_can_be_left_out_of_a_list_that_every_row_has_it_in():
     talk = Talk(catalog_of(guides="Guide|Languages\nAnn|English, Urdu\nBo|English\nCy|English, Welsh"))
     question = Values("guides", Search(filters=(Not(where("Languages", "English")),)), ("Languages",))
     assert talk.say(question) == "For guides, the languages can be Urdu or Welsh."
+
+
+def test_the_highest_value_is_one_row_and_not_a_list():
+    question = Values("cabins", Search(order=Order("Beds", descending=True)), ("Beds",))
+    assert Talk().say(question) == "Of the 7 cabins, Damson has the most beds: 6."
 
 
 def test_statistics_are_of_the_matching_rows():

@@ -80,6 +80,11 @@ def test_a_similar_name_is_only_suggested_until_the_user_agrees():
     assert talk.say(Agree()) == "The price for Birch is £120."
 
 
+def test_a_word_that_several_names_have_suggests_none_of_them():
+    linker = catalog_of(phones="Name|Price\nKernix Pro|£1\nSkarven Pro|£2\nGolden Teak|£3").linker
+    assert [linker.rows_named("phones", name) for name in ("Voltaris Pro", "Golden Oak")] == [([], []), ([], [2])]
+
+
 def test_it_does_not_mean_an_earlier_row_after_an_unknown_name():
     talk = Talk()
     talk.say(price(talk.named("Alder")))

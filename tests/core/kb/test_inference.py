@@ -22,6 +22,8 @@ from graphtalk.kb.schema import Kind
         ("Pets", "Y|N|Yes, small ones", Kind.FLAG, ""),
         ("Sex", "F|M", Kind.TEXT, ""),
         ("score", "34 - 3|2 - 1|9 - 17", Kind.TEXT, ""),
+        ("score", "6 - 2, 6 - 3|6 - 3, 3 - 6, 6 - 2", Kind.TEXT, ""),
+        ("Ratio", "1 / 20|1 / 16|20 / 3", Kind.TEXT, ""),
         ("Town", "Austin, Texas|Waco, Texas|Reno, Nevada", Kind.TEXT, ""),
         ("Cuisines", "Pizza, Italian|Thai|Italian", Kind.LIST, ""),
         ("Price", "$$|$|$$$$", Kind.SCALE, ""),

@@ -2,7 +2,7 @@ import pytest
 
 from graphtalk.dialogue.commands import Check, Count, Find, Named, Ordinal, Search, Tell
 from graphtalk.kb.schema import Column, Kind
-from graphtalk.nlg.labels import flag_predicate
+from graphtalk.nlg.flags import flag_predicate
 from graphtalk.nlg.plain import describe
 from graphtalk.query.filters import AnyOf, Not, Op, Order
 from tests.core.dialogue.shop import Talk, catalog_of, find, where
@@ -66,6 +66,8 @@ def test_several_cells_make_sentences():
         ("homes", "Home|YrBuilt\nTor|1998\nAsh|2004", "Tor was built in 1998."),
         ("classes", "Class|Weeks|Starts\nTor|8|10:00\nAsh|6|11:00", "Tor lasts 8 weeks."),
         ("plans", "Plan|Mins\nTor|300\nAsh|500", "Tor has 300 minutes."),
+        ("bars", "Bar|has_seating_outdoors\nTor|True\nAsh|False", "Yes, Tor has seating outdoors."),
+        ("staff", "Name|Job Title\nTor|Developer\nAsh|Head of HR", "Tor is a Developer."),
         ("clubs", "Club|Meets\nTor|Tuesday\nAsh|Friday", "Tor meets on Tuesday."),
         ("buses", "Bus|From|To\nTor|Ely|Diss\nAsh|Diss|Ely", "Tor leaves from Ely."),
         ("oils", "Oil|Use On\nTor|wood\nAsh|steel", "The “use on” entry for Tor is wood."),
