@@ -16,6 +16,7 @@ from graphtalk.dialogue.context import Context
 from graphtalk.kb.catalog import Catalog
 from graphtalk.kb.index import TableIndex
 from graphtalk.kb.linker import Link
+from graphtalk.nlu.constraints import constrain
 from graphtalk.nlu.decoding import decode, logit
 from graphtalk.nlu.explanation import explain
 from graphtalk.nlu.graph import Graph, as_batch, build_graph, read_tokens
@@ -120,6 +121,7 @@ class Reader:
             table = searched_table(request.text, decision, phrases, request.catalog)
             table = table or table_naming(decision.mentions, grounder, decision.table)
             decision = decision if table == decision.table else decode(graph, scores, table)
+            decision = constrain(decision, request.catalog.tables[table].schema, graph.tokens, links, request.context)
         decision, shared = shared_cells(decision, phrases, request.catalog)
         commands = [with_shared(command, shared) for command in write_commands(decision, grounder, request.context)]
         confidence = self._calibration.confidence(decision.log_probability)

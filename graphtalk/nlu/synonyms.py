@@ -13,6 +13,8 @@ from graphtalk.text.tokens import words
 _SAME_VALUE = 0.8
 """The cosine above which a value from training is taken for a table's own."""
 _LEAST_CHANCE = 0.45
+_PEOPLES = ("an", "ese", "ish", "i", "ch", "ek")
+"""Endings of nationalities and languages, which are near in meaning and never stand for each other."""
 
 
 class Synonyms(Struct, frozen=True):
@@ -20,8 +22,8 @@ class Synonyms(Struct, frozen=True):
 
     meanings: dict[str, tuple[str, ...]]
     """By wording, the values that it has stood for."""
-    values: frozenset[str]
-    """Wordings that have been a value in their own right."""
+    values: dict[str, tuple[int, ...]]
+    """Wordings that have been a value in their own right, and the columns, by number, that they were values of."""
     weights: tuple[float, ...] = ()
     """Of a logistic regression on `evidence`."""
 
@@ -54,6 +56,7 @@ def evidence(
     others = np.delete(np.arange(len(values)), nearest)
     rivals = np.sort(direct[others])[::-1][:4] if len(others) else np.array([0.25])
     siblings = np.sort(vectors[others] @ vectors[nearest])[::-1][:4] if len(others) else np.array([0.35])
+    nearest_key, own_columns = phrase_key(values[nearest]), set(lexicon.values.get(key, ()))
     features = [
         1,
         direct[nearest],
@@ -67,6 +70,10 @@ def evidence(
         key in lexicon.values,
         key in lexicon.values and is_known[nearest],
         len(words(said)) > 1,
-        key[:4] == phrase_key(values[nearest])[:4],
+        key[:4] == nearest_key[:4],
+        bool(own_columns & set(lexicon.values.get(nearest_key, ()))),
+        key.endswith(_PEOPLES) and nearest_key.endswith(_PEOPLES) and key[:3] != nearest_key[:3],
+        np.mean([bool(own_columns & set(lexicon.values.get(phrase_key(value), ()))) for value in values[:20]]),
+        direct[nearest] ** 2,
     ]
     return nearest, [float(feature) for feature in features]

@@ -34,7 +34,6 @@ _STATISTICS = {
     Intent.TOTAL: c.Statistic.TOTAL,
     Intent.EXTREMES: c.Statistic.EXTREMES,
 }
-_YES_NO = re.compile(r"(?is)\W*(?:(?:and|so|but|ok)\W+)*(?:is|are|was|were|does|do|did|has|have|will)\b(?!.*\bor\b).*")
 _YES_NO = re.compile(
     r"(?i)(?:.*[.,:;!-] )?(?:(?:and|so|but|ok) )?(?:is|are|was|were|do|does|did|has|have|would|will)\b"
 )
@@ -67,11 +66,11 @@ def write_commands(decision: Decision, grounder: Grounder, context: Context) -> 
     if is_service and intent in (Intent.FIND, Intent.LIST, Intent.GIVE):
         is_in_hand = context.table == table and context.phase is not Phase.BOOKED and bool(found.details)
         return [_booking(Intent.GIVE if is_in_hand or intent is Intent.GIVE else Intent.BOOK, table, found)]
+    if intent is Intent.GIVE and found.filters and not found.rows:
+        return [c.Find(table, found.search), *([c.Give(tuple(found.details))] if found.details else [])]
     if intent in _BOOKING:
         return [_booking(intent, table, found)]
     commands = [_question(grounder.text, decision, table, found, context)]
-    if isinstance(commands[0], c.Contrast) and _YES_NO.fullmatch(grounder.text):
-        commands[0] = structs.replace(commands[0], yes_no=True)
     if decision.declines and context.phase is Phase.PROPOSED and isinstance(commands[0], c.Find):
         commands.insert(0, c.Decline())
     if found.details and isinstance(commands[-1], c.Find):
@@ -111,8 +110,6 @@ def _booking(intent: Intent, table: str, found: Grounded) -> c.Command:
             return c.Change(table, row, details, tuple(found.old))
         case Intent.CANCEL:
             return c.Cancel(table, row, (*found.old, *(detail.text for detail in details)))
-        case Intent.GIVE if not found.rows and found.filters and not details:
-            return c.Find(table, search)
         case Intent.GIVE if not found.rows:
             return c.Give(details)
     return c.Book(table, row, details, search)

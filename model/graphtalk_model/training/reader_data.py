@@ -78,8 +78,8 @@ class ReaderData:
         for name, examples in corpora.items():
             for example in examples:
                 if example.source not in sources and _key(example.text) not in messages and tokenize(example.text):
-                    (self.dev if _is_dev(name, example.source) else self.train)[name].append(example)
-        self._hosts = [business for business in self.businesses.values() if not _is_dev("tables", business.source)]
+                    (self.dev if is_dev(name, example.source) else self.train)[name].append(example)
+        self._hosts = [business for business in self.businesses.values() if not is_dev("tables", business.source)]
         self._towns = list({id(e.kb): e.kb for e in self.train.get("multiwoz", ()) if e.kb}.values())
         self._strangers = [
             name for business in self._hosts for name in _names(business.kb, business.table, business.key)
@@ -210,7 +210,7 @@ def _draw(examples: list[Example], count: int, chance: random.Random) -> list[Ex
     return examples * (count // len(examples)) + chance.sample(examples, count % len(examples))
 
 
-def _is_dev(corpus: str, source: str) -> bool:
+def is_dev(corpus: str, source: str) -> bool:
     return source in _DEV_SERVICES if corpus == "sgd" else zlib.crc32(source.encode()) % _ONE_IN == 0
 
 

@@ -52,12 +52,16 @@ def _values(business: Business, column: str) -> list[str]:
 
 
 def _lexicon(businesses: Sequence[Business]) -> Synonyms:
-    meanings, values = defaultdict(set), set()
+    meanings, values = defaultdict(set), defaultdict(set)
+    numbers: dict[tuple[str, str], int] = {}
     for business in businesses:
         for column, said, meant in _cases(business):
-            if meant is None:
-                values.add(phrase_key(said))
-            else:
+            number = numbers.setdefault((business.source, column), len(numbers))
+            for value in (*_values(business, column), *([] if meant else [said])):
+                values[phrase_key(value)].add(number)
+            if meant:
                 meanings[phrase_key(said)].add(phrase_key(meant))
-                values.update(map(phrase_key, _values(business, column)))
-    return Synonyms({said: tuple(sorted(meant)) for said, meant in sorted(meanings.items())}, frozenset(values))
+    return Synonyms(
+        {said: tuple(sorted(meant)) for said, meant in sorted(meanings.items())},
+        {value: tuple(sorted(columns)) for value, columns in sorted(values.items())},
+    )

@@ -1,0 +1,70 @@
+"""Holds the decoder's spans to what the message plainly spells, before they are given values."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from graphtalk.dialogue.context import Context
+from graphtalk.kb.linker import Link
+from graphtalk.kb.schema import Kind, TableSchema
+from graphtalk.nlu.decoding import Decision, Mention
+from graphtalk.nlu.labels import CONDITIONS, Intent, Role
+from graphtalk.text.tokens import Token
+
+_ABOUT_A_ROW = (Intent.TELL, Intent.CHECK, Intent.COMPARE, Intent.BOOK, Intent.AVAILABILITY, Intent.CANCEL)
+_SEARCHES = (Intent.FIND, Intent.LIST, Intent.GIVE, Intent.BOOK)
+_PLACES = (Kind.TEXT, Kind.PLACE)
+
+
+def constrain(
+    decision: Decision, schema: TableSchema, tokens: Sequence[Token], links: Sequence[Link], context: Context
+) -> Decision:
+    own = [link for link in links if link.table == schema.name and link.quality == "exact"]
+    mentions = [_placed(mention, schema, tokens, context) for mention in decision.mentions]
+    if decision.intent in _ABOUT_A_ROW:
+        mentions += _missed_names(mentions, schema, tokens, own)
+    if decision.intent in _SEARCHES:
+        mentions += _needed_days(mentions, schema, context)
+    return replace(decision, mentions=tuple(sorted(mentions, key=lambda mention: mention.start)))
+
+
+def _placed(mention: Mention, schema: TableSchema, tokens: Sequence[Token], context: Context) -> Mention:
+    """A place that follows a column's own word, as in "to Ely", is that column's. A service has no rows to name."""
+    places = [
+        column for column in schema.columns if column.kind in _PLACES and _is_preposition(column.name, column.labels)
+    ]
+    names = [column.name for column in places]
+    is_stray = schema.key is None and mention.role is Role.ROW
+    if not places or not (is_stray or (mention.role is Role.IS and mention.column in names)):
+        return mention
+    before = [token.word for token in tokens if token.end <= mention.start and token.word != "the"][-1:]
+    named = [column.name for column in places if set(before) & {column.name.lower(), *column.labels}]
+    otherwise = mention.column or (context.asked if context.asked in names else None)
+    column = next(iter(named), otherwise)
+    return replace(mention, role=Role.IS, column=column) if column else mention
+
+
+def _is_preposition(name: str, labels: Sequence[str]) -> bool:
+    return bool({name.lower(), *labels} & {"from", "to"})
+
+
+def _missed_names(
+    mentions: Sequence[Mention], schema: TableSchema, tokens: Sequence[Token], links: Sequence[Link]
+) -> Iterator[Mention]:
+    """A row that is named in full is never passed over for the one in hand."""
+    taken = [(mention.start, mention.end) for mention in mentions]
+    has_row = any(mention.role in (Role.ROW, Role.ORDINAL) for mention in mentions)
+    for link in sorted(links, key=lambda link: link.start - link.end):
+        start, end = tokens[link.start].start, tokens[link.end - 1].end
+        is_distinctive = link.end - link.start > 1 or (not has_row and len(link.value) > 4 and not link.value.isdigit())
+        if link.column == schema.key and is_distinctive and all(to <= start or end <= since for since, to in taken):
+            taken.append((start, end))
+            yield Mention(start, end, Role.ROW, None)
+
+
+def _needed_days(mentions: Sequence[Mention], schema: TableSchema, context: Context) -> list[Mention]:
+    """A booking's date also gives the day that a timetable needs."""
+    filled = {mention.column for mention in mentions if mention.role in CONDITIONS}
+    filled |= set(context.filtered) if context.table == schema.name else set()
+    days = [it.name for it in schema.columns if it.needed and it.kind is Kind.HOURS and it.name not in filled]
+    dates = [mention for mention in mentions if mention.role is Role.DATE]
+    return [replace(date, role=Role.IS, column=day) for date, day in zip(dates, days, strict=False)]

@@ -1,0 +1,133 @@
+"""From the decoder's decisions to commands. The decisions are given, so no model is needed."""
+
+import re
+from datetime import datetime
+
+import pytest
+
+from graphtalk.dialogue import commands as c
+from graphtalk.dialogue.context import Context, Phase
+from graphtalk.kb import KnowledgeBase, Table
+from graphtalk.kb.catalog import Catalog
+from graphtalk.nlu.constraints import constrain
+from graphtalk.nlu.decoding import Decision, Mention
+from graphtalk.nlu.grounding import Grounder
+from graphtalk.nlu.labels import Intent, Mark, Role
+from graphtalk.nlu.writing import table_naming, write_commands
+from graphtalk.query.filters import AnyOf, Compare, Not, Op, Order
+from graphtalk.text.tokens import tokenize
+
+TABLES = {
+    "tents": """Tent|Colour|Price|Uses|Porch
+        Ridge Walker|Green|£120|Hiking, Festivals|yes
+        Dome Four|Blue|£240|Family|no
+        Solo Peak|Green|£310|Hiking|no""",
+    "stoves": "Stove|Fuel\nEmber|Gas\nFlint|Paraffin\nSpark|Gas",
+    "train": """trainID|departure|destination|day|leaveAt
+        T1|Oster|Lyde|Monday|09:00
+        T2|Lyde|Oster|Friday|10:00""",
+}
+SHOWN = Context(phase=Phase.SHOWN, table="tents")
+PROPOSED = Context(phase=Phase.PROPOSED, table="tents")
+GREEN, HIKING, FAMILY = (
+    Compare(*it) for it in (("Colour", Op.IS, "Green"), ("Uses", Op.IS, "Hiking"), ("Uses", Op.IS, "Family"))
+)
+
+
+def table(text):
+    header, *rows = (line.strip().split("|") for line in text.splitlines())
+    return Table(header, [dict(zip(header, row, strict=True)) for row in rows])
+
+
+CATALOG = Catalog(KnowledgeBase({name: table(text) for name, text in TABLES.items()}))
+
+
+def commands(intent, marked, context=SHOWN, *, chosen="tents", asked=(), marks=None, chance=0.99):
+    """`marked` has each span as [words|role column]."""
+    text, mentions = "", []
+    for at, part in enumerate(re.split(r"\[(.*?)\]", marked)):
+        said, _, label = part.partition("|")
+        if at % 2:
+            role, _, column = label.partition(" ")
+            mentions.append(Mention(len(text), len(text) + len(said), Role(role), column or None))
+        text += said
+    tokens = tokenize(text)
+    links = CATALOG.linker.link([token.word for token in tokens])
+    grounder = Grounder(text, tokens, links, CATALOG, datetime(2027, 1, 4), lambda *_: None)
+    name = table_naming(mentions, grounder, chosen)
+    intent = Intent(intent)
+    decision = Decision(
+        intent, {intent: chance}, False, name, tuple(mentions), asked, None, marks or {}, frozenset(), 0
+    )
+    decision = constrain(decision, CATALOG.tables[name].schema, tokens, links, context)
+    return write_commands(decision, grounder, context)
+
+
+@pytest.mark.parametrize(
+    ("marked", "filters"),
+    [
+        ("not [gren|not Colour], under [200 quid|below Price]", (Not(GREEN), Compare("Price", Op.BELOW, 200))),
+        ("[green|is Colour] or [blue|is Colour]", (AnyOf((GREEN, Compare("Colour", Op.IS, "Blue"))),)),
+        ("for [hiking|is Uses] and the [family|is Uses]", (HIKING, FAMILY)),
+        ("[hiking|is Uses] and [family|is Uses], either will do", (AnyOf((HIKING, FAMILY)),)),
+        ("[green|is Uses]", (GREEN,)),
+        ("[purple|is Colour]", (Compare("Colour", Op.IS, "purple"),)),
+    ],
+)
+def test_spans_become_filters_on_parsed_values(marked, filters):
+    assert commands("find", marked) == [c.Find("tents", c.Search(filters=filters))]
+
+
+def test_marks_and_wishes_that_no_column_holds_are_all_kept():
+    [find] = commands(
+        "find", "cheapest with a porch and a [skylight|is]", marks={"Price": Mark.LOWEST, "Porch": Mark.YES}
+    )
+    assert find.search == c.Search(
+        filters=(Compare("Porch", Op.IS, "yes"),), order=Order("Price", False), unheld=("skylight",)
+    )
+
+
+def test_a_name_that_the_table_lacks_is_not_replaced_by_a_like_one():
+    [tell] = commands("tell", "price of the [Ridge Runner|row]", asked=("Price",))
+    assert tell.rows == (c.Named("Ridge Runner", (), (0,)),)
+
+
+def test_a_name_that_the_network_missed_is_not_passed_over_for_the_row_in_hand():
+    [tell] = commands("tell", "and dome four costs?", asked=("Price",))
+    assert tell.rows == (c.Named("dome four", (1,)),)
+
+
+@pytest.mark.parametrize(
+    ("marked", "expected"),
+    [("about the [Flint|row]", "stoves"), ("any [paraffin|is]?", "stoves"), ("a [paraffin|is] tent", "tents")],
+)
+def test_a_name_or_a_value_may_overrule_the_choice_of_table(marked, expected):
+    assert commands("find", marked)[0].table == expected
+
+
+def test_from_and_to_place_their_stations_and_a_date_gives_the_day():
+    marked = "to [Lyde|is departure] from [Oster|is departure] on [Monday|date]"
+    find, give = commands("find", marked, chosen="train")
+    assert {(it.column, it.value) for it in find.search.filters} == {
+        ("destination", "Lyde"),
+        ("departure", "Oster"),
+        ("day", "Monday"),
+    }
+    assert give == c.Give((c.Given("date", "Monday"),))
+
+
+def test_a_comparison_with_one_row_is_a_search_and_with_two_a_contrast():
+    [find] = commands("find", "cheaper than [Dome Four|row]", marks={"Price": Mark.LOWER})
+    assert (find.search.relative, find.search.anchor.rows) == (Order("Price", False), (1,))
+    for marked, yes_no in (
+        ("is [Dome Four|row] cheaper than [Solo Peak|row]", True),
+        ("is [Dome Four|row] or [Solo Peak|row] cheaper", False),
+    ):
+        [contrast] = commands("compare", marked, marks={"Price": Mark.LOWEST})
+        assert (contrast.order, contrast.yes_no) == (Order("Price", False), yes_no)
+
+
+def test_a_doubtful_yes_or_one_with_a_detail_is_no_consent():
+    assert commands("agree", "go on then", PROPOSED) == [c.Agree()]
+    assert commands("agree", "could do", PROPOSED, chance=0.6) == [c.Hesitate()]
+    assert commands("agree", "yes, [Friday|date]", PROPOSED) == [c.Give((c.Given("date", "Friday"),))]
