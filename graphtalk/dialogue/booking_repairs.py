@@ -53,7 +53,24 @@ def repair(
         case [Tell(table, (Named() as row,), (), False)] if draft and bookings.is_open and replaces(text):
             if table == draft.subject.table and draft.type == "book":  # "Sorry, I meant the Grand."
                 return [Book(table, row)]
-    return commands
+    return _with_date_of_travel(commands, catalog, situation)
+
+
+def _with_date_of_travel(commands: Sequence[Command], catalog: Catalog, situation: Situation) -> Sequence[Command]:
+    """A train's date and a taxi's are assumed where none is given, so one that was missed would not be asked for."""
+    request = commands[0] if len(commands) == 1 else None
+    if not isinstance(request, Find | Book):
+        return commands
+    schema = catalog.tables[request.table].schema
+    if not schema.bookable or not any(column.needed for column in schema.columns):
+        return commands
+    dates = tuple(given for given in details_in(situation.text, situation.now)[0] if given.detail == DetailKind.DATE)
+    if len(dates) != 1:
+        return commands
+    if isinstance(request, Find):
+        return [request, Give(dates)]
+    is_given = any(given.detail == DetailKind.DATE for given in request.details)
+    return commands if is_given else [replace(request, details=request.details + dates)]
 
 
 def _is_name_or_place(bookings: Bookings, text: str, catalog: Catalog) -> bool:

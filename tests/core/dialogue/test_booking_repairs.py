@@ -100,3 +100,11 @@ def test_a_few_words_answer_the_question_for_a_place():
     talk = Talk()
     talk.say(book("taxi", departure="home", leaveAt="6pm"))
     assert talk.say(Unknown(), text="to the station").proposal.details["destination"] == "the station"
+
+
+def test_a_train_and_a_taxi_keep_a_date_that_the_reader_missed():
+    talk = Talk()
+    talk.say(Find("train", Search(filters=(Compare("day", Op.IS, "Friday"),))), text="a train on 19 March")
+    assert talk.proposed(book("TR102", people="1"))["date"] == "2027-03-19"
+    ride = book("taxi", departure="home", destination="Quay Rooms", leaveAt="6pm")
+    assert Talk().say(ride, text="home to Quay Rooms at 6pm on 19 March").proposal.details["date"] == "2027-03-19"
