@@ -1,9 +1,10 @@
 """Holds the decoder's spans to what the message plainly spells, before they are given values."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from graphtalk.dialogue.context import Context
+from graphtalk.dialogue.context import Context, Phase
 from graphtalk.kb.linker import Link
 from graphtalk.kb.schema import Kind, TableSchema
 from graphtalk.nlu.decoding import Decision, Mention
@@ -12,19 +13,38 @@ from graphtalk.text.tokens import Token
 
 _ABOUT_A_ROW = (Intent.TELL, Intent.CHECK, Intent.COMPARE, Intent.BOOK, Intent.AVAILABILITY, Intent.CANCEL)
 _SEARCHES = (Intent.FIND, Intent.LIST, Intent.GIVE, Intent.BOOK)
+_CAPITALISED = re.compile(r"(?<=[a-z,] )[A-Z][a-z'’]+(?: [A-Z][a-z'’]+)+")
 _PLACES = (Kind.TEXT, Kind.PLACE)
 
 
 def constrain(
-    decision: Decision, schema: TableSchema, tokens: Sequence[Token], links: Sequence[Link], context: Context
+    decision: Decision, schema: TableSchema, text: str, tokens: Sequence[Token], links: Sequence[Link], context: Context
 ) -> Decision:
     own = [link for link in links if link.table == schema.name and link.quality == "exact"]
-    mentions = [_placed(mention, schema, tokens, context) for mention in decision.mentions]
+    mentions = [_placed(mention, schema, tokens, context) for mention in _joined(decision.mentions, tokens, own)]
     if decision.intent in _ABOUT_A_ROW:
         mentions += _missed_names(mentions, schema, tokens, own)
+        has_row = any(mention.role in (Role.ROW, Role.ORDINAL) for mention in mentions)
+        if schema.key and not has_row and context.phase is Phase.START:
+            mentions += _proper_nouns(mentions, text)[:1]
     if decision.intent in _SEARCHES:
         mentions += _needed_days(mentions, schema, context)
     return replace(decision, mentions=tuple(sorted(mentions, key=lambda mention: mention.start)))
+
+
+def _joined(mentions: Sequence[Mention], tokens: Sequence[Token], links: Sequence[Link]) -> list[Mention]:
+    """Neighbouring spans of one role and column are one value ("roast lamb"), unless each spells a cell."""
+    spelt = {(tokens[link.start].start, tokens[link.end - 1].end) for link in links}
+    joined = list(mentions[:1])
+    for mention in mentions[1:]:
+        last = joined[-1]
+        is_alike = mention.role in (Role.IS, Role.NOT) and (mention.role, mention.column) == (last.role, last.column)
+        are_cells = {(last.start, last.end), (mention.start, mention.end)} <= spelt
+        if is_alike and not are_cells and not any(last.end <= token.start < mention.start for token in tokens):
+            joined[-1] = replace(last, end=mention.end)
+        else:
+            joined.append(mention)
+    return joined
 
 
 def _placed(mention: Mention, schema: TableSchema, tokens: Sequence[Token], context: Context) -> Mention:
@@ -59,6 +79,15 @@ def _missed_names(
         if link.column == schema.key and is_distinctive and all(to <= start or end <= since for since, to in taken):
             taken.append((start, end))
             yield Mention(start, end, Role.ROW, None)
+
+
+def _proper_nouns(mentions: Sequence[Mention], text: str) -> list[Mention]:
+    """With no row in hand, capitalised words are the name of one, which the table may lack."""
+    return [
+        Mention(*found.span(), Role.ROW, None)
+        for found in _CAPITALISED.finditer(text)
+        if all(mention.end <= found.start() or found.end() <= mention.start for mention in mentions)
+    ]
 
 
 def _needed_days(mentions: Sequence[Mention], schema: TableSchema, context: Context) -> list[Mention]:

@@ -15,15 +15,17 @@ from graphtalk.nlu.decoding import Decision, Mention
 from graphtalk.nlu.labels import CONDITIONS, DETAILS, Mark, Role
 from graphtalk.query.conditions import read_condition
 from graphtalk.query.filters import AnyOf, Compare, Filter, Not, Op, Order, column_of
+from graphtalk.query.wordings import read_yes_no
 from graphtalk.text.details import find_details
 from graphtalk.text.numbers import read_number, read_ordinal
-from graphtalk.text.tokens import Token
+from graphtalk.text.tokens import Token, squash
 
 NearestValue = Callable[[TableIndex, str, str], str | None]
 """From a table, a column and the user's words, the value that they mean."""
 
 _OPS = {Role.MIN: Op.MIN, Role.MAX: Op.MAX, Role.ABOVE: Op.ABOVE, Role.BELOW: Op.BELOW, Role.ABOUT: Op.ABOUT}
 _WORDED = (Kind.TEXT, Kind.LIST, Kind.SCALE)
+_DENIAL = re.compile(r"(?i)^(?:un|non|no )")
 _OR = re.compile(r"(?i)\b(or|otherwise|failing)\b|/")
 _EITHER = re.compile(r"(?i)\b(either|whichever)\b")
 _BOOKING_DETAILS = {Role.PEOPLE, Role.DATE, Role.TIME, Role.NIGHTS, Role.UNTIL}
@@ -135,6 +137,9 @@ class Grounder:
             found.details.append(Given(column.name, said))
         elif condition := self._spelt(index, mention) or self._spelt_elsewhere(index, mention, whole=column is None):
             conditions.append((mention, condition))
+        elif flag := self._flag_spelt(index, said):
+            is_wanted = (read_yes_no(index.columns[flag], said) == "yes") != (mention.role is Role.NOT)
+            found.filters += [] if flag in decision.marks else [Compare(flag, Op.IS, "yes" if is_wanted else "no")]
         elif column is None:
             found.unheld.append(said)
         elif column.name == index.schema.key:
@@ -181,6 +186,12 @@ class Grounder:
         shorter = [text for link, text in linked if link.quality != "partial" and column.kind in _WORDED]
         tries = (self._read(index, column.name, mention.role, text) for text in (*longer, said, *shorter))
         return next(filter(None, tries), None)
+
+    def _flag_spelt(self, index: TableIndex, said: str) -> str | None:
+        """The yes/no column whose label the words are, or deny: "unfurnished"."""
+        bare = squash(_DENIAL.sub("", said))
+        flags = (column for column in index.schema.columns if column.kind is Kind.FLAG)
+        return next((column.name for column in flags if squash(column.label) in (bare, squash(said))), None)
 
     def _spelt_elsewhere(self, index: TableIndex, mention: Mention, *, whole: bool) -> Filter | None:
         """In another column, where the span's words are all of a cell or, unless `whole`, part of one."""

@@ -121,7 +121,8 @@ class Reader:
             table = searched_table(request.text, decision, phrases, request.catalog)
             table = table or table_naming(decision.mentions, grounder, decision.table)
             decision = decision if table == decision.table else decode(graph, scores, table)
-            decision = constrain(decision, request.catalog.tables[table].schema, graph.tokens, links, request.context)
+            schema = request.catalog.tables[table].schema
+            decision = constrain(decision, schema, request.text, graph.tokens, links, request.context)
         decision, shared = shared_cells(decision, phrases, request.catalog)
         commands = [with_shared(command, shared) for command in write_commands(decision, grounder, request.context)]
         confidence = self._calibration.confidence(decision.log_probability)

@@ -59,7 +59,7 @@ def commands(intent, marked, context=SHOWN, *, chosen="tents", asked=(), marks=N
     decision = Decision(
         intent, {intent: chance}, False, name, tuple(mentions), asked, None, marks or {}, frozenset(), 0
     )
-    decision = constrain(decision, CATALOG.tables[name].schema, tokens, links, context)
+    decision = constrain(decision, CATALOG.tables[name].schema, text, tokens, links, context)
     return write_commands(decision, grounder, context)
 
 
@@ -71,6 +71,8 @@ def commands(intent, marked, context=SHOWN, *, chosen="tents", asked=(), marks=N
         ("for [hiking|is Uses] and the [family|is Uses]", (HIKING, FAMILY)),
         ("[hiking|is Uses] and [family|is Uses], either will do", (AnyOf((HIKING, FAMILY)),)),
         ("[green|is Uses]", (GREEN,)),
+        ("[bottle|is Colour] [green|is Colour]", (GREEN,)),
+        ("[non porch|is Colour]", (Compare("Porch", Op.IS, "no"),)),
         ("[purple|is Colour]", (Compare("Colour", Op.IS, "purple"),)),
     ],
 )
@@ -90,6 +92,11 @@ def test_marks_and_wishes_that_no_column_holds_are_all_kept():
 def test_a_name_that_the_table_lacks_is_not_replaced_by_a_like_one():
     [tell] = commands("tell", "price of the [Ridge Runner|row]", asked=("Price",))
     assert tell.rows == (c.Named("Ridge Runner", (), (0,)),)
+
+
+def test_with_no_row_in_hand_capitalised_words_are_a_name():
+    [tell] = commands("tell", "what does the Storm Haven cost", Context(), asked=("Price",))
+    assert tell.rows == (c.Named("Storm Haven", ()),)
 
 
 def test_a_name_that_the_network_missed_is_not_passed_over_for_the_row_in_hand():
