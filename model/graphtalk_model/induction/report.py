@@ -14,9 +14,10 @@ from graphtalk_model.induction.reading import Message
 from graphtalk_model.induction.study import Study
 from graphtalk_model.interactive.booking_desk import BookingDesk
 from graphtalk_model.interactive.command import rehearse, world_of
-from graphtalk_model.interactive.episode import NOW, Episode
+from graphtalk_model.interactive.episode import Episode
 from graphtalk_model.interactive.report import percent, summarise
 from graphtalk_model.interactive.transcript_turns import read_turns
+from graphtalk_model.interactive.world import NOW
 
 GOALS = 100
 _MOST_LISTED = 8
@@ -63,8 +64,9 @@ def results(study: Study, bundle: Bundle, seed: int) -> str:
     if not study.is_english:
         lines.append("The simulated user speaks only English, so there is no closed-loop figure.")
         return "\n".join([*lines, *_replayed(study, assistant)])
-    source = read_turns(study.transcripts["dev"], world_of(assistant))
-    episodes, _ = rehearse(assistant, desk, source, goals=GOALS, seed=f"{seed} dev")
+    world = world_of(assistant)
+    source = read_turns(study.transcripts["dev"], world)
+    episodes, _ = rehearse(assistant, desk, world, source, goals=GOALS, seed=f"{seed} dev")
     summary = summarise(episodes)
     lines.append(
         f"A simulated customer, using held-out phrasings, got what they came for in {summary['success']}% of "

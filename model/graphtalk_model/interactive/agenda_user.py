@@ -88,6 +88,7 @@ class _Errand:
         self._twist = task.twist
         self._offer = frozenset() if self._facts.rows else frozenset({NO_ROW})
         self._rejected: frozenset[int] = frozenset()
+        self._shown: list[frozenset[int]] = []
         self._told: dict[int, set[str]] = defaultdict(set)
         self._asked: list[str] = []
         self._wants_booking = self._booked = self._has_reference = self._had_setback = False
@@ -145,17 +146,19 @@ class _Errand:
         if self._key in self._constraints and passed_over and not reading.offers:
             return self.again("misunderstood", [self._restate([self._key])])
         if reading.offers:
-            self._offer = reading.offers[-1]
+            self._offer, self._shown = reading.offers[-1], reading.offers
         if self._unsaid:
             asked = [name for name in self._unsaid if name in reading.asked]
             open_ended = [name for name in searched if name in reading.asked] if not asked else []
             indifferent = [name for name in open_ended if name not in self._constraints and self._is_optional(name)]
             return [*self._any(indifferent[:1]), self._constrain("inform", asked or self._some(self._unsaid, 1))]
         if reading.nothing_matches and not reading.offers:
+            if self._rejected and len(self._shown) > 1:  # There are no others, so one of the list will do.
+                return self._choose(self._shown)
             return self.again("told that nothing matches", self._insist(reading))
         if not self._offer:
             return self._prompt([name for name in searched if name in reading.asked])
-        if self._offer <= self._rejected:
+        if self._offer <= self._rejected and all(offer <= self._rejected for offer in reading.offers):
             return self.again("offered the same row", [self._act("another")])
         if self._twist == "another":
             self._twist, self._rejected, self._offer = "plain", self._offer, frozenset()
@@ -163,10 +166,13 @@ class _Errand:
         if self._twist == "changed":
             return self._turn()
         if len(reading.offers) > 1 and self._key not in self._constraints:
-            self._offer = next(offer for offer in reading.offers if not offer <= self._rejected)
-            self._constraints[self._key] = self.row[self._key]
-            return [self._act("choose", [self._key])]
+            return self._choose(reading.offers)
         return []
+
+    def _choose(self, offers: list[frozenset[int]]) -> list[Act]:
+        self._offer = next(offer for offer in offers if not offer <= self._rejected)
+        self._constraints[self._key] = self.row[self._key]
+        return [self._act("choose", [self._key])]
 
     def _cannot_match(self, reading: Reading) -> bool:
         """Whether "nothing matches" is about the constraint that this user is ready to give up."""

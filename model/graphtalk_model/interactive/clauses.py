@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Literal
 
 from graphtalk.seq2seq.schema import Column, TableSchema
 from graphtalk.text.english import plural
@@ -35,6 +36,7 @@ _TROUBLE = re.compile(
     rf"|{_NOT} (?:\w+ ){{0,3}}(?:book|booked|reserve|reserved)\b"
     rf"|\b(?:booking|reservation)\b.*(?:{_NOT}|\b(?:failed|refused|declined|rejected|unavailable))"
     rf"|(?:{_NOT}|\bproblem|\berror|\btrouble|\bwrong)\b.*\b(?:booking|reservation|confirm|confirmation)\b"
+    r"|\bmay not have gone through"
     rf"|(?:\bno|{_NOT} (?:\w+ ){{0,2}}) ?(?:tables?|rooms?|seats?|availability|vacanc\w+)\b"
 )
 _NO_NEED = re.compile(r"\b(?:need|require\w*|necessary|without|until|yet|wo n't|will not|take)\b")
@@ -72,6 +74,17 @@ class Clause:
     @cached_property
     def mentions(self) -> list[tuple[int, Mention]]:
         return [(at, piece) for at, piece in enumerate(self.pieces) if isinstance(piece, Mention)]
+
+    def in_reading_order(self) -> list[tuple[int, Mention]]:
+        """Each name before what is said of it: the first name first, and "X for A and Y for B" as A, X, B, Y."""
+        names = [at for at, mention in self.mentions if mention.kind == "name"]
+        places = {at: at - 2.5 if self.before(at).endswith("> for") else at for at in names[1:]}
+        places |= dict.fromkeys(names[:1], -1)
+        return sorted(self.mentions, key=lambda pair: places.get(pair[0], pair[0]))
+
+    def is_about(self, at: int) -> bool:
+        """Whether the name is what the clause tells of: "X is cheap", "the phone number for X is"."""
+        return bool(re.match(r"(?:is|has)\b|[:(]", self.after(at))) or self.before(at) == "for"
 
     def before(self, at: int) -> str:
         return _masked(self.pieces[:at])
@@ -122,6 +135,25 @@ class Clause:
     @property
     def refers_to_wishes(self) -> bool:
         return bool(re.search(r"\b(?:match\w*|meet\w*|fit\w*|such|those|these|them|criteria|that area)\b", self.text))
+
+    @property
+    def leaves_aside(self) -> bool:
+        """It widens the search that the clause before it spoke of."""
+        return self.text.startswith("leaving aside")
+
+    @property
+    def is_search(self) -> bool:
+        """It spells out what was searched for."""
+        return bool(re.match(r"(?:sorry , )?i (?:found|can look for)\b", self.text))
+
+    @property
+    def quotes_a_wish(self) -> bool:
+        return "have anything about “" in self.text
+
+    @property
+    def lists_answers(self) -> bool:
+        """It gives the answers that the question before it may have."""
+        return self.text.startswith("it can be ")
 
     @property
     def bare_answer(self) -> bool | None:
@@ -178,7 +210,11 @@ class Clause:
                 share = re.match(r"(?:are|is|have|has|serve|offer)\b", after)
                 if verb or share or (noun and not re.search(r"\b(?:for|at)$", before)):
                     return at
-            elif re.search(r"\b(?:only|just|exactly)\b(?: \w+)?$", before):
+            elif (
+                re.search(r"\b(?:only|just|exactly)\b(?: \w+)?$", before)
+                or self.leaves_aside
+                or (before == "i found" and ":" in after)
+            ):
                 return at
         return None
 
@@ -208,10 +244,17 @@ class Clause:
         mention = self.pieces[at]
         if isinstance(mention, Mention) and mention.kind == "time":
             before = re.sub(r"\b(?:to|for|from|into|going|head\w*)\b", "", before)
+        elif re.search(r"<value> (?:,|or)$", before):
+            return self.end(at - 2)
         else:
             before = " ".join(before.rpartition(">")[2].split()[-3:])
         cues = directions_in(before)
         return cues[-1] if cues else None
+
+    def side(self, at: int) -> Literal["later", "earlier"] | None:
+        """Which side of a time is meant, as in "at 09:00 or later"."""
+        found = re.match(r"or (later|earlier)\b", self.after(at))
+        return None if not found else "later" if found[1] == "later" else "earlier"
 
     def is_denied(self, at: int) -> bool:
         """Whether a value or flag is said not to hold: "no parking", "parking is not included"."""
@@ -221,8 +264,15 @@ class Clause:
             or re.match(r"(?:(?:and|or) <flag> )?(?:is|are) (?:n't|not|unavailable)", self.after(at))
         )
 
-    def names(self, thing: Column | TableSchema) -> bool:
-        return any(re.search(rf"(?<![<\w]){re.escape(name)}s?\b", self.text) for name in names_of(thing))
+    def names(self, thing: Column | TableSchema, beside: Sequence[Column] = ()) -> bool:
+        """A longer name of a column `beside` it comes first: "the departure time" does not name the departure."""
+        text = self.text
+        for longer in (name for other in beside if other != thing for name in names_of(other) if " " in name):
+            text = text if longer in names_of(thing) else text.replace(longer, "")
+        flags = {name for _, mention in self.mentions if beside and mention.kind == "flag" for name in mention.columns}
+        return thing.name in flags or any(
+            re.search(rf"(?<![<\w]){re.escape(name)}s?\b", text) for name in names_of(thing)
+        )
 
 
 def split_clauses(pieces: Sequence[Piece]) -> Iterator[Clause]:

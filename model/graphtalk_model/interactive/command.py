@@ -8,13 +8,15 @@ from typing import TYPE_CHECKING, Any
 
 from graphtalk.assistant import Assistant
 from graphtalk.errors import InputError
-from graphtalk.kb import load_kb
+from graphtalk.kb import KnowledgeBase, load_kb
 from graphtalk.runtime.bundle import Bundle
+from graphtalk.seq2seq.catalog import Catalog
 from graphtalk.seq2seq.responder import bundled_kb
+from graphtalk.seq2seq.schema import Schema
 from graphtalk_model.interactive.acts import User
 from graphtalk_model.interactive.agenda_user import AgendaUser
 from graphtalk_model.interactive.booking_desk import BookingDesk
-from graphtalk_model.interactive.episode import NOW, Episode, play
+from graphtalk_model.interactive.episode import Episode, play
 from graphtalk_model.interactive.goals import Goal, GoalSampler, kinds_of
 from graphtalk_model.interactive.keyboard import sample_habit
 from graphtalk_model.interactive.mentions import Lexicon
@@ -23,7 +25,7 @@ from graphtalk_model.interactive.off_topic import fallback_rates
 from graphtalk_model.interactive.phrasebook import Phrasebook
 from graphtalk_model.interactive.report import percent, summarise, transcripts
 from graphtalk_model.interactive.sources import held_out
-from graphtalk_model.interactive.world import World
+from graphtalk_model.interactive.world import NOW, World
 
 if TYPE_CHECKING:
     from graphtalk_model.interactive.learned_user import LearnedUsers
@@ -42,13 +44,14 @@ def run(args: argparse.Namespace) -> dict[str, Any]:
     if args.goals < 1:
         raise InputError(f"--goals is {args.goals}. Ask for at least 1.")
     desk = BookingDesk()
-    kb = load_kb(Path(args.kb)) if args.kb else bundled_kb(Bundle.open(args.model))
+    bundle = Bundle.open(args.model)
+    kb = load_kb(Path(args.kb)) if args.kb else bundled_kb(bundle)
     assistant = Assistant(args.model, kb, device=args.device, on_action=desk, clock=lambda: NOW)
-    world = world_of(assistant)
+    world = world_of(assistant) if bundle.manifest.format == 1 else _town_world(kb)
     data = Path(args.data) if args.data and not args.user else None
     source = held_out(world, None if args.user else args.corpus, data, args.split)
     if args.off_topic:
-        return fallback_rates(assistant, args.off_topic, args.split, source, Random(args.seed))
+        return fallback_rates(assistant, world, args.off_topic, args.split, source, Random(args.seed))
     if args.failures:
         args.failures.write_text("")  # so that a bad path fails before the run, and not after it
 
@@ -60,6 +63,7 @@ def run(args: argparse.Namespace) -> dict[str, Any]:
     episodes, phrasebook = rehearse(
         assistant,
         desk,
+        world,
         source,
         goals=args.goals,
         seed=f"{args.seed} {args.split}",
@@ -73,12 +77,31 @@ def run(args: argparse.Namespace) -> dict[str, Any]:
 
 
 def world_of(assistant: Assistant) -> World:
-    return World(assistant.catalog.schema, {name: table.rows for name, table in assistant.catalog.tables.items()})
+    """For a format 1 assistant, whose schema says what can be asked of it."""
+    return _world(assistant.catalog)
+
+
+def _town_world(kb: KnowledgeBase | None) -> World:
+    """`desk` meets the goals that `town` does, and is not judged by its own understanding of the tables."""
+    assert kb is not None
+    schema = Bundle.open("town").read_json("schema.json", Schema)
+    try:
+        return _world(Catalog(schema, kb))
+    except InputError as error:
+        raise InputError(
+            "The simulated user needs tables like the sample town's: restaurant, hotel, attraction or train, with "
+            "their columns. For other tables, write conversations and run `graphtalk test`."
+        ) from error
+
+
+def _world(catalog: Catalog) -> World:
+    return World(catalog.schema, {name: table.rows for name, table in catalog.tables.items()})
 
 
 def rehearse(
     assistant: Assistant,
     desk: BookingDesk,
+    world: World,
     source: HeldOut,
     *,
     goals: int,
@@ -87,7 +110,6 @@ def rehearse(
     learned: "LearnedUsers | None" = None,
 ) -> tuple[list[Episode], Phrasebook]:
     """Play goals against an assistant whose bookings go to `desk`."""
-    world = world_of(assistant)
     sampler, lexicon = GoalSampler(world, domains), Lexicon(world)
     phrasebook = Phrasebook(world, mine(source, world.schema))
     episodes = []

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
 
 from graphtalk.dialogue.reply import Reply
 from graphtalk_model.interactive.acts import FactError, Reading, User
@@ -10,10 +9,8 @@ from graphtalk_model.interactive.goals import Goal
 from graphtalk_model.interactive.judge import Judge
 from graphtalk_model.interactive.mentions import Lexicon
 from graphtalk_model.interactive.verdict import Failure, unmet_wishes, wrong_bookings
-from graphtalk_model.interactive.world import World
+from graphtalk_model.interactive.world import NOW, World
 
-NOW = datetime(2027, 1, 5, 8, 0, tzinfo=UTC)
-"""The assistant's clock. It is fixed so that a seed gives one result, and early so that no time of today has passed."""
 TURNS_PER_TASK = 15
 
 

@@ -7,7 +7,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from datetime import date
+from datetime import date, timedelta
 from difflib import get_close_matches
 
 from graphtalk.dialogue.reply import Action
@@ -20,7 +20,7 @@ from graphtalk_model.interactive.mentions import Lexicon, Mention
 from graphtalk_model.interactive.questions import asked_slots, offers_booking
 from graphtalk_model.interactive.set_claims import SetClaim
 from graphtalk_model.interactive.wording import canonical, direction
-from graphtalk_model.interactive.world import Facts, World, satisfies
+from graphtalk_model.interactive.world import NOW, Facts, World, is_on_side, satisfies
 
 _REFERENCE = "(reference)"
 _GIVES_REFERENCE = re.compile(r"\b(?:reference|confirmation)(?: number| code| #)?(?: for \w+ \w+)?(?: is)?(?: :)?$")
@@ -39,6 +39,10 @@ class Record:
     by_label: set[str] = field(default_factory=set)
     """The tables that the user has called by their label: "a hotel", and not "a place to stay"."""
     seen: dict[str, set[int]] = field(default_factory=lambda: defaultdict(set))
+    listed: dict[str, set[int]] = field(default_factory=lambda: defaultdict(set))
+    """The rows that have been named since a search was last counted."""
+    heard: list[str] = field(default_factory=list)
+    """The user's messages, in lower case."""
     told: dict[tuple[str, int], set[str]] = field(default_factory=lambda: defaultdict(set))
     """By table and row, the columns that were told rightly."""
     actions: list[Action] = field(default_factory=list)
@@ -56,6 +60,7 @@ class Judge:
         self._hear(message.wishes)
         self._hear_label(self._world.tables[message.wishes.table], words(message.text))
         self.record.actions += actions
+        self.record.heard.append(message.text.lower())
         extra = {value: column for action in self.record.actions for column, value in action.facts.items()}
         extra |= {action.reference: _REFERENCE for action in self.record.actions if action.reference}
         turn = _Turn(self._world, self.record, message, actions[-1] if actions else None)
@@ -69,7 +74,7 @@ class Judge:
         for text in sorted((piece.text for piece in pieces if isinstance(piece, Mention)), key=len, reverse=True):
             response = response.replace(text, "#")
         for name in _PROPER_NAME.findall(response):
-            if name.lower() not in message.text.lower() and "hank" not in response:
+            if not any(name.lower() in said for said in self.record.heard) and "hank" not in response:
                 turn.reading.errors.append(FactError("invented", f'"{name}" is not in the KB'))
         turn.reading.errors = list(dict.fromkeys(turn.reading.errors))
         return turn.reading
@@ -105,6 +110,8 @@ class _Turn:
         """The table of the row last spoken of."""
         self._rows = record.offered.get(self._topic.name, frozenset()) if self._topic.rows else frozenset({NO_ROW})
         self._named = False
+        self._claim: SetClaim | None = None
+        """The last thing that was said of many rows."""
 
     def read(self, clauses: list[Clause]) -> None:
         flags = [name for name in self._message.asked if self._topic.slots[name].kind == "flag"]
@@ -130,12 +137,24 @@ class _Turn:
         if clause.is_question:
             self.reading.asked |= asked_slots(clause, self._topic)
             self.reading.offers_booking |= offers_booking(clause)
+        if self._claim and clause.leaves_aside:
+            self.reading.errors += self._claim.check_wider(clause)
+            return
+        if self._claim and clause.lists_answers and self.reading.asked:
+            self.reading.errors += self._claim.check_answers(clause, self.reading.asked)
+            return
+        if not self._topic.rows and clause.names(self._topic.schema):
+            self._facts, self._rows = self._topic, frozenset({NO_ROW})
         if self._outcome(clause):
             self._statement(clause)
             return
         first_name = next((at for at, mention in clause.mentions if mention.kind == "name"), len(clause.pieces))
         head = Clause(clause.pieces[:first_name], clause.question_mark and first_name == len(clause.pieces))
         facts = next((facts for facts in (self._topic, *self._world.tables.values()) if head.names(facts.schema)), None)
+        if clause.quotes_a_wish:
+            self._unheld_wish(clause, facts or self._topic)
+            return
+        facts = facts or (self._table_of_kind(head) if head.is_search else None)
         if self._no_such_name(clause, head, facts or self._topic) or self._not_known(clause):
             return
         if self._about_a_set(head, facts or self._topic, alone=first_name == len(clause.pieces)):
@@ -143,6 +162,22 @@ class _Turn:
         elif facts and facts.rows and facts is not self._facts and not self._named and self._topic.rows:
             self._facts, self._rows = facts, self._record.offered.get(facts.name, frozenset())
         self._statement(clause)
+
+    def _table_of_kind(self, clause: Clause) -> Facts | None:
+        """The table of "I found 3 motels", which calls its rows by one of their values."""
+        values = [mention.value for _, mention in clause.mentions if mention.kind in ("value", "plural")]
+        tables = (self._topic, *self._world.tables.values())
+        held = [sum(facts.has(column, value) for column in facts.searched for value in values) for facts in tables]
+        return tables[held.index(max(held))] if any(held) else None
+
+    def _unheld_wish(self, clause: Clause, facts: Facts) -> None:
+        """Check a clause such as "I don't have anything about “a pool”"."""
+        for _, mention in clause.mentions:
+            columns = [column for column in facts.searched if column.name in mention.columns]
+            if facts.name in mention.tables or (
+                mention.kind != "number" and any(facts.has(c, mention.value) for c in columns)
+            ):
+                self._error("none", f'says that it has nothing about "{mention.text}", and it has')
 
     def _outcome(self, clause: Clause) -> bool:
         """Check a clause that says how a booking went, if it is one."""
@@ -167,8 +202,11 @@ class _Turn:
         if not (re.search(r"\b(?:called|named)\b", head.text) and head.says_none(facts.schema)):
             return False
         self.reading.nothing_matches = True
+        self._claim = SetClaim(clause, facts, {}, set(), by_label=False)
         for _, mention in clause.mentions:
-            if facts.name in mention.tables:
+            if facts.name in mention.tables and self._claim.allows(
+                facts.matching({facts.schema.key or "": mention.value})
+            ):
                 self._error("none", f"says that there is no {mention.text}, and there is")
         return True
 
@@ -195,13 +233,15 @@ class _Turn:
             return False
         wishes = self._record.wishes.get(facts.name, Wishes(facts.name))
         by_label = clause.names(facts.schema) or facts.name in self._record.by_label
-        claim = SetClaim(clause, facts, wishes.constraints, self._record.seen[facts.name], by_label)
+        claim = self._claim = SetClaim(clause, facts, wishes.constraints, self._record.seen[facts.name], by_label)
         own = facts is self._topic
         if clause.says_none(facts.schema):
-            self.reading.errors += claim.check_none()
+            self.reading.errors += claim.check_none({word for said in self._record.heard for word in words(said)})
             self.reading.nothing_matches |= own
         elif (at := clause.count(facts.schema)) is not None:
-            self.reading.errors += claim.check_count(at)
+            self.reading.errors += claim.check_count(at, self._record.listed[facts.name])
+            if clause.is_search:
+                self._record.listed[facts.name] = set()
         elif not alone or clause.is_chat:
             return False
         elif own and clause.says_all and len(self.reading.offers) > 1:
@@ -233,10 +273,13 @@ class _Turn:
         """Check each mention against the row that the clause speaks of, or against the booking."""
         names = [(at, mention) for at, mention in clause.mentions if mention.kind == "name"]
         claims = bool(names) or not (clause.is_question or clause.is_chat)
-        for at, mention in sorted(clause.mentions, key=lambda pair: not names or pair != names[0]):
+        for at, mention in clause.in_reading_order():
             if _REFERENCE in mention.columns or _GIVES_REFERENCE.search(clause.before(at)):
                 self._reference(mention)
-            elif self._is_detail(clause, at, mention):
+            elif mention.kind == "name" and not self._topic.rows and clause.is_about(at):
+                facts = self._world.tables[mention.tables[0]]
+                self._turn_to(facts, facts.matching({facts.schema.key or "": mention.value}))
+            elif self._is_detail(clause, at, mention) or self._is_day_of_journey(clause, at, mention):
                 continue
             elif mention.kind == "name":
                 self._name(clause, mention)
@@ -288,6 +331,24 @@ class _Turn:
             self._error("booking", f'"{mention.text}" is not among the details of the booking')
         return True
 
+    def _is_day_of_journey(self, clause: Clause, at: int, mention: Mention) -> bool:
+        """Whether a date is that of a booking for which the user gives none, which is then checked.
+
+        It must be the action's, or before there is one, fall in the coming week on the weekday beside it.
+        """
+        schema = self._topic.schema
+        if mention.kind != "date" or not schema.details or any(column.kind == "date" for column in schema.details):
+            return False
+        weekday = next((other.value for place, other in clause.mentions if place == at - 1), None)
+        days = [(NOW + timedelta(days)).date().isoformat() for days in range(8)]
+        if self._action and not clause.is_question:
+            days = [str(self._action.details.get("date"))]
+        if not any(
+            day[5:] == mention.value and weekday in (None, WEEKDAYS[date.fromisoformat(day).weekday()]) for day in days
+        ):
+            self._error("booking", f'"{mention.text}" is not the day of the booking')
+        return True
+
     def _name(self, clause: Clause, mention: Mention) -> None:
         facts = self._topic if self._topic.name in mention.tables else self._world.tables[mention.tables[0]]
         rows = facts.matching({facts.schema.key or "": mention.value})
@@ -303,6 +364,7 @@ class _Turn:
     def _turn_to(self, facts: Facts, rows: frozenset[int]) -> None:
         self._facts, self._rows = facts, rows
         self._record.seen[facts.name] |= rows
+        self._record.listed[facts.name] |= rows
         if facts is self._topic:
             self._record.offered[facts.name] = rows
             if not any(rows & offer for offer in self.reading.offers):
@@ -345,6 +407,8 @@ class _Turn:
         word = clause.before(at).rpartition(" ")[2]
         times = [time for row in self._rows for column in columns if (time := self._cells(row).get(column.name))]
         is_wanted = mention.value in map(canonical, self._message.wishes.constraints.values())
+        if side := clause.side(at):
+            return any(is_on_side(time, mention.value, side) for time in times)
         if word == "after":
             return any(time >= mention.value for time in times)
         return (word == "before" or (word == "by" and is_wanted)) and any(time < mention.value for time in times)

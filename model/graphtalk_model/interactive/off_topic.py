@@ -11,13 +11,16 @@ from graphtalk.dialogue.reply import Reply
 from graphtalk.errors import InputError
 from graphtalk_model.interactive.mining import HeldOut
 from graphtalk_model.interactive.report import percent
+from graphtalk_model.interactive.world import World
 
 _COLUMNS = ("split", "topic", "context", "text")
 _THRESHOLDS = (0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
 _DIALOGUES = 200
 
 
-def fallback_rates(assistant: Assistant, file: Path, split: str, source: HeldOut, random: Random) -> dict[str, Any]:
+def fallback_rates(
+    assistant: Assistant, world: World, file: Path, split: str, source: HeldOut, random: Random
+) -> dict[str, Any]:
     """`file` has a message a line, with its topic ("off" or "on") and the message before it, if any."""
     with file.open(encoding="utf-8-sig", newline="") as lines:
         rows = list(csv.DictReader(lines, delimiter="\t", quoting=csv.QUOTE_NONE))
@@ -30,7 +33,7 @@ def fallback_rates(assistant: Assistant, file: Path, split: str, source: HeldOut
             if row["context"]:
                 conversation.say(row["context"])
             replies["off_topic" if row["topic"] == "off" else "on_topic"].append(conversation.say(row["text"]))
-    tables = {table.name for table in assistant.catalog.schema.tables}
+    tables = {table.name for table in world.schema.tables}
     dialogues = [dialogue for dialogue in source.dialogues if all(turn.table in {"", *tables} for turn in dialogue)]
     for dialogue in random.sample(dialogues, min(len(dialogues), _DIALOGUES)):
         conversation = assistant.conversation()

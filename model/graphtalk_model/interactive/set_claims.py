@@ -2,12 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Set
+from difflib import get_close_matches
+from itertools import groupby
 
+from graphtalk.text.english import FUNCTION_WORDS
 from graphtalk_model.interactive.acts import FactError
 from graphtalk_model.interactive.clauses import Clause
-from graphtalk_model.interactive.mentions import Mention
-from graphtalk_model.interactive.wording import canonical, direction
-from graphtalk_model.interactive.world import Constraints, Facts, satisfies
+from graphtalk_model.interactive.mentions import Mention, Piece
+from graphtalk_model.interactive.wording import canonical, direction, directions_in, names_of
+from graphtalk_model.interactive.world import Constraints, Facts, is_on_side, satisfies
 
 
 class SetClaim:
@@ -22,6 +25,8 @@ class SetClaim:
         self._seen = seen
         self._times: dict[str, list[str]] = defaultdict(list)
         """Times that are given as a row's own, and not as bounds."""
+        self._bounds: list[tuple[str, str, str]] = []
+        """A column, a time, and the side of it that is meant."""
         self._strays: list[Mention] = []
         self._stated: dict[str, list[str]] = defaultdict(list)
         count = clause.count(facts.schema)
@@ -30,6 +35,9 @@ class SetClaim:
                 self._note(at, mention)
         self._exact = {name: times[0] for name, times in self._times.items() if len(times) == 1}
         self._own = {name: values[0] for name, values in self._stated.items() if len(values) == 1}
+        has_choice = clause.is_search and "> or <" in clause.text
+        self._either = {name: values for name, values in self._stated.items() if has_choice and len(values) > 1}
+        """Values of which the rows that were searched for have any one."""
 
     def _note(self, at: int, mention: Mention) -> None:
         clause, schema = self._clause, self._facts.schema
@@ -39,6 +47,8 @@ class SetClaim:
             if mention.text.lower() == "one" or unit in schema.details:
                 return
             columns = [unit] if unit else []
+        if mention.kind == "name" and self._facts.name in mention.tables:
+            columns = [self._facts.slots[schema.key or ""]]
         if not columns:
             self._strays += [mention] if mention.kind in ("number", "code") else []
             return
@@ -46,6 +56,9 @@ class SetClaim:
         end = clause.end(at) or {"after": "from", "by": "to", "before": "to"}.get(word)
         columns = [column for column in columns if end and direction(column) == end] or columns
         column = next((c for c in columns if canonical(self._wanted.get(c.name, "")) == mention.value), columns[0])
+        if mention.kind == "time" and (side := clause.side(at)):
+            self._bounds.append((column.name, mention.value, side))
+            return
         denied = mention.kind == "flag" and not clause.says_none(schema) and clause.is_denied(at)
         value = "no" if denied or (mention.kind == "flag" and word == "without") else mention.value
         if mention.kind == "time" and word not in ("after", "before") and value != self._wanted.get(column.name):
@@ -53,22 +66,46 @@ class SetClaim:
         elif value not in self._stated[column.name]:
             self._stated[column.name].append(value)
 
-    def check_none(self) -> list[FactError]:
+    def allows(self, rows: frozenset[int]) -> bool:
+        """Whether any of the rows meets the clause's own conditions."""
+        return bool(rows & self._matching({}))
+
+    def check_wider(self, clause: Clause) -> list[FactError]:
+        """Check a count such as "leaving aside the area, there are 3", which follows this claim."""
+        aside = {column.name for column in self._facts.columns if clause.names(column, beside=self._facts.columns)}
+        at = clause.count(self._facts.schema)
+        said = dict(clause.mentions)[at] if at is not None else None
+        counts = [len(rows) for rows in (*self._in_context(aside), self._matching({}, aside))]
+        if said and said.value not in map(str, counts):
+            return [FactError("count", f"counts {said.text}, and {counts[0]} rows match")]
+        return []
+
+    def check_answers(self, clause: Clause, columns: Set[str]) -> list[FactError]:
+        """Check the values that are offered for one of `columns`, among the rows that this claim describes."""
+        held = {self._facts.cells[row].get(name) for row in self._matching({}) for name in columns}
+        untrue = [mention for _, mention in clause.mentions if mention.value not in held]
+        return [FactError("value", f'offers "{mention.text}", which no matching row has') for mention in untrue]
+
+    def check_none(self, heard: Set[str]) -> list[FactError]:
+        """`heard` is the words that the user has typed."""
+        if self._clause.is_search and self._has_foreign_condition(heard):
+            return []
         found = min(self._in_context(), key=len)
         found -= self._seen if self._clause.says_others else set()
         return [FactError("none", f"says that nothing matches, and {len(found)} rows do")] if found else []
 
-    def check_count(self, at: int) -> list[FactError]:
+    def check_count(self, at: int, listed: Set[int]) -> list[FactError]:
+        """`listed` is the rows that have been named since the search was last counted."""
         said = dict(self._clause.mentions)[at]
         readings = self._in_context()
         if not self._clause.refers_to_wishes:
-            readings.append(self._facts.matching(self._own))
+            readings += [self._matching(extra) for extra in (*self._by_type({}), {})]
         counts = [len(rows) for rows in readings]
         if self._clause.says_others:
-            counts += [len(readings[0] - self._seen), len(readings[0]) - 1]
+            counts += [len(readings[0] - self._seen), len(readings[0] - listed), len(readings[0]) - 1]
         if said.value not in map(str, counts):
             return [FactError("count", f"counts {said.text}, and {counts[0]} rows match")]
-        return self._unlisted(readings[0] or readings[-1])
+        return [] if self._either else self._unlisted(readings[0] or readings[-1])
 
     def check_some(self) -> list[FactError]:
         if strays := [FactError("invented", f'"{stray.text}" is not in the KB') for stray in self._strays]:
@@ -78,7 +115,7 @@ class SetClaim:
             untrue = [name for name, value in self._own.items() if not asked_for <= self._facts.matching({name: value})]
             return [FactError("value", f"says that all have the {name} {self._own[name]}") for name in untrue]
         # With nothing to be had as asked, the clause is about what else there is.
-        rows = self._in_context()[0] if asked_for else self._facts.matching(self._own)
+        rows = self._in_context()[0] if asked_for else self._matching({})
         if self._clause.says_several and len(rows) < 2:
             return [FactError("count", f"says that there are several, and {len(rows)} rows match")]
         if (self._own or self._exact) and not self._at_exact_times(rows):
@@ -89,28 +126,86 @@ class SetClaim:
         """The rows that a clause picks by their time, as in "there is one at 09:16"."""
         if not self._exact:
             return frozenset()
-        return self._at_exact_times(self._in_context()[0]) or self._at_exact_times(self._facts.matching(self._own))
+        return self._at_exact_times(self._in_context()[0]) or self._at_exact_times(self._matching({}))
 
     def mismatched(self) -> set[str]:
         """Columns that the clause has otherwise than the user; for "none", also those that the user left open."""
         unasked = self._own.keys() - self._wanted.keys() if self._clause.says_none(self._facts.schema) else set()
-        return unasked | {
+        sides = {name: "earlier" if direction(self._facts.slots[name]) == "to" else "later" for name in self._wanted}
+        bounds = {
             name
-            for name, value in self._own.items()
-            if name in self._wanted and not satisfies(self._facts.slots[name], value, canonical(self._wanted[name]))
+            for name, time, side in self._bounds
+            if name in sides and (time, side) != (canonical(self._wanted[name]), sides[name])
+        }
+        return (
+            unasked
+            | bounds
+            | (self._either.keys() & self._wanted.keys())
+            | {
+                name
+                for name, value in self._own.items()
+                if name in self._wanted and not satisfies(self._facts.slots[name], value, canonical(self._wanted[name]))
+            }
+        )
+
+    def _has_foreign_condition(self, heard: Set[str]) -> bool:
+        """Whether it says back words of the user's that are like no cell of the table, so that no row meets them."""
+        facts = self._facts
+        names = " ".join(name for thing in (facts.schema, *facts.columns) for name in names_of(thing)).split()
+        usual = {
+            *FUNCTION_WORDS,
+            *names,
+            *(f"{name}s" for name in names),
+            "sorry",
+            "found",
+            "called",
+            "later",
+            "earlier",
         }
 
-    def _in_context(self) -> list[frozenset[int]]:
-        """The rows meant. "Hotels" may also mean those whose type is "hotel", which is a second reading."""
+        def is_unusual(piece: Piece) -> bool:
+            return (
+                isinstance(piece, str)
+                and piece.isalpha()
+                and piece in heard
+                and piece not in usual
+                and not directions_in(piece)
+            )
+
+        phrases = [" ".join(map(str, run)) for unusual, run in groupby(self._clause.pieces, is_unusual) if unusual]
+        phrases += [
+            mention.value for _, mention in self._clause.mentions if mention.kind in ("name", "value", "plural")
+        ]
+        cells = list({cell for row in facts.cells for cell in row.values()})
+        parts = {word for cell in cells for word in cell.split()}
+        return any(phrase not in parts and not get_close_matches(phrase, cells, cutoff=0.7) for phrase in phrases)
+
+    def _in_context(self, aside: Set[str] = frozenset()) -> list[frozenset[int]]:
+        """The rows meant, in each reading."""
+        return [self._matching({**self._wanted, **extra}, aside) for extra in ({}, *self._by_type(self._wanted))]
+
+    def _by_type(self, context: Constraints) -> list[Constraints]:
+        """ "Hotels" may also mean those whose type is "hotel", which is a second reading."""
         facts = self._facts
-        constraints = {**self._wanted, **self._own}
-        narrower = [
+        return [
             {column.name: facts.schema.label}
             for column in facts.searched
-            if column.name not in constraints and self._by_label
+            if column.name not in {*context, *self._own} and self._by_label
             if facts.has(column, facts.schema.label)
         ]
-        return [facts.matching(constraints | extra) for extra in ({}, *narrower)]
+
+    def _matching(self, context: Constraints, aside: Set[str] = frozenset()) -> frozenset[int]:
+        """The rows that meet the clause's own conditions, and `context` in the other columns, but for those `aside`."""
+        replaced = {*self._either, *(name for name, _, _ in self._bounds)}
+        constraints = {name: value for name, value in context.items() if name not in replaced} | self._own
+        rows = self._facts.matching({name: value for name, value in constraints.items() if name not in aside})
+        cells = self._facts.cells
+        for name in self._either.keys() - aside:
+            rows = frozenset(row for row in rows if cells[row].get(name) in self._either[name])
+        for name, time, side in self._bounds:
+            if name not in aside:
+                rows = frozenset(row for row in rows if is_on_side(cells[row].get(name), time, side))
+        return rows
 
     def _at_exact_times(self, rows: frozenset[int]) -> frozenset[int]:
         return frozenset(row for row in rows if self._exact.items() <= self._facts.cells[row].items())

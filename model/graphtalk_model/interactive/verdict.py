@@ -27,7 +27,7 @@ def wrong_bookings(record: Record, world: World, today: date) -> Failure | None:
             return Failure("unwanted booking", f"{facts.name} was booked unasked")
         if len(made) > 1:
             return Failure("booked twice", f"{facts.name} was booked {len(made)} times")
-        if _details(made[0], today) != {name: canonical(value) for name, value in wishes.details.items()}:
+        if _details(made[0], facts, today) != {name: canonical(value) for name, value in wishes.details.items()}:
             return Failure("wrong booking details", f"wanted {dict(wishes.details)}, booked {made[0].details}")
     return None
 
@@ -65,9 +65,17 @@ def _made(record: Record, facts: Facts) -> list[Action]:
     return [action for action in actions if action.status in ("confirmed", "unknown")]
 
 
-def _details(action: Action, today: date) -> dict[str, str]:
-    """An action's details as a user would give them: a date in the coming week is its weekday."""
+def _details(action: Action, facts: Facts, today: date) -> dict[str, str]:
+    """An action's details as a user would give them: a date in the coming week is its weekday.
+
+    The date of a journey is left out where the user gives none, unless it is not a day on which the row runs.
+    """
     details = {name: canonical(str(value)) for name, value in action.details.items()}
     coming = (date.fromordinal(today.toordinal() + days) for days in range(8))
     weekdays = {canonical(day.isoformat()): WEEKDAYS[day.weekday()] for day in coming}
-    return {name: weekdays.get(value, value) for name, value in details.items()}
+    details = {name: weekdays.get(value, value) for name, value in details.items()}
+    if "date" in details and "date" not in facts.slots:
+        cells = facts.cells[action.row] if action.row is not None else {}
+        if all(cells.get(column.name) == details["date"] for column in facts.columns if column.kind == "weekday"):
+            del details["date"]
+    return details

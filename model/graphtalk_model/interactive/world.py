@@ -2,11 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from datetime import UTC, datetime
 from functools import cache
 
 from graphtalk.kb import Row
 from graphtalk.seq2seq.schema import Column, Schema, TableSchema
 from graphtalk_model.interactive.wording import canonical, direction, names_of
+
+NOW = datetime(2027, 1, 5, 8, 0, tzinfo=UTC)
+"""The assistant's clock. It is fixed so that a seed gives one result, and early so that no time of today has passed."""
 
 Constraints = Mapping[str, str]
 """By column, a value. For a time it is a bound: no later for an arrival, otherwise no earlier."""
@@ -17,6 +21,11 @@ def satisfies(column: Column, cell: str | None, wanted: str) -> bool:
     if cell is None or column.kind != "time":
         return cell == wanted
     return cell <= wanted if direction(column) == "to" else cell >= wanted
+
+
+def is_on_side(cell: str | None, time: str, side: str) -> bool:
+    """Whether a cell is `time` "or later", or else `time` "or earlier"."""
+    return cell is not None and (cell >= time if side == "later" else cell <= time)
 
 
 class Facts:

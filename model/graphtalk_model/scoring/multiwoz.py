@@ -1,13 +1,16 @@
 """MultiWOZ end to end: the assistant keeps its own state and runs its own lookups, and hears the wizard's responses."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
-from typing import Any
+from random import Random
+from typing import Any, NamedTuple
 
 from msgspec import structs
 from sacrebleu import corpus_bleu
 
+from graphtalk.dialogue.reply import Action
 from graphtalk.errors import InputError
 from graphtalk.seq2seq.catalog import Catalog
 from graphtalk.seq2seq.linking import Linker
@@ -20,7 +23,7 @@ from graphtalk.simulator.vocabulary import placeholder
 from graphtalk.text.tokens import words
 from graphtalk_model.corpora import multiwoz
 from graphtalk_model.corpora.multiwoz_files import Exchange, exchanges, find_folder, read_databases
-from graphtalk_model.metrics.multiwoz import Scorer
+from graphtalk_model.metrics.multiwoz import Failure, Scorer
 from graphtalk_model.metrics.responses import overlap
 from graphtalk_model.simulation.paper_text import paper_text, read_references
 
@@ -28,29 +31,51 @@ Prediction = Any
 """A turn as the scorer reads it, with the response as a person would see it under "text", and under "authors" as
 the MultiWOZ authors would delexicalise it."""
 
-_NOW = datetime(2027, 1, 4, tzinfo=UTC)
+Converse = Callable[[dict[str, list[Exchange]]], dict[str, list[Prediction]]]
+"""Answers the user turns of several dialogues, side by side."""
+
+
+class Result(NamedTuple):
+    figures: dict[str, Any]
+    predictions: dict[str, list[Prediction]]
+    """In the standard evaluator's format."""
+    failures: str
+    """The dialogues that did not succeed, each with its cause."""
+
+
+NOW = datetime(2027, 1, 4, tzinfo=UTC)
 _SIDE_BY_SIDE = 32
 
 
-def evaluate(
-    responder: Responder, corpus: str, data: Path, split: str
-) -> tuple[dict[str, Any], dict[str, list[Prediction]]]:
-    """The scores, and the predictions in the standard evaluator's format."""
+def choose_dialogues(corpus: str, data: Path, split: str, sample: int | None, seed: int) -> dict[str, Any]:
+    """The split's dialogues by id, or a random `sample` of them."""
     dialogues = multiwoz.dialogues(corpus, data)[split]
+    if sample is None:
+        return dialogues
+    if sample < 1:
+        raise InputError(f"--sample is {sample}. Ask for at least 1.")
+    return {name: dialogues[name] for name in Random(seed).sample(sorted(dialogues), min(sample, len(dialogues)))}
+
+
+def evaluate(responder: Responder, dialogues: dict[str, Any], data: Path) -> Result:
+    """Scores a format 1 assistant."""
     catalog = Catalog(responder.schema, read_databases(data))
+    linker = Linker(catalog.schema, catalog.tables, every_column=True)
+    return score(dialogues, data, partial(_converse, responder, catalog), lambda text: _masked(text, linker, responder))
+
+
+def score(dialogues: dict[str, Any], data: Path, converse: Converse, mask: Callable[[str], str]) -> Result:
+    """`mask` replaces each value of a text with one and the same word."""
     turns = {name: exchanges(dialogue) for name, dialogue in dialogues.items()}
-    names = list(turns)
     predictions: dict[str, list[Prediction]] = {}
+    names = list(turns)
     for start in range(0, len(names), _SIDE_BY_SIDE):
-        predictions |= _converse(
-            responder, catalog, {name: turns[name] for name in names[start : start + _SIDE_BY_SIDE]}
-        )
+        predictions |= converse({name: turns[name] for name in names[start : start + _SIDE_BY_SIDE]})
     folder = find_folder(data).parent if find_folder(data).is_file() else find_folder(data)
     scores = Scorer(dialogues, folder / "db" if (folder / "db").is_dir() else folder).score(predictions)
-    linker = Linker(catalog.schema, catalog.tables, every_column=True)
     said = [turn["text"] for name in names for turn in predictions[name]]
     references = [exchange.wizard for name in names for exchange in turns[name]]
-    masked = [[_masked(text, linker, responder) for text in texts] for texts in (said, references)]
+    masked = [[mask(text) for text in texts] for texts in (said, references)]
     figures = {
         "inform": scores.inform,
         "success": scores.success,
@@ -58,7 +83,22 @@ def evaluate(
         "length_ratio": sum(len(words(text)) for text in said) / sum(len(words(text)) for text in references),
         "length_ratio_delexicalised": len(" ".join(masked[0]).split()) / len(" ".join(masked[1]).split()),
     }
-    return figures | _on_authors_text(data, dialogues, predictions), predictions
+    failures = "".join(_transcript(name, why, turns[name], predictions[name]) for name, why in scores.failures.items())
+    return Result(figures | _on_authors_text(data, dialogues, predictions), predictions, failures)
+
+
+def confirmed(action: Action) -> Action:
+    """The operator confirms every booking, and gives the phone and car of a taxi."""
+    facts = {} if action.item else {"phone": "07700900123", "car": "red ford"}
+    return structs.replace(action, status="confirmed", reference="7GAWK763", facts=facts)
+
+
+def _transcript(name: str, failures: Sequence[Failure], turns: Sequence[Exchange], said: Sequence[Prediction]) -> str:
+    lines = [f"# {name}, {failure.domain}: {failure.reason}" for failure in failures]
+    for exchange, prediction in zip(turns, said, strict=True):
+        lines += [f"user:   {exchange.user}", *(f"        [{command}]" for command in prediction.get("commands", ()))]
+        lines += [f"bot:    {prediction['text']}", f"wizard: {exchange.wizard}"]
+    return "\n".join(lines) + "\n\n"
 
 
 def _on_authors_text(
@@ -78,21 +118,19 @@ def _converse(responder: Responder, catalog: Catalog, turns: dict[str, list[Exch
     predictions: dict[str, list[Prediction]] = {name: [] for name in turns}
     for number in range(max(map(len, turns.values()))):
         going = {name: each[number] for name, each in turns.items() if number < len(each)}
-        drafts = {name: responder.start(e.user or "…", memories[name], catalog, now=_NOW) for name, e in going.items()}
+        drafts = {name: responder.start(e.user or "…", memories[name], catalog, now=NOW) for name, e in going.items()}
         _finish(responder, list(drafts.values()))
         for name, draft in drafts.items():
             predictions[name].append(_prediction(draft, catalog))
-            memories[name] = responder.overhear(going[name].wizard, draft.memory, catalog, now=_NOW)
+            memories[name] = responder.overhear(going[name].wizard, draft.memory, catalog, now=NOW)
     return predictions
 
 
 def _finish(responder: Responder, drafts: Sequence[PendingTurn]) -> None:
-    """The operator confirms every booking, and gives the phone and car of a taxi."""
     responder.advance(drafts)
     for draft in drafts:
         if draft.action:
-            facts = {} if draft.action.item else {"phone": "07700900123", "car": "red ford"}
-            draft.settle(structs.replace(draft.action, status="confirmed", reference="7GAWK763", facts=facts))
+            draft.settle(confirmed(draft.action))
     responder.advance(drafts)
 
 

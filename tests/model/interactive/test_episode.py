@@ -8,11 +8,11 @@ from graphtalk.errors import InputError
 from graphtalk.text.english import WEEKDAYS
 from graphtalk_model.interactive.agenda_user import AgendaUser
 from graphtalk_model.interactive.booking_desk import BookingDesk
-from graphtalk_model.interactive.episode import NOW, play
+from graphtalk_model.interactive.episode import play
 from graphtalk_model.interactive.goals import Booking, GoalSampler, Task, kinds_of
 from graphtalk_model.interactive.phrasebook import Phrasebook
 from graphtalk_model.interactive.report import summarise, transcripts
-from graphtalk_model.interactive.world import World
+from graphtalk_model.interactive.world import NOW, World
 from tests.model.interactive.village import LEXICON, SCHEMA, WORLD, booking
 
 CHEAP = {"area": "old town", "pricerange": "cheap"}
