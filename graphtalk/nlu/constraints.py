@@ -14,6 +14,7 @@ from graphtalk.text.tokens import Token
 _ABOUT_A_ROW = (Intent.TELL, Intent.CHECK, Intent.COMPARE, Intent.BOOK, Intent.AVAILABILITY, Intent.CANCEL)
 _SEARCHES = (Intent.FIND, Intent.LIST, Intent.GIVE, Intent.BOOK)
 _CAPITALISED = re.compile(r"(?<=[a-z,] )[A-Z][a-z'’]+(?: [A-Z][a-z'’]+)+")
+_MORE_OF_A_NAME = re.compile(r"(?: [A-Z][a-z]+)+")
 _PLACES = (Kind.TEXT, Kind.PLACE)
 
 
@@ -22,6 +23,7 @@ def constrain(
 ) -> Decision:
     own = [link for link in links if link.table == schema.name and link.quality == "exact"]
     mentions = [_placed(mention, schema, tokens, context) for mention in _joined(decision.mentions, tokens, own)]
+    mentions = [_whole_name(mention, mentions, schema, text, tokens, own) for mention in mentions]
     if decision.intent in _ABOUT_A_ROW:
         mentions += _missed_names(mentions, schema, tokens, own)
         has_row = any(mention.role in (Role.ROW, Role.ORDINAL) for mention in mentions)
@@ -65,6 +67,23 @@ def _placed(mention: Mention, schema: TableSchema, tokens: Sequence[Token], cont
 
 def _is_preposition(name: str, labels: Sequence[str]) -> bool:
     return bool({name.lower(), *labels} & {"from", "to"})
+
+
+def _whole_name(
+    mention: Mention,
+    mentions: Sequence[Mention],
+    schema: TableSchema,
+    text: str,
+    tokens: Sequence[Token],
+    links: Sequence[Link],
+) -> Mention:
+    """Part of a name runs on over capitalised words, so that "Jade Palace" is not taken for Jade Terrace."""
+    is_whole = any(link.column == schema.key and tokens[link.end - 1].end == mention.end for link in links)
+    rest = _MORE_OF_A_NAME.match(text, mention.end)
+    if mention.role is not Role.ROW or is_whole or not rest or not text[mention.start].isupper() or text.istitle():
+        return mention
+    is_taken = any(mention.end <= other.start < rest.end() for other in mentions)
+    return mention if is_taken else replace(mention, end=rest.end())
 
 
 def _missed_names(

@@ -51,6 +51,9 @@ def write_commands(decision: Decision, grounder: Grounder, context: Context) -> 
         return [_booking(intent, name, found) for name, found in zip(tables, founds, strict=True)]
     found = grounder.ground(decision, table, decision.mentions)
     is_service = grounder.catalog.tables[table].schema.key is None
+    if intent in (Intent.AGREE, Intent.DECLINE) and any(decision.asked):
+        columns = tuple(filter(None, decision.asked))
+        return [_PLAIN[intent], c.Tell(table, tuple(found.rows) or (c.Current(),), columns)]
     if intent is Intent.AGREE and context.phase is Phase.PROPOSED:
         if found.details:
             return [c.Give(tuple(found.details))]
@@ -59,8 +62,6 @@ def write_commands(decision: Decision, grounder: Grounder, context: Context) -> 
         return [c.Reset(), c.Find(table, found.search)] if found.filters or found.order else [c.Reset()]
     if intent is Intent.MORE and found.search != c.Search():
         return [c.Find(table, found.search)]
-    if intent is Intent.DECLINE and any(decision.asked):
-        return [c.Decline(), c.Tell(table, tuple(found.rows) or (c.Current(),), tuple(filter(None, decision.asked)))]
     if intent in _PLAIN:
         return [_PLAIN[intent]]
     if is_service and intent in (Intent.FIND, Intent.LIST, Intent.GIVE):

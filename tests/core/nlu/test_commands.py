@@ -89,8 +89,9 @@ def test_marks_and_wishes_that_no_column_holds_are_all_kept():
     )
 
 
-def test_a_name_that_the_table_lacks_is_not_replaced_by_a_like_one():
-    [tell] = commands("tell", "price of the [Ridge Runner|row]", asked=("Price",))
+@pytest.mark.parametrize("name", ["[Ridge Runner|row]", "[Ridge|row] Runner"])
+def test_a_name_that_the_table_lacks_is_not_replaced_by_a_like_one(name):
+    [tell] = commands("tell", f"price of the {name}", asked=("Price",))
     assert tell.rows == (c.Named("Ridge Runner", (), (0,)),)
 
 
