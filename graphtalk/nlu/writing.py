@@ -69,6 +69,8 @@ def write_commands(decision: Decision, grounder: Grounder, context: Context) -> 
         return [_booking(Intent.GIVE if is_in_hand or intent is Intent.GIVE else Intent.BOOK, table, found)]
     if intent is Intent.GIVE and found.filters and not found.rows:
         return [c.Find(table, found.search), *([c.Give(tuple(found.details))] if found.details else [])]
+    if intent is Intent.BOOK and (asked := tuple(filter(None, decision.asked))) and not found.filters:
+        return [c.Tell(table, tuple(found.rows[:1]) or (c.Current(),), asked), _booking(intent, table, found)]
     if intent in _BOOKING:
         return [_booking(intent, table, found)]
     commands = [_question(grounder.text, decision, table, found, context)]
