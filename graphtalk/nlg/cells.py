@@ -142,6 +142,8 @@ class CellWriter:
         for verb, rest in predicates:
             alone = verb != "has" and plain(rest).startswith("not ")
             by_verb.setdefault((verb, plain(rest) if alone else ""), []).append(rest)
+        for rests in by_verb.values():  # "No parking and a pool" could deny both.
+            rests.sort(key=lambda rest: plain(rest).startswith("no "))
         parts = [join([verb, self.wording.series(rests)]) for (verb, _), rests in by_verb.items()]
         nested = len(parts) > 1 and any(len(rests) > 1 for rests in by_verb.values())
         return self.wording.series([first, *parts], "and_also" if nested or first else "and")
