@@ -89,6 +89,22 @@ _REFUSES_TO_BOOK = re.compile(
     r"(?<!why )\b(?:not|never|no need)(?: (?:to|you|want|wish|need|going|ready|trying|asking|actually|really|please))*"
     rf" {_BOOK}\b(?!.*\b{_BOOK}\b)"
 )
+_REQUEST = re.compile(
+    r"\b(?:(?:can|could|would|will|may) (?:you|i|we|they) (?:also |please |just |be able to )*"
+    r"(?:book|reserve|make|get|have|arrange|try|do|set|find|help|give|provide|send|recommend|suggest|ask you to)"
+    r"|(?:how|what) about|why do not we|are you able to|(?:what is|let me know|tell me) the (?=reference|confirmation))"
+    r"\b([^.?!]*)\??"
+)
+_NO_PREFERENCE = re.compile(
+    r"^(?:no|nope|not really)(?:,? thanks|,? thank you)?[,.!] (?=\w)|\bno (?:\w+ )?preferences?\b"
+    r"|\b(?:does not (?:really )?matter|do not (?:really )?(?:care|mind)(?: which)?"
+    r"|either(?= one| is| of| would| will))\b"
+)
+_LEAVES_THE_CHOICE = re.compile(
+    r"\b(?:(?:any|either|one) of (?:them|those|these)|(?:any|either)(?: one| place)? (?:is|will|would|works|sounds)"
+    r"|whichever|whatever you|surprise me|you (?:can )?(?:pick|choose)|(?:pick|choose|recommend|suggest) (?:one|any)"
+    r"|your (?:choice|favou?rite)|do not (?:care|mind) which)\b"
+)
 _REPLACES = re.compile(
     r"\b(?:instead|make (?:it|that)|i meant|reschedule|(?:move|change|switch|push) (?:it|that|my|our))\b"
 )
@@ -127,6 +143,18 @@ def reservation_in(
         ),
         None,
     )
+
+
+def is_plain_request(text: str) -> bool:
+    """Whether a request holds no doubt, refusal or question, beyond a polite one: "can I have a table for two?"."""
+    plain = _REQUEST.sub(r"yes\1", _NO_PREFERENCE.sub("", _expanded(text))).replace("please?", "please")
+    doubts = (Reservation.MAYBE, Reservation.NO, Reservation.QUESTION)
+    return reservation_in(plain, "book", doubts) is None and not re.search(r"\b(?:but|except)\b", plain)
+
+
+def leaves_the_choice(text: str) -> bool:
+    """As "any of them will do" does."""
+    return bool(_LEAVES_THE_CHOICE.search(_expanded(text)))
 
 
 def is_plain_yes(text: str, kind: ActionType) -> bool:

@@ -18,6 +18,7 @@ from graphtalk.text.dates import DateReading, read_date, read_date_range
 from graphtalk.text.details import find_details
 from graphtalk.text.numbers import read_number
 from graphtalk.text.party import read_nights, read_party
+from graphtalk.text.spelling import Lexicon
 from graphtalk.text.times import read_day_part, read_time
 from graphtalk.text.tokens import squash, words
 
@@ -28,6 +29,7 @@ _LEAVING = re.compile(r"^(until|till?|to|through|leaving|check(ing)?[ -]?out)\b(
 _TWO_ENDS = re.compile(r"[-–]|\b(to|until|till?|through|thru|between)\b", re.IGNORECASE)
 _JOINING_WORDS = frozenset(("at", "on", "for", "from", "to", "until", "and", ",", "-"))
 _NO_NOTE = frozenset(("no", "none", "nope", "nothing", "na", "nothanks", "nonote", "nonotes"))
+_COUNTED = Lexicon(("people", "person", "guests", "adults", "tickets", "nights"))
 _FIRST_WAKING_HOUR, _LATE_HOUR = 6, 22
 
 Value = str | int | Doubt
@@ -174,12 +176,15 @@ class _Form:
         old, change = self._before.get(slot.name), read_count_change(text, slot.kind)
         if change is not None and isinstance(old, int):
             return old + change
-        return read_party(text) if slot.kind is DetailKind.PEOPLE else read_nights(text)
+        read = read_party if slot.kind is DetailKind.PEOPLE else read_nights
+        return count if (count := read(text)) is not None else read(" ".join(_COUNTED.mend(words(text), (), ())))
 
     def _read_date(self, slot: Slot, text: str) -> Value | None:
         today, old = self._now.date(), as_date(self._before.get(slot.name))
         if old and (shift := read_shift(text)) and not shift.seconds:
             return (old + shift).isoformat()
+        if not old and (own := self._calendar.only_date(self._now)) and _weekdays(text) == (own.weekday(),):
+            return own.isoformat()  # Once Tuesday's train has left, "Tuesday" is next week's.
         # A correction to "the 9th" or "Wednesday" stays near the date that it corrects.
         if old and _DAY_OF_MONTH.fullmatch(text):
             today = max(today, old - timedelta(15))

@@ -19,7 +19,7 @@ from msgspec.structs import replace
 
 from graphtalk.dialogue.booking import Bookings, Draft, Heard, Stage
 from graphtalk.dialogue.booking_acts import AskChange, BookingAct, Note, ReadBack, Remark, Run, Stands
-from graphtalk.dialogue.booking_answers import reservation_in
+from graphtalk.dialogue.booking_answers import is_plain_request
 from graphtalk.dialogue.booking_choices import pick
 from graphtalk.dialogue.booking_consent import check_commands
 from graphtalk.dialogue.booking_outcomes import settle
@@ -68,7 +68,10 @@ def end_turn(
     acts: list[BookingAct] = []
     doubted = heard.requested and any(isinstance(command, Decline | Hesitate) for command in commands)
     if heard.advanced and not situation.confirm:
-        doubted |= reservation_in(situation.text, "book") is not None
+        doubted |= not is_plain_request(situation.text)
+        if draft and bookings.stage is Stage.INVITED and heard.detailed and heard.only_details:
+            draft = replace(draft, requested=True)  # "Would you like to book it?" "For four, on Friday."
+            bookings = replace(bookings, draft=draft)
     if draft and (heard.declined or heard.hesitated or doubted):
         draft = replace(draft, requested=False)
         bookings = replace(bookings, draft=draft)

@@ -16,6 +16,8 @@ from graphtalk.dialogue.acts import (
     UnheldWish,
     UnknownName,
 )
+from graphtalk.dialogue.booking_answers import leaves_the_choice
+from graphtalk.dialogue.booking_references import spell_out
 from graphtalk.dialogue.commands import (
     Aggregate,
     Agree,
@@ -76,6 +78,7 @@ Step = tuple[State, list[Act]]
 
 
 def step(state: State, commands: Sequence[Command], catalog: Catalog, situation: Situation) -> Step:
+    commands = spell_out(state, commands, catalog, situation.text)
     commands = booking_policy.check_commands(state.bookings, commands, catalog, situation)
     turn = _Turn(state, commands, catalog, situation)
     state = replace(state, pending=None, bookings=booking_policy.start_turn(state.bookings, commands))
@@ -283,6 +286,8 @@ class _Turn:
             if state.phase is not Phase.SHOWN:
                 return replace(self._remember(state, command.details, waiting), pending=state.pending or waiting), acts
         found = resolve(index, state.topic(command.table), command.row)
+        if isinstance(found, tuple) and isinstance(command.row, Current) and leaves_the_choice(self.situation.text):
+            found = found[:1]
         if isinstance(found, tuple) and len(found) == 1:
             state, told = self._to_booking(telling.talk_about(state, index, found, ()), command, index, found[0])
             return state, acts + told

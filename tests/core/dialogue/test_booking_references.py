@@ -1,0 +1,98 @@
+import pytest
+
+from graphtalk.dialogue.commands import Book, Current, Find, Search, Tell
+from graphtalk.query.filters import Compare, Op
+from tests.core.dialogue.booking_world import DINNER, DINNER_DETAILS, Talk, book, give, row
+
+SOUTH = Find("restaurant", Search(filters=(Compare("area", Op.IS, "south"),)))
+
+
+def after_museum_and_dinner():
+    talk = Talk()
+    table, museum = row("Salt Museum")
+    talk.say(Tell(table, (museum,)))
+    talk.say(DINNER)
+    talk.say(text="yes")
+    return talk
+
+
+def ride(talk):
+    details = talk.state.bookings.draft.details
+    return tuple(details.get(name) for name in ("departure", "destination", "arriveBy"))
+
+
+@pytest.mark.parametrize(
+    ("text", "read", "expected"),
+    [
+        ("a taxi from the museum to the restaurant", {}, ("Salt Museum", "Saffron Door", None)),
+        ("a taxi to the atraction", {"destination": "atraction"}, (None, "Salt Museum", None)),
+        ("I'm leaving Quay Roosm for home", {"destination": "Quay Roosm"}, ("Quay Rooms", None, None)),
+        ("a taxi between the two places", {}, ("Salt Museum", "Saffron Door", None)),
+        ("a taxi between the restaurant and the museum", {}, ("Saffron Door", "Salt Museum", None)),
+        ("a cab between them, leaving the restaurant", {}, ("Saffron Door", "Salt Museum", None)),
+        ("a taxi in time for my reservation", {}, (None, "Saffron Door", "19:00")),
+        (
+            "a taxi to the Museum Street Garage",
+            {"destination": "Museum Street Garage"},
+            (None, "Museum Street Garage", None),
+        ),
+        ("a taxi home, not to the museum", {"destination": "home"}, (None, "home", None)),
+        ("a taxi to the hotel", {"destination": "the hotel"}, (None, None, None)),
+    ],
+)
+def test_a_ride_runs_between_the_places_that_the_words_point_at(text, read, expected):
+    talk = after_museum_and_dinner()
+    talk.say(book("taxi", **read), text=text)
+    assert ride(talk) == expected
+
+
+def test_starting_from_the_destination_turns_the_ride_round():
+    talk = after_museum_and_dinner()
+    talk.say(book("taxi"), text="a taxi between the two")
+    talk.say(give(departure="the restaurant"), text="I'll leave the restaurant")
+    assert ride(talk) == ("Saffron Door", "Salt Museum", None)
+
+
+@pytest.mark.parametrize(
+    ("text", "end"), [("to the restaurant, please", "Saffron Door"), ("find a hotel close to the restaurant", None)]
+)
+def test_a_place_that_was_read_as_a_search_answers_the_open_question(text, end):
+    talk = after_museum_and_dinner()
+    talk.say(book("taxi", departure="home"))
+    talk.say(Find("restaurant", Search()), text=text)
+    assert ride(talk) == ("home", end, None)
+
+
+def test_the_same_day_is_that_of_the_train_that_was_searched_for():
+    talk = Talk()
+    talk.say(Find("train", Search(filters=(Compare("day", Op.IS, "Friday"),))))
+    reply = talk.say(book("Saffron Door", people="4", time="7pm"), text="Saffron Door for 4 at 7pm on the same day")
+    assert reply.proposal.details == DINNER_DETAILS
+
+
+@pytest.mark.parametrize(("text", "name"), [("either is fine, book it", "Pike & Pear"), ("book it", None)])
+def test_a_customer_who_leaves_the_choice_gets_the_first_row(text, name):
+    talk = Talk()
+    talk.say(SOUTH)
+    proposal = talk.say(Book("restaurant", Current(), DINNER.details), text=text).proposal
+    assert (proposal and proposal.item["name"]) == name
+
+
+@pytest.mark.parametrize(
+    ("text", "bookings"),
+    [
+        ("Can I have a table for four? And what is the reference?", 1),
+        ("No, thanks. The food doesn't matter. How about four of us?", 1),
+        ("Can I have a table for four if it's quiet?", 0),
+        ("Could you tell me the price for four?", 0),
+        ("No, don't do it for four", 0),
+    ],
+)
+def test_without_confirmation_a_polite_request_books_and_a_doubt_does_not(text, bookings):
+    talk = Talk(confirm=False)
+    talk.say(DINNER, text=text)
+    assert len(talk.standing) == bookings
+
+
+def test_a_weekday_whose_train_has_left_is_next_weeks():
+    assert Talk().proposed(book("TR101", people="3 peope", date="Wednesday")) == {"people": 3, "date": "2027-03-10"}
