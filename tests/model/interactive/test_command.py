@@ -33,3 +33,16 @@ def test_a_file_of_messages_without_its_columns_is_refused(capsys, tmp_path):
     (tmp_path / "messages.tsv").write_text("text\nhello\n")
     status, error = evaluate(capsys, "--off-topic", tmp_path / "messages.tsv")
     assert (status, "split, topic, context, text" in error) == (2, True)
+
+
+def test_desk_reads_bookings_back_to_a_user_who_answers_them(capsys):
+    assert main(["evaluate", "desk", "--interactive", "--json", "--kb", str(KB), "--goals", "20"]) == 0
+    report = json.loads(capsys.readouterr().out)
+    assert report["fact_errors"] == 0
+    assert report["success_by_kind"]["booking_at_once"]["success"] > 50
+
+
+def test_desk_is_not_played_on_tables_that_the_user_has_no_goals_for(capsys, tmp_path):
+    (tmp_path / "chairs.csv").write_text("model,colour\nAlder,red\nBirch,blue\n")
+    assert main(["evaluate", "desk", "--interactive", "--kb", str(tmp_path / "chairs.csv")]) == 2
+    assert "graphtalk test" in capsys.readouterr().err
