@@ -32,8 +32,12 @@ def test_a_scrape_of_any_worker_counts_the_turns_of_all(replicas):
 
 def test_a_turn_is_two_round_trips_to_redis_however_long_the_session(replicas, shared_redis, session):
     def scripts():
-        return shared_redis.client.info("commandstats")["cmdstat_evalsha"]["calls"]
+        stats = shared_redis.client.info("commandstats")
+        # Each of a worker's two periodic scripts runs one of these.
+        periodic = stats["cmdstat_zcount"]["calls"] + stats["cmdstat_hgetall"]["calls"]
+        return stats["cmdstat_evalsha"]["calls"] - periodic
 
+    assert all(running.http for running in replicas)
     replicas[1].say(session, ASK)
     before = scripts()
     for number in range(20):
