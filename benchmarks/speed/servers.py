@@ -59,7 +59,8 @@ class Bench:
     def graphtalk(self, *flags: str, program: str = "graphtalk", session: str | None = None) -> Server:
         port = _claim(0)
         store = f"redis://127.0.0.1:{REDIS_PORT}/{next(self._databases)}"
-        command = [sys.executable, "-m", program, "serve", "--port", str(port), "--store", store, *flags]
+        command = [sys.executable, "-m", program, "serve", "--port", str(port), "--store", store]
+        command += ["--model", "town", *flags]
         server = self._serve(command, Target(port))
         server.target = Target(port, session=session)
         return server
