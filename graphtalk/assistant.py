@@ -19,9 +19,6 @@ from graphtalk.kb.config import Config
 from graphtalk.runtime.bundle import Bundle
 from graphtalk.runtime.sessions import choose_device
 
-DEFAULT_MODEL = "town"
-"""The model that `graphtalk train` starts from."""
-
 
 def confirm(action: Action) -> Action:
     """What becomes of an action when nobody is asked."""

@@ -11,7 +11,7 @@ _SPACE = re.compile(r"\s*")
 
 
 def is_json(text: str) -> bool:
-    """By its opening. A CSV may start with a bracket too, as in "[PendingTurn] Menu"."""
+    """By its opening. A CSV may start with a bracket too, as in "[Draft] Menu"."""
     return re.match(r'\s*(?:\[\s*[\[\]{"]|\{\s*["}])', text) is not None
 
 

@@ -9,7 +9,6 @@ def cue(*alternatives: str) -> re.Pattern[str]:
 
 
 PREPOSITIONS = frozenset({"in", "at", "near", "around", "from", "to", "on", "by", "for", "with", "of", "per"})
-ARTICLES = frozenset({"a", "an", "the", "any", "another", "some"})
 
 GREET = re.compile(r"\W*(?:hi|hello|hey|good (?:morning|afternoon|evening))(?: there)?\W*$")
 YES = re.compile(r"\W*(?:yes|yeah|yea|yep|yup|sure|please do|go ahead|absolutely|of course|definitely|correct)\b")
