@@ -63,6 +63,8 @@ _RESERVATIONS = {
         r"|(?:a|one|1) (?:sec|second|moment|mo|min|minute)|not (?:\w+ )?(?:sure|certain|know|say|tell|decided?)|no idea"
         r"|let (?:me|us) (?:just )?(?:think|check|ask|see|talk)|(?:to|will) (?:think|check|ask|see about|decide|talk)"
         r"|(?:i|we) will confirm|(?:get|come|call) back|let you know|(?:a|to) think|think (?:about|it over)|sleep on"
+        r"|(?:once|until|till|when|after|as soon as) (?:i|we|he|she|they|(?:my|our) \w+) (?:\w+ )?"
+        r"(?:tell|say|agree|approve|confirm|hear|know|decide|ask|check|speak|spoke|talk)\w*|subject to"
         r"|(?:book|confirm|decide|it|that) later|just (?:asking|checking|looking|browsing|curious))\b|🤔"
     ),
     Reservation.NO: re.compile(
@@ -75,7 +77,7 @@ _RESERVATIONS = {
     ),
     Reservation.QUESTION: re.compile(
         rf"\?|{_CLAUSE}(?:(?:what|when|where|which|who|why|how)\b(?! (?:an?|you|lovely|nice|kind)\b)|you sure"
-        r"|(?:is|are|was|does|did|has|have|can|could|will|would|should) (?:it|that|there|they|this|i|we|you|the)\b"
+        r"|(?:is|are|was|does|did|has|have|can|could|will|would|should) (?:it|that|there|they|this|i|we|you|the|all)\b"
         r"|do (?:they|you|i|we)\b)|\b(?:tell (?:me|us)|let (?:me|us) know|(?:want|like|need) to know|find out)\b"
     ),
     Reservation.CORRECTION: re.compile(
@@ -84,6 +86,13 @@ _RESERVATIONS = {
         r"|earlier|cheaper|(?<!you )later|should be)\b"
     ),
 }
+_LEAVES_IT = re.compile(
+    r"\b(?:i|we) (?:will|can|(?:am|are) going to) (?:just )?(?:book|reserve|cancel|change|do|sort|arrange)\b"
+    r"(?:(?: it| that)? (?:tomorrow|tonight|next \w+)(?=[,.!]|$)"
+    r"|[^.?!]*(?<!for)(?<!and)(?<!just) (?:myself|ourselves|online|by phone|in person)\b)"
+)
+"""The user means to do it themselves, or on another day."""
+_REPORTS_A_BOOKING = re.compile(r"(?:^|[.!,] )(?:i|we) (?:(?:have|had|already|just) )*(?:booked|reserved)\b")
 _KEEPS = re.compile(rf"\b(?:keep|as (?:it )?(?:is|was)|original|rebook|{_VERBS['book']})\b")
 _REFUSES_TO_BOOK = re.compile(
     r"(?<!why )\b(?:not|never|no need)(?: (?:to|you|want|wish|need|going|ready|trying|asking|actually|really|please))*"
@@ -91,19 +100,21 @@ _REFUSES_TO_BOOK = re.compile(
 )
 _REQUEST = re.compile(
     r"\b(?:(?:can|could|would|will|may) (?:you|i|we|they) (?:also |please |just |be able to )*"
-    r"(?:book|reserve|make|get|have|arrange|try|do|set|find|help|give|provide|send|recommend|suggest|ask you to)"
+    r"(?:(?:see|check) if|book|reserve|make|get|have|arrange|try|do|set|find|help|give|provide|send|recommend|suggest|ask you to)"
+    r"|if you (?:would|could) (?:book|reserve)"
     r"|(?:how|what) about|why do not we|are you able to|(?:what is|let me know|tell me) the (?=reference|confirmation))"
     r"\b([^.?!]*)\??"
 )
 _NO_PREFERENCE = re.compile(
-    r"^(?:no|nope|not really)(?:,? thanks|,? thank you)?[,.!] (?=\w)|\bno (?:\w+ )?preferences?\b"
+    r"^(?:no|nope|not really)(?:,? thanks|,? thank you)?[,.!] (?=\w)"
+    r"|\b(?:no|do not have (?:a|any)) (?:\w+ )?preferences?\b"
     r"|\b(?:does not (?:really )?matter|do not (?:really )?(?:care|mind)(?: which)?"
     r"|either(?= one| is| of| would| will))\b"
 )
 _LEAVES_THE_CHOICE = re.compile(
     r"\b(?:(?:any|either|one) of (?:them|those|these)|(?:any|either)(?: one| place)? (?:is|will|would|works|sounds)"
     r"|whichever|whatever you|surprise me|you (?:can )?(?:pick|choose)|(?:pick|choose|recommend|suggest) (?:one|any)"
-    r"|your (?:choice|favou?rite)|do not (?:care|mind) which)\b"
+    r"|book one (?:for|please)|your (?:choice|favou?rite)|do not (?:care|mind) which)\b"
 )
 _REPLACES = re.compile(
     r"\b(?:instead|make (?:it|that)|i meant|reschedule|(?:move|change|switch|push) (?:it|that|my|our))\b"
@@ -135,6 +146,8 @@ def reservation_in(
     plain = _as_answer(text, kind)
     if kind != "book" and _KEEPS.search(plain) and not (kind == "change" and re.search(_VERBS["book"], plain)):
         return Reservation.NO
+    if Reservation.MAYBE in among and _LEAVES_IT.search(_expanded(text)):
+        return Reservation.MAYBE
     return next(
         (
             reservation
@@ -148,6 +161,8 @@ def reservation_in(
 def is_plain_request(text: str) -> bool:
     """Whether a request holds no doubt, refusal or question, beyond a polite one: "can I have a table for two?"."""
     plain = _REQUEST.sub(r"yes\1", _NO_PREFERENCE.sub("", _expanded(text))).replace("please?", "please")
+    if _REPORTS_A_BOOKING.search(plain):
+        return False
     doubts = (Reservation.MAYBE, Reservation.NO, Reservation.QUESTION)
     return reservation_in(plain, "book", doubts) is None and not re.search(r"\b(?:but|except)\b", plain)
 
@@ -193,9 +208,16 @@ def _as_answer(text: str, kind: ActionType) -> str:
     plain = _MEANS_YES.sub("yes", _POLITE.sub("", _expanded(text)))
     if kind == "cancel":
         plain = _REASON_TO_CANCEL.sub("", plain)
-    request = rf"\b(?:can|could|would|will|may) (?:you|i|we) (?:please |just )*(?:{verbs}|confirm|go ahead)\b"
-    plain = re.sub(rf"{request}([^.?!]*)\??", r"yes\1", plain)
+    request = rf"\b(?:can|could|would|will|may) (you|i|we) (?:please |just )*(?:{verbs}|confirm|go ahead)\b"
+    plain = re.sub(rf"{request}([^.?!]*)\??", _request_as_yes, plain)
     return _FIRM_PHRASES.sub("yes", re.sub(rf"\b(?:{verbs})\b(?! (?:later|my mind))", "yes", plain))
+
+
+def _request_as_yes(request: re.Match[str]) -> str:
+    """ "Can I book it, please?" agrees. "Can I book online?" asks what is possible, and stays a question."""
+    subject, rest = request.groups()
+    only_agrees = subject == "you" or (_FIRM | _BESIDE_YES).issuperset(_words(rest))
+    return f"yes{rest}" if only_agrees else f"{request[0]}?"
 
 
 def _respelt(word: str) -> str:

@@ -23,7 +23,10 @@ from tests.core.dialogue.test_booking_consent import random_command
 REFUSALS = ["No.", "yeah, no", "I'd rather not", "ok leave it", "please don’t", "I'll pass", "I'm good thanks", "👎"]
 REFUSALS += ["sure isn't", "fine, cancel it", "great but too late for us", "that is incorrect", "dont book it"]
 MAYBES = ["ok let me ask Sam", "probably", "yes if it's vegan", "right, one sec", "I'll confirm", "I couldn't tell"]
+MAYBES += ["yes once my wife agrees", "sure, book it when I tell you", "fine, I'll book it myself"]
+MAYBES += ["ok I will book tomorrow"]
 QUESTIONS = ["ok?", "great, is there parking", "ok where is it", "you sure", "is it booked", "fine. do they take cards"]
+QUESTIONS += ["great, can we book online?", "can I book without a deposit", "is all correct"]
 CORRECTIONS = ["yes but outside", "yes, 5", "ok for six people", "sure, Saturday", "yes at 8pm", "ok Luna Rossa"]
 CORRECTIONS += ["fine, make it earlier", "yes plus my sister", "no change the day", "can you book it for 9pm?"]
 NO_CONSENT = [*REFUSALS, *MAYBES, *QUESTIONS, *CORRECTIONS]
@@ -70,6 +73,7 @@ def test_a_correction_that_was_taken_for_a_yes_is_read_back():
         *("go on then, why not", "no problem", "can't wait!", "smashing", "yes, no changes", "100%", "oui"),
         *("yes, 4 people on Friday at 7pm", "yes Saffron Door", "that's the one", "could you book it, please?"),
         *("what a treat, yes", "yes if that's ok", "yep, see you later"),
+        *("can I book it, please?", "yes, I'll book it for myself", "yes, we'll pay when we arrive"),
     ],
 )
 def test_a_yes_in_any_words_books(text):
@@ -115,6 +119,13 @@ def test_the_words_that_agree_to_a_cancellation_are_its_own(text, left):
     assert len(talk.standing) == left
 
 
+def test_asking_whether_one_may_cancel_later_is_no_yes():
+    talk = booked()
+    talk.say(Cancel("restaurant", Current()))
+    talk.say(Cancel("restaurant", Current()), text="ok can I cancel on Friday?")
+    assert len(talk.standing) == 1
+
+
 @pytest.mark.parametrize(("text", "time"), [("yes, move it", "20:00"), ("fine as it is", "19:00"), ("cancel", "19:00")])
 def test_the_words_that_agree_to_a_change_are_its_own(text, time):
     talk = booked()
@@ -131,6 +142,13 @@ def test_without_confirmation_the_words_must_be_a_plain_request(text, bookings):
     talk = Talk(confirm=False)
     talk.say(DINNER, text=text)
     assert len(talk.standing) == bookings
+
+
+@pytest.mark.parametrize("text", ["I already booked it", "I'll book it myself", "book it once my wife agrees"])
+def test_without_confirmation_a_report_or_a_plan_is_read_back(text):
+    talk = Talk(confirm=False)
+    assert talk.say(DINNER, text=text).proposal is not None
+    assert talk.standing == []
 
 
 def test_a_refusal_that_was_taken_for_a_request_is_not_read_back():
