@@ -11,7 +11,17 @@ from graphtalk.dialogue.reply import Action
 from graphtalk.seq2seq import wording
 from graphtalk.seq2seq.booking import due
 from graphtalk.seq2seq.details import DetailCheck, Doubt, is_ruled_out, kind_of
-from graphtalk.seq2seq.intent import Intent, has_change_verb, intent_of, is_correction, is_no, is_routine, is_yes
+from graphtalk.seq2seq.intent import (
+    Intent,
+    has_change_verb,
+    has_word_against,
+    intent_of,
+    is_correction,
+    is_no,
+    is_routine,
+    is_willing,
+    is_yes,
+)
 from graphtalk.seq2seq.linking import Unit
 from graphtalk.seq2seq.memory import Topic
 from graphtalk.seq2seq.names import find_stranger
@@ -56,6 +66,7 @@ class Guard:
         memory = state.memory
         self._proposal, memory.proposal = memory.proposal, None
         self._was_cancelling, memory.is_cancelling = memory.is_cancelling, False
+        self._is_willing = self._intent is Intent.PLAIN and is_willing(text) and not has_word_against(text)
         if self._intent is Intent.REQUEST:
             memory.needs_yes = False
 
@@ -101,10 +112,12 @@ class Guard:
         """Carry out as much of a request as the message bears out."""
         state, table = self._state, self._state.catalog.schema.table(request.table)
         assert table is not None
+        topic = state.memory.topics.get(table.name, Topic())
+        if not (topic.details or topic.is_collecting) and (self._is_willing or table.name != state.memory.active):
+            state.memory.needs_yes = False  # the hesitation was not about this booking
         names = {column.name for column in table.details}
         pointed = {edit.name: edit.value for edit in request.edits if edit.kind == "is" and edit.name in names}
         others = tuple(e for e in request.edits if e != _RESERVE and not (e.kind == "is" and e.name in names))
-        topic = state.memory.topics.get(table.name, Topic())
         is_answer = topic.is_collecting and not others and self._intent is not Intent.QUESTION
         if not (others or topic.is_collecting) and (answered := self._answered_instead_of(table)):
             return self.run(Request(answered.name))
@@ -119,7 +132,7 @@ class Guard:
             return self._withdraw()
         if self._is_no_booking(others):
             return self._run_without_booking(table, others)
-        is_repeated = self._was_cancelling and self._intent is not Intent.REQUEST
+        is_repeated = self._was_cancelling and self._has_values and self._intent is not Intent.REQUEST
         if _stands(topic):
             is_change = is_correction(self._text) or bool(check.ruled_out)
         else:
@@ -179,13 +192,14 @@ class Guard:
         )
 
     def _is_routine(self, table: TableSchema, request: Request) -> bool:
-        """No list of refusals is complete, so a booking that was never asked for by name must be plainly worded."""
+        """No list of refusals is complete, so a booking that was never asked for by name must be willing or plain."""
         labels = (label for each in self._state.catalog.schema.tables for label in (each.name, *each.labels))
         searched = (
             label for column in table.columns if column.kind == "flag" for label in (column.name, *column.labels)
         )
         own = set(words(" ".join([*labels, *searched, *(edit.value for edit in request.edits)])))
-        return is_routine(unit.word for unit in self._units if not (unit.links or unit.detail or unit.word in own))
+        rest = (unit.word for unit in self._units if not (unit.links or unit.detail or unit.word in own))
+        return self._is_willing or (is_routine(rest) and not has_word_against(self._text))
 
     def _names_only_others(self, table: TableSchema, edits: Sequence[Symbol]) -> bool:
         """Whether the message names a row of another table and none of this, so the model may have mistaken it."""
@@ -309,7 +323,7 @@ class Guard:
     def _hand_over(self) -> Say:
         self._withdraw()
         self._state.memory.is_cancelling = True
-        return Say(wording.CANNOT_CHANGE.split(), handoff=True)
+        return Say(wording.cannot_change(self._state.topic.booking), handoff=True)
 
 
 def _stands(topic: Topic) -> bool:

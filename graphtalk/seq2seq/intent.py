@@ -58,7 +58,8 @@ _RETRACTION = re.compile(
 )
 """A clause that takes back what came before it."""
 _EXISTING = re.compile(
-    rf"\b(?:i|we) (?:(?:have|had|already|just|also|got|made) )+(?:an? |the |our |my )(?:\w+ )?{_THING}\b"
+    r"(?<!can )(?<!could )(?<!may )\b(?:i|we) (?:(?:have|had|already|just|also|got|made) )+"
+    rf"(?:an? |the |our |my )(?:\w+ )?{_THING}\b"
     r"|\b(?:i|we|he|she|they|you|someone|(?:my|our) (?!table|room|seat|ticket)\w+) "
     r"(?:(?:have|has|had|already|just|are|am|were|was) )*(?:booked|reserved)\b"
     rf"|\b(?:is|are|was|were) (?:my|our) (?:\w+ )?{_THING}\b|\bdid (?:you|i|we) {_VERB}\b"
@@ -83,17 +84,33 @@ _ASKS_FACT = re.compile(
     r"|\b(?:how much|how long|what (?:is|are|would|does|will)|(?:want|like|need) to know|tell me (?:how|what))\b"
 )
 _ASKS_WHETHER = re.compile(
-    rf"{_OPENING}(?:do|does|did|is|are|was|were|will|would|should|have|has|any) (?!not\b)"
+    rf"{_OPENING}(?:do|does|did|is|are|was|were|will|would|should|have|has|any) "
+    r"(?!(?:not|be|need|want|like|love|have|also|take|of|will|is)\b)"
     r"(?!(?:it|that)(?: please)?$)|\b(?:availab\w+|vacanc\w+|costs?|quote)\b"
 )
 _HEDGE = re.compile(
-    r"\b(?:maybe|perhaps|might|thinking|considering|wonder\w*|unsure|not (?:sure|certain)|if|unless|whether|suppose"
-    r"|hypothetically|wait|hold on|let me (?:think|check|ask))\b|\bwill (?:book|reserve) .*\b(?:later|online|once)\b"
+    r"\b(?:maybe|perhaps|might|thinking|considering|wonder(?:ing|ed)?|unsure|not (?:sure|certain)|if|unless"
+    r"|whether|suppose|hypothetically|wait|hold on|let me (?:think|check|ask))\b"
+    r"|\bwill (?:book|reserve) .*\b(?:later|online|once)\b"
     r"|\bwill (?:book|reserve) .*(?<!for)(?<!and)(?<!just) (?:myself|ourselves)\b"
 )
 _COURTESY = re.compile(
     r"\bif (?:possible|you (?:can|could|would|please|do not mind)|that is (?:ok|okay|possible|alright))\b"
+    r"|\bif (?:(?:it|that) is )?(?:not )?(?:available|possible)\b|\bif (?:it|that) (?:fails|does not work)\b"
+    r"|\bif(?= (?:i|we) could (?:book|get|have))|(?<=sure, )why not\b|(?<=sure )why not\b"
+    r"|(?<=to the )\w+ (?:that )?(?:i|we|you) (?:just )?booked\b"
     r"|\bwondering if(?= (?:you|i|we) c)|\b(?:do not|does not) (?:mind|care|matter)\b|\bno (?:problem|worries)\b"
+)
+_WANTS = re.compile(
+    r"^\W*(?:yes|yeah|yep|sure|perfect)\b|\btry (?:for|book)"
+    r"|\b(?:need|want|like|love|hop)\w* (?:us )?to (?:book|reserve|stay|eat|leave|arrive|go|be at)\b"
+    r"|\b(?:need|needing|want|like|love|take|get|make|create|help me with) "
+    rf"(?:(?:it|that) for|(?!my |our |the |that |this |out )(?:\w+ ){{0,2}}{_THING})\b"
+)
+_AGAINST = re.compile(
+    r"(?<!drop )(?<!dropped )\boff\b|\b(?:remov|delet|scrap|scratch|forget|releas|withdr|refund|undo)\w*"
+    r"|\b(?:drop (?:it|the|my|our)|giv\w+ up|out of|rid|anymore|any more|was|were|price|know|tell|check(?! in| out))\b"
+    r"|\b(?:unable|too \w+ to)\b|^(?:\w+ ){0,4}(?:reference|confirmation)(?: number)? (?:for|of)\b"
 )
 _NEGATIVES = word_set("no nope nah nop not never negative neither abort stop wrong incorrect")
 _YES = word_set(
@@ -155,6 +172,15 @@ def intent_of(text: str) -> Intent:
         return Intent.QUESTION
     is_unsure = _HEDGE.search(plain) or any(_ASKS_WHETHER.search(clause) for clause in clauses)
     return Intent.UNSURE if is_unsure or re.search(r"\b(?:not (?:be )?(?:want|need)|never)", plain) else Intent.PLAIN
+
+
+def is_willing(text: str) -> bool:
+    """Whether the message says yes or that a booking is wanted, and says no to nothing."""
+    return bool(_WANTS.search(_expanded(text))) and not is_no(text)
+
+
+def has_word_against(text: str) -> bool:
+    return bool(_AGAINST.search(_expanded(text)))
 
 
 def is_routine(words: Iterable[str]) -> bool:

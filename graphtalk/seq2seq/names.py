@@ -37,7 +37,7 @@ def find_stranger(text: str, units: Sequence[Unit], table: TableSchema, lexicon:
         is_partial, is_object = any(key in unit.links for unit in run), before in _BEFORE_A_NAME
         if named and not is_partial:
             continue
-        capitals = [unit for unit in unknown if capitals_count and unit.start and text[unit.start].isupper()]
+        capitals = [unit for unit in unknown if capitals_count and _is_capitalised(text, unit)]
         words = text[run[0].start : run[-1].end][:80]
         if is_whole:
             found += [Stranger(words, is_certain=False)] if capitals else []
@@ -46,6 +46,11 @@ def find_stranger(text: str, units: Sequence[Unit], table: TableSchema, lexicon:
         elif len(run) > 1 and unknown and (is_object or (capitals and before not in _BEFORE_A_PERSON)):
             found.append(Stranger(words, is_certain=False))
     return max(found, key=lambda stranger: stranger.is_certain, default=None)
+
+
+def _is_capitalised(text: str, unit: Unit) -> bool:
+    """As a name is: not for opening a sentence, nor for emphasis."""
+    return text[unit.start : unit.end].istitle() and text[: unit.start].rstrip()[-1:] not in ".?!"
 
 
 def _runs(units: Sequence[Unit]) -> Iterator[tuple[str, list[Unit]]]:

@@ -12,7 +12,6 @@ from graphtalk.text.details import Kind
 
 NOT_BOOKED = "all right , i have made no new booking . is there anything else i can help you with ?"
 NOT_KNOWN = "sorry , i do not know that . i have made no new booking ."
-CANNOT_CHANGE = "sorry , i cannot change or cancel a booking , so nothing has changed . please ask a member of staff ."
 UNCLEAR = "i have not booked it yet ."
 EARLIER_STANDS = "your earlier booking still stands ."
 ONE_AT_A_TIME = "i take one booking at a time , so please ask for the other one afterwards ."
@@ -31,6 +30,7 @@ _QUESTIONS = {
     "nights": "how many nights will you stay ?",
     "people": "how many people is it for ?",
 }
+_CANNOT_CHANGE = "sorry , i cannot change or cancel a booking , so nothing has changed . please ask a member of staff ."
 _ONE_TIME = "i need one exact time , by the local clock ."
 _DAY = Column("date", "date")
 _DAYS_WITHOUT_YEAR = 180
@@ -55,6 +55,15 @@ def read_back(action: Action, table: TableSchema, row: Held | None, today: date)
         else:
             pieces += [*_preposition(table, column).split(), quote]
     return [*pieces, "?"]
+
+
+def cannot_change(booking: Action | None) -> list[Piece]:
+    """With the reference that the staff will ask for."""
+    pieces: list[Piece] = [*_CANNOT_CHANGE.split()]
+    if booking and booking.status == "confirmed" and booking.reference:
+        reference = Quote(booking.reference, "action", booking.table, None, None, "reference")
+        pieces += ["your", "reference", "is", reference, "."]
+    return pieces
 
 
 def question(doubt: Doubt, table: TableSchema, today: date) -> list[Piece]:

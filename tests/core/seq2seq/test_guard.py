@@ -39,6 +39,8 @@ def booked(replies):
         f"Could I book {SLOT}?",
         f"Would you be able to book {SLOT}?",
         f"that would be lovely can you book {SLOT}",
+        f"Wonderful! Go ahead and book {SLOT} if available",
+        "Tell me about Red Crane | Yes, that sounds much better. We'll need it for our whole group of 3, Monday at 6pm",
         f"{BOOK}, no nuts please",
         f"{BOOK}, we don't need parking",
         "Red Crane, 3 people, Monday, 6pm",
@@ -64,6 +66,16 @@ def test_a_plain_request_is_booked_at_once(talk, script):
         f"{BOOK}. Actually no, don't.",
         f"{BOOK}... only joking",
         f"{SLOT} is off",
+        f"I want out of {SLOT}",
+        f"I need the reference for {SLOT}",
+        f"It's too expensive to book {SLOT}",
+        f"Please scrap {SLOT}",
+        f"I'd like to give up our table at {SLOT}",
+        f"Can you check {SLOT}?",
+        "I need the price of Heron Court for 2 people for 3 nights from Friday",
+        "Is Red Crane free for 3 on Monday? | 6pm please",
+        f"Please take us off the list at {SLOT}",
+        f"I was going to want {SLOT}",
         f"I'll book {SLOT} myself",
         f"Book anything but {SLOT}",
         f"Is there space at {SLOT}?",
@@ -94,6 +106,7 @@ def test_a_change_is_handed_over_and_makes_no_second_booking(talk, change):
     replies = talk(f"{BOOK} | {change} | yes")
     assert booked(replies) == [("Red Crane", DETAILS)]
     assert replies[1].handoff
+    assert replies[0].actions[0].reference in replies[1].response
 
 
 def test_confirm_reads_back_and_books_on_a_yes(talk):
@@ -103,7 +116,9 @@ def test_confirm_reads_back_and_books_on_a_yes(talk):
     assert (booked([done]), done.proposal) == ([("Red Crane", DETAILS)], None)
 
 
-@pytest.mark.parametrize("answer", ["no", "maybe", "is that ok?", "yes, but not yet", "where is it?", "no | yes"])
+@pytest.mark.parametrize(
+    "answer", ["no", "not really", "why not?", "maybe", "is that ok?", "yes, but not yet", "where is it?", "no | yes"]
+)
 def test_only_a_clear_yes_answers_a_read_back(talk, answer):
     assert booked(talk(f"{BOOK} | {answer}", "confirm = true")) == []
 
