@@ -283,7 +283,7 @@ def _intents(
         return (Intent.BOOK, Intent.FIND) if is_new_topic else (Intent.GIVE, Intent.BOOK, Intent.FIND)
     if books and table not in ("attraction", "taxi"):
         if has_conditions:
-            return Intent.BOOK, Intent.FIND
+            return (Intent.BOOK,) if Role.PEOPLE in roles else (Intent.BOOK, Intent.FIND)
         if asked and not roles - {Role.ROW}:
             return ()
         return (Intent.BOOK, Intent.GIVE) if roles - {Role.ROW} and Role.ROW not in roles else (Intent.BOOK,)

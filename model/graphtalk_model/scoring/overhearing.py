@@ -24,7 +24,7 @@ from graphtalk_model.labelling.multiwoz import left_open
 from graphtalk_model.scoring.multiwoz import NOW
 
 _OFFER = re.compile(r"(?i)\b(would you|shall i|should i|can i|may i|want me|do you)\b[^.?!]*\b(book|reserv)")
-_APOLOGY = re.compile(r"(?i)\b(sorry|unfortunately|apologi[sz]e|afraid)\b")
+_REFUSAL = re.compile(r"(?i)\b(sorry|unfortunately|apologi[sz]e|afraid|booked (up|solid)|fully booked)\b")
 
 
 def overhear(before: State, state: State, response: str, catalog: Catalog) -> State:
@@ -52,15 +52,21 @@ def _is_inside(link: Link, other: Link) -> bool:
 
 
 def _as_told(bookings: Bookings, response: str) -> Bookings:
-    """A booking that the response turns down is a draft again, for the user to mend."""
+    """A booking that the response turns down, or still asks about, is a draft again."""
     if bookings.stage in (Stage.PROPOSED, Stage.INVITED):
         return bookings.holding(bookings.draft)
-    booking, (status, _) = bookings.find(bookings.recent), outcome_told(response)
-    is_refused = status == "refused" or (status != "confirmed" and _APOLOGY.search(response))
-    if not (booking and bookings.settled and is_refused):
+    booking, (status, reference) = bookings.find(bookings.recent), outcome_told(response)
+    if not booking or not bookings.settled or reference:
+        return bookings
+    asked = left_open(response, booking.subject.table)[1]
+    if status == "refused" or _REFUSAL.search(response):
+        stage, asked = Stage.REVISING, None
+    elif asked and status != "confirmed":
+        stage = Stage.COLLECTING
+    else:
         return bookings
     draft = Draft("book", booking.subject, booking.details, requested=True)
-    return Bookings(draft, Stage.REVISING, made=tuple(other for other in bookings.made if other is not booking))
+    return Bookings(draft, stage, asked, made=tuple(other for other in bookings.made if other is not booking))
 
 
 def _with_question(state: State, response: str) -> State:
