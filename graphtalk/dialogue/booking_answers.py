@@ -100,7 +100,8 @@ _REFUSES_TO_BOOK = re.compile(
 )
 _REQUEST = re.compile(
     r"\b(?:(?:can|could|would|will|may) (?:you|i|we|they) (?:also |please |just |be able to )*"
-    r"(?:(?:see|check) if|book|reserve|make|get|have|arrange|try|do|set|find|help|give|provide|send|recommend|suggest|ask you to)"
+    r"(?:(?:see|check) if|book|reserve|make|get|have|arrange|try|do|set|find|help|give|provide|send"
+    r"|recommend|suggest|ask you to)"
     r"|if you (?:would|could) (?:book|reserve)"
     r"|(?:how|what) about|why do not we|are you able to|(?:what is|let me know|tell me) the (?=reference|confirmation))"
     r"\b([^.?!]*)\??"

@@ -28,6 +28,7 @@ _IN_TIME = re.compile(
     r"|\b(?:by|for|before|at) (?:the time (?:of )?)?(?:the|my|our|that) (?:\w+ )?(?:reservation|booking|booked)\b"
 )
 _SAME_DAY = re.compile(r"(?i)\b(?:on )?(?:the |that )?same (?:day|date)\b")
+_SAME_PARTY = re.compile(r"(?i)\bsame (?:group|party|(?:(?:number|amount) of )?people)\b")
 _LONGEST_NAME = 7
 _SHORTEST_MISTYPED = 4
 
@@ -46,7 +47,7 @@ def spell_out(state: State, commands: Sequence[Command], catalog: Catalog, text:
             if state.bookings.stage in (Stage.COLLECTING, Stage.PROPOSED) and ride.is_all_that_is_said():
                 return [Give(ride.details(()))]
     return [
-        replace(command, details=_with_same_day(command.details, state, catalog, text))
+        replace(command, details=_with_same_party(_with_same_day(command.details, state, catalog, text), text))
         if isinstance(command, Book | Give)
         else command
         for command in commands
@@ -59,9 +60,16 @@ def _with_same_day(details: Sequence[Given], state: State, catalog: Catalog, tex
     others = tuple(given for given in details if given.detail != DetailKind.DATE)
     if not same or not details or any(given.text not in same[0] for given in details if given not in others):
         return tuple(details)
-    dated = [*state.bookings.standing, *filter(None, [state.bookings.draft])]
-    searched = () if any("date" in each.details for each in dated) else _days_searched(state, catalog)
+    draft = state.bookings.draft
+    earlier = [draft.details if draft else {}, *(booking.details for booking in state.bookings.standing)]
+    searched = () if any("date" in each for each in earlier) else _days_searched(state, catalog)
     return (*others, Given(DetailKind.DATE, next(iter(searched), same[0])))
+
+
+def _with_same_party(details: tuple[Given, ...], text: str) -> tuple[Given, ...]:
+    same = _SAME_PARTY.search(text)
+    is_missed = same and all(given.detail != DetailKind.PEOPLE for given in details)
+    return (*details, Given(DetailKind.PEOPLE, "the same")) if is_missed else details
 
 
 def _days_searched(state: State, catalog: Catalog) -> Iterator[str]:
@@ -108,7 +116,10 @@ class _Ride:
 
     def _spoken_ends(self) -> Iterator[tuple[str, str, str]]:
         """Each end that is a known place, with the words for it and its name."""
+        reached = 0
         for cue in _END.finditer(self._text):
+            if cue.start() < reached:  # It is a word of the name before.
+                continue
             ends = [word.end() for word in _WORD.finditer(self._text, cue.end())][:_LONGEST_NAME]
             for end in reversed(ends):
                 words, rest = self._text[cue.end() : end], self._text[end:]
@@ -116,6 +127,7 @@ class _Ride:
                 if (name := self._place(words)) and (self._text.isupper() or not re.match(r" (?!I\b)[A-Z]|'s", rest)):
                     if not re.search(r"(?i)\b(?:not|instead of|rather than) (?:\w+ )?$", self._text[: cue.start()]):
                         yield self._ends[0 if cue["start"] else 1], words, name
+                    reached = end
                     break
 
     def _place(self, text: str) -> str | None:

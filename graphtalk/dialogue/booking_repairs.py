@@ -9,7 +9,7 @@ from graphtalk.dialogue.booking import Bookings, Stage
 from graphtalk.dialogue.booking_answers import Reservation, replaces, reservation_in
 from graphtalk.dialogue.booking_details import details_in
 from graphtalk.dialogue.booking_slots import slot_for
-from graphtalk.dialogue.commands import Book, Change, Command, Faq, Find, Give, Given, Named, Tell, Unknown
+from graphtalk.dialogue.commands import Book, Change, Command, Faq, Find, Give, Given, Named, Recall, Tell, Unknown
 from graphtalk.dialogue.situation import Situation
 from graphtalk.kb.catalog import Catalog
 from graphtalk.kb.schema import DetailKind, Kind
@@ -24,6 +24,8 @@ _CHOICE = re.compile(
     r"(?: one| time| slot)?(?: please| then| [,.!])*"
 )
 _LEAD = re.compile(r"^(?:from|to|at|under|it'?s) ", re.IGNORECASE)
+_REFERENCE = re.compile(r"(?i)\b(?:reference|confirmation|booking|reservation) (?:number|code)\b")
+_CONTACT = re.compile(r"(?i)phone|contact|address|post ?code|e-?mail")
 _LONGEST_NAME = 6
 _WHEN = (DetailKind.DATE, DetailKind.TIME)
 
@@ -34,6 +36,7 @@ def repair(
     text, draft = situation.text, bookings.draft
     if (bookings.options or bookings.candidates) and (choice := _CHOICE.fullmatch(" ".join(words(text)))):
         return [Give((Given(DetailKind.TIME, choice[1]),))]
+    commands = _without_number_for_reference(bookings, commands, catalog, situation)
     match commands:
         case [Change(details=(), old=()) as request]:
             details, _ = details_in(text, situation.now)
@@ -54,6 +57,26 @@ def repair(
             if table == draft.subject.table and draft.type == "book":  # "Sorry, I meant the Grand."
                 return [Book(table, row)]
     return _with_date_of_travel(commands, catalog, situation)
+
+
+def _without_number_for_reference(
+    bookings: Bookings, commands: Sequence[Command], catalog: Catalog, situation: Situation
+) -> Sequence[Command]:
+    """A booking's "reference number" is no row's phone number."""
+    if not _REFERENCE.search(situation.text) or _CONTACT.search(situation.text):
+        return commands
+    others = [command for command in commands if not _tells_only_contacts(command, catalog)]
+    details, _ = details_in(situation.text, situation.now)
+    if others or not commands:
+        return others
+    return [Give(details)] if details and bookings.is_open else [Recall()] if bookings.has_booking else commands
+
+
+def _tells_only_contacts(command: Command, catalog: Catalog) -> bool:
+    if not isinstance(command, Tell) or not (schema := catalog.tables[command.table].schema).bookable:
+        return False
+    columns = map(schema.column, command.columns)
+    return all(column and column.kind is Kind.CONTACT for column in columns)
 
 
 def _with_date_of_travel(commands: Sequence[Command], catalog: Catalog, situation: Situation) -> Sequence[Command]:

@@ -96,3 +96,16 @@ def test_without_confirmation_a_polite_request_books_and_a_doubt_does_not(text, 
 
 def test_a_weekday_whose_train_has_left_is_next_weeks():
     assert Talk().proposed(book("TR101", people="3 peope", date="Wednesday")) == {"people": 3, "date": "2027-03-10"}
+
+
+def test_the_same_group_is_the_last_bookings_party():
+    talk = after_museum_and_dinner()
+    reply = talk.say(book("Quay Rooms", nights="2"), text="Quay Rooms for the same group, 2 nights from the same day")
+    assert reply.proposal.details == {"people": 4, "date": "2027-03-05", "nights": 2}
+
+
+@pytest.mark.parametrize(
+    ("text", "told"), [("what's the reference number?", "REF1"), ("the phone and reference number?", "01632 960001")]
+)
+def test_a_reference_number_is_no_phone_number(text, told):
+    assert told in after_museum_and_dinner().say(Tell("restaurant", (Current(),), ("phone",)), text=text).response
