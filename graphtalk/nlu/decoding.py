@@ -16,6 +16,8 @@ _ORDERS = (Mark.LOWEST, Mark.HIGHEST, Mark.LOWER, Mark.HIGHER)
 _NEAR_A_HEADER, _SAME_THING = EDGES.index("near a word of the header"), 0.45
 _ALIKE = ({Intent.FIND, Intent.LIST}, {Intent.THANKS, Intent.BYE})
 """Intents between which a doubt does not make a reading wrong."""
+_SEARCHES = (Intent.FIND, Intent.LIST, Intent.MORE)
+_OPENINGS = (Intent.GREET, Intent.HELP, Intent.FAQ, Intent.OFF_TOPIC)
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,9 @@ def decode(graph: Graph, scores: Mapping[str, Floats], table: str | None = None)
     intent = max(intents, key=intents.__getitem__)
     total = np.log(sum(intents[other] for other in next((group for group in _ALIKE if intent in group), {intent})))
     tables = [at for at, node in enumerate(graph.nodes) if at and node.column is None]
+    if not tables and intent in _SEARCHES:  # A KB that is only a FAQ has no rows to search.
+        intent = max(_OPENINGS, key=intents.__getitem__)
+        total = np.log(intents[intent] / sum(intents[other] for other in _OPENINGS))
     if table is None and tables:
         table = graph.nodes[tables[scores["table"][tables].argmax()]].table
     own = [0, *(at for at, node in enumerate(graph.nodes) if node.table == table and node.column is not None)]
