@@ -5,7 +5,7 @@ from collections.abc import Collection
 from enum import Enum, auto
 
 from graphtalk.dialogue.reply import ActionType
-from graphtalk.text.english import word_set
+from graphtalk.text.english import spell_out, word_set
 from graphtalk.text.spelling import Lexicon
 from graphtalk.text.tokens import fold
 
@@ -19,22 +19,6 @@ class Reservation(Enum):
     CORRECTION = auto()
 
 
-_CONTRACTIONS = tuple(
-    (re.compile(short), long)
-    for short, long in (
-        (r"\b(?:can'?t|cannot)\b", "can not"),
-        (r"\b(?:won|shan)'?t\b", "will not"),
-        (r"\b(do|does|did|is|are|ai|would|could|should|have|has|was|were|need|must)n'?t\b", r"\1 not"),
-        (r"\blet'?s\b", "let us"),
-        (r"\b(that|it|what|there|how|who|where|when)'?s\b", r"\1 is"),
-        (r"\bi'?m\b", "i am"),
-        (r"'d\b", " would"),
-        (r"'ve\b", " have"),
-        (r"'ll\b", " will"),
-        (r"'re\b", " are"),
-        (r"\bu\b", "you"),
-    )
-)
 _BOOK = r"(?:book|reserve|confirm|schedule|arrange|proceed|go ahead)"
 _VERBS: dict[ActionType, str] = {
     "book": "book|reserve",
@@ -230,10 +214,7 @@ def _respelt(word: str) -> str:
 
 
 def _expanded(text: str) -> str:
-    plain = " ".join(fold(text).split())
-    for short, long in _CONTRACTIONS:
-        plain = short.sub(long, plain)
-    return plain
+    return spell_out(" ".join(text.split()))
 
 
 def _words(plain: str) -> list[str]:

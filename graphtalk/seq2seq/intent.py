@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from enum import Enum, auto
 
-from graphtalk.text.english import word_set
+from graphtalk.text.english import spell_out, word_set
 from graphtalk.text.party import PEOPLE
 from graphtalk.text.tokens import fold
 
@@ -139,22 +139,10 @@ _ROUTINE = (
     )
 )
 _SIGNATURE = re.compile(r"\b(?:(?:under|in) the name(?: of)?|under|name is)(?: \w+){1,2}(?= *(?:[.,!]|$))")
-_CONTRACTIONS = (
-    (r"\b(?:can'?t|cannot)\b", "can not"),
-    (r"\bwon'?t\b", "will not"),
-    (r"\b(do|does|did|is|are|would|could|should|have|has|was|need|must)n'?t\b", r"\1 not"),
-    (r"\blet'?s\b", "let us"),
-    (r"\b(that|it|what|there|how)'?s\b", r"\1 is"),
-    (r"'d\b", " would"),
-    (r"'ve\b", " have"),
-    (r"'ll\b", " will"),
-    (r"'m\b", " am"),
-    (r"'re\b", " are"),
-)
 
 
 def intent_of(text: str) -> Intent:
-    plain = _COURTESY.sub("", _expanded(text))
+    plain = _COURTESY.sub("", spell_out(text))
     clauses = [" ".join(clause.split()) for clause in re.split(r"[.?!;,] |[?!;\n]| - | (?=(?:and|but|so) )", plain)]
     requests = [clause for clause in clauses if _REQUEST.search(clause) and not _EXISTING.search(clause)]
     if _CANCEL.search(plain):
@@ -176,11 +164,11 @@ def intent_of(text: str) -> Intent:
 
 def is_willing(text: str) -> bool:
     """Whether the message says yes or that a booking is wanted, and says no to nothing."""
-    return bool(_WANTS.search(_expanded(text))) and not is_no(text)
+    return bool(_WANTS.search(spell_out(text))) and not is_no(text)
 
 
 def has_word_against(text: str) -> bool:
-    return bool(_AGAINST.search(_expanded(text)))
+    return bool(_AGAINST.search(spell_out(text)))
 
 
 def is_routine(words: Iterable[str]) -> bool:
@@ -204,7 +192,7 @@ def is_correction(text: str) -> bool:
 
 def is_yes(text: str) -> bool:
     """Whether the message agrees and says nothing else. Any word that is not known to be harmless makes it unclear."""
-    words = re.findall(r"\w+|[^\s.,!'-]", _COURTESY.sub("ok", _expanded(text)))
+    words = re.findall(r"\w+|[^\s.,!'-]", _COURTESY.sub("ok", spell_out(text)))
     is_question = words[:1] in (["is"], ["are"], ["can"], ["will"], ["would"]) or words[:2] == ["do", "you"]
     agrees = _YES.intersection(words) or " ".join(words) in ("do it", "let us do it", "go for it", "go on", "of course")
     agrees = agrees or words[1:] in (["would", "love", "that"], ["would", "like", "that"])
@@ -212,11 +200,4 @@ def is_yes(text: str) -> bool:
 
 
 def is_no(text: str) -> bool:
-    return not _NEGATIVES.isdisjoint(re.findall(r"\w+", _COURTESY.sub("", _expanded(text))))
-
-
-def _expanded(text: str) -> str:
-    plain = fold(text)
-    for short, long in _CONTRACTIONS:
-        plain = re.sub(short, long, plain)
-    return plain
+    return not _NEGATIVES.isdisjoint(re.findall(r"\w+", _COURTESY.sub("", spell_out(text))))

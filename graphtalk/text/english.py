@@ -3,6 +3,8 @@
 import re
 from typing import Literal
 
+from graphtalk.text.tokens import fold
+
 
 def word_set(text: str) -> frozenset[str]:
     return frozenset(text.split())
@@ -18,6 +20,22 @@ EVERYDAY_WORDS = FUNCTION_WORDS | word_set(
     "area ask book city day end food free house new part place price room side star street table time town"
 )
 NEGATIONS = word_set("no none nothing")
+_CONTRACTIONS = tuple(
+    (re.compile(short), long)
+    for short, long in (
+        (r"\b(?:can'?t|cannot)\b", "can not"),
+        (r"\b(?:won|shan)'?t\b", "will not"),
+        (r"\b(do|does|did|is|are|ai|would|could|should|have|has|was|were|need|must)n'?t\b", r"\1 not"),
+        (r"\blet'?s\b", "let us"),
+        (r"\b(that|it|what|there|how|who|where|when)'?s\b", r"\1 is"),
+        (r"\bi'?m\b", "i am"),
+        (r"'d\b", " would"),
+        (r"'ve\b", " have"),
+        (r"'ll\b", " will"),
+        (r"'re\b", " are"),
+        (r"\bu\b", "you"),
+    )
+)
 SUCCESSES = word_set("booked reserved confirmed successful successfully")
 
 _COUNTING = (
@@ -98,3 +116,11 @@ def outcome_told(response: str) -> tuple[Literal["confirmed", "refused", "unknow
     if found or (words & SUCCESSES and not denied):
         return "confirmed", found[1] if found else None
     return "refused" if denied and "whether" not in words else "unknown", None
+
+
+def spell_out(text: str) -> str:
+    """`text` folded, with its contractions in full: "Don't" gives "do not"."""
+    plain = fold(text)
+    for short, long in _CONTRACTIONS:
+        plain = short.sub(long, plain)
+    return plain
