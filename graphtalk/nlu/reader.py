@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
 from typing import Any
@@ -11,7 +11,7 @@ from weakref import WeakKeyDictionary
 
 from msgspec import Struct
 
-from graphtalk.dialogue.commands import Command
+from graphtalk.dialogue.commands import Command, Unknown
 from graphtalk.dialogue.context import Context
 from graphtalk.kb.catalog import Catalog
 from graphtalk.kb.index import TableIndex
@@ -25,6 +25,7 @@ from graphtalk.nlu.labels import Intent
 from graphtalk.nlu.sharing import find_sharing, searched_table, shared_cells, with_shared
 from graphtalk.nlu.synonyms import Synonyms
 from graphtalk.nlu.tables import EncodedTables
+from graphtalk.nlu.topics import split_topics
 from graphtalk.nlu.vectors import Floats, Meanings, WordPieces
 from graphtalk.nlu.writing import table_naming, write_commands
 from graphtalk.runtime import sessions
@@ -88,6 +89,12 @@ class Reader:
 
     def read(self, requests: Sequence[Request], spent: dict[str, float] | None = None) -> list[Reading]:
         """The seconds of each stage are added to `spent`."""
+        split = [split_topics(request.text, request.catalog, request.context) for request in requests]
+        parts = [replace(request, text=text) for request, texts in zip(requests, split, strict=True) for text in texts]
+        readings = iter(self._read(parts, spent))
+        return [_joined([next(readings) for _ in texts]) for texts in split]
+
+    def _read(self, requests: Sequence[Request], spent: dict[str, float] | None) -> list[Reading]:
         marks = [time.perf_counter()]
         tokens = [read_tokens(request.text, self._meanings.pieces) for request in requests]
         said = [[token.word for token in each] for each in tokens]
@@ -137,3 +144,10 @@ class Reader:
     def _nearest_value(self, encoded: EncodedTables, index: TableIndex, column: str, said: str) -> str | None:
         values, vectors = encoded.values(index, column)
         return self._synonyms.choose(said, values, vectors, column, self._meanings) if values else None
+
+
+def _joined(parts: Sequence[Reading]) -> Reading:
+    """An opening remark that asks for nothing is left out. The explanation is the last part's."""
+    parts = [*(part for part in parts[:-1] if part.commands != (Unknown(),)), parts[-1]]
+    commands = tuple(command for part in parts for command in part.commands)
+    return Reading(commands, math.prod(part.confidence for part in parts), parts[-1].explanation)

@@ -13,6 +13,7 @@ from graphtalk.nlu.constraints import constrain
 from graphtalk.nlu.decoding import Decision, Mention
 from graphtalk.nlu.grounding import Grounder
 from graphtalk.nlu.labels import Intent, Mark, Role
+from graphtalk.nlu.topics import split_topics
 from graphtalk.nlu.writing import table_naming, write_commands
 from graphtalk.query.filters import AnyOf, Compare, Not, Op, Order
 from graphtalk.text.tokens import tokenize
@@ -139,3 +140,18 @@ def test_a_doubtful_yes_or_one_with_a_detail_is_no_consent():
     assert commands("agree", "go on then", PROPOSED) == [c.Agree()]
     assert commands("agree", "could do", PROPOSED, chance=0.6) == [c.Hesitate()]
     assert commands("agree", "yes, [Friday|date]", PROPOSED) == [c.Give((c.Given("date", "Friday"),))]
+
+
+@pytest.mark.parametrize(
+    "parts",
+    [
+        ["Yes, that one.", "I also need a stove."],
+        ["a green tent", "a gas stove"],
+        ["I need a tent. It should also be green."],
+        ["A green tent please. Is the stove included too?"],
+        ["I'm going camping. I need a stove."],
+    ],
+)
+def test_a_message_is_split_only_where_it_turns_to_another_table(parts):
+    text = (" " if parts[0].endswith(".") else " and ").join(parts)
+    assert split_topics(text, CATALOG, SHOWN) == parts

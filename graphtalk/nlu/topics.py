@@ -1,0 +1,35 @@
+"""Splits a message that turns to a second table. The network reads one table at a time."""
+
+import re
+
+from graphtalk.dialogue.context import Context
+from graphtalk.kb.catalog import Catalog
+from graphtalk.text.tokens import words
+
+_SENTENCE = re.compile(r"(?<=[a-z\d][.!?;])\s+")
+_AND_ANOTHER = re.compile(r"(?i),? (?:and|plus|as well as)(?: also| then)? (?=(?:an?|some|i|we|can you|could you)\b)")
+_ALSO = re.compile(r"(?i)\b(?:also|as well|too|next|then|in addition|additionally)\b")
+_POINTING = frozenset(("the", "that", "this", "my", "our", "same"))
+
+
+def split_topics(text: str, catalog: Catalog, context: Context) -> list[str]:
+    """The message, or its two parts: "Yes, book it. I also need a hotel", "a Thai restaurant and a cheap hotel"."""
+    if len(catalog.tables) < 2:
+        return [text]
+    for pattern in (_SENTENCE, _AND_ANOTHER):
+        for found in list(pattern.finditer(text))[:4]:
+            first, second = text[: found.start()], text[found.end() :]
+            before, after = _tables(first, catalog), _tables(_SENTENCE.split(second)[0], catalog, only_new=True)
+            if pattern is _SENTENCE and not before and context.table and _ALSO.search(second):
+                before = {context.table}
+            if before and after and before.isdisjoint(after):
+                return [first, second]
+    return [text]
+
+
+def _tables(text: str, catalog: Catalog, *, only_new: bool = False) -> set[str]:
+    """Those that the words name. "The hotel" points back at one, and is no new topic."""
+    said = words(text)
+    nouns = {word for last, word in zip(["", *said], said, strict=False) if not (only_new and last in _POINTING)}
+    schemas = (index.schema for index in catalog.tables.values())
+    return {schema.name for schema in schemas if nouns & {schema.label, schema.plural, *schema.labels}}
