@@ -9,11 +9,14 @@ from msgspec import structs
 
 from graphtalk.dialogue import commands as c
 from graphtalk.dialogue.context import Context, Phase
+from graphtalk.errors import InputError
 from graphtalk.kb.catalog import Catalog
 from graphtalk.nlu.decoding import Decision
 from graphtalk.nlu.labels import Intent, Role
 from graphtalk.nlu.vectors import Meanings
 
+MOST_ENTRIES = 1000
+"""Each takes about 20 ms to encode."""
 _QUESTION_SHARE = 0.25
 """An entry is found by its question and answer together, and a little by the question alone."""
 _BAR, _IF_ASKED, _IF_UNANSWERED = 0.68, 0.3, 0.3
@@ -40,6 +43,11 @@ class Match:
 
 class FaqIndex:
     def __init__(self, catalog: Catalog, meanings: Meanings) -> None:
+        if len(catalog.faqs) > MOST_ENTRIES:
+            raise InputError(
+                f"The FAQ has {len(catalog.faqs):,} entries, and desk takes at most {MOST_ENTRIES:,}. "
+                "Keep the most asked, or split it among several KBs."
+            )
         self._meanings = meanings
         questions = meanings.of([entry.question for entry in catalog.faqs])
         wholes = meanings.of([f"{entry.question} {entry.answer}" for entry in catalog.faqs])

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from graphtalk.kb.catalog import Catalog
 from graphtalk.kb.index import TableIndex
 from graphtalk.kb.schema import Column, Kind
 from graphtalk.nlu.vectors import DIMENSIONS, Floats, Meanings, typical, unit
@@ -14,6 +15,8 @@ from graphtalk.text.tokens import words
 _CATEGORY_WORDS = 150
 _SAMPLE_WORDS = 24
 """Where cells are names, numbers or contacts, a few show what they are like."""
+_WORDS_IN_ALL = 6000
+"""Of cells, in a KB. Each takes a millisecond or two to encode, so a very wide one gives each column fewer."""
 _SAMPLE_ROWS = 200
 _CURRENCIES = frozenset("£$€¥₹")
 
@@ -39,10 +42,15 @@ class Node:
     """The logarithms of the least and the greatest quantity in it."""
 
 
-def table_nodes(index: TableIndex, meanings: Meanings) -> list[Node]:
-    """The table's node, and then its columns'."""
+def catalog_nodes(catalog: Catalog, meanings: Meanings) -> list[Node]:
+    """Each table's node, and then its columns'."""
+    share = _WORDS_IN_ALL // max(sum(len(index.schema.columns) for index in catalog.tables.values()), 1)
+    return [node for index in catalog.tables.values() for node in _table_nodes(index, meanings, share)]
+
+
+def _table_nodes(index: TableIndex, meanings: Meanings, most_words: int) -> list[Node]:
     schema = index.schema
-    columns = [_column_node(index, column, meanings) for column in schema.columns]
+    columns = [_column_node(index, column, meanings, most_words) for column in schema.columns]
     names = _words([schema.label, schema.plural, *schema.labels])
     blank = np.zeros((1, DIMENSIONS), np.float32)
     own = Node(
@@ -70,11 +78,11 @@ def magnitude(number: float) -> float:
     return math.log1p(abs(number))
 
 
-def _column_node(index: TableIndex, column: Column, meanings: Meanings) -> Node:
+def _column_node(index: TableIndex, column: Column, meanings: Meanings, most_words: int) -> Node:
     values = index.values(column.name)
     is_key = column.name == index.schema.key
     is_category = column.kind in (Kind.TEXT, Kind.LIST, Kind.SCALE) and not is_key
-    most = _CATEGORY_WORDS if is_category else _SAMPLE_WORDS
+    most = min(_CATEGORY_WORDS if is_category else _SAMPLE_WORDS, most_words)
     in_cells = list(dict.fromkeys(map(typical, _words([value[:80] for value in values[:most]]))))[:most]
     in_header = _words([column.label, column.name.replace("_", " "), *column.labels])
     blank = np.zeros((1, DIMENSIONS), np.float32)

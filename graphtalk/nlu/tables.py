@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from graphtalk.kb.catalog import Catalog
 from graphtalk.kb.index import TableIndex
 from graphtalk.nlu.faq import FaqIndex
-from graphtalk.nlu.nodes import table_nodes
+from graphtalk.nlu.nodes import catalog_nodes
 from graphtalk.nlu.vectors import Floats, Meanings
 
 _MOST_VALUES = 150
@@ -17,7 +17,7 @@ class EncodedTables:
     def __init__(self, catalog: Catalog, meanings: Meanings) -> None:
         self._meanings = meanings
         self._values: dict[tuple[str, str], tuple[Sequence[str], Floats]] = {}
-        self.nodes = [node for index in catalog.tables.values() for node in table_nodes(index, meanings)]
+        self.nodes = catalog_nodes(catalog, meanings)
         self.faq = FaqIndex(catalog, meanings)
 
     def values(self, index: TableIndex, column: str) -> tuple[Sequence[str], Floats]:

@@ -11,7 +11,7 @@ from graphtalk.kb import KnowledgeBase
 from graphtalk.kb.catalog import Catalog
 from graphtalk.nlu.graph import Graph, build_graph, read_tokens
 from graphtalk.nlu.labels import CONDITIONS, Intent, Mark, Role
-from graphtalk.nlu.nodes import Node, table_nodes
+from graphtalk.nlu.nodes import Node, catalog_nodes
 from graphtalk.nlu.vectors import Meanings
 from graphtalk.text.parsing import Parser
 from graphtalk_model.labelling.example import Example, Span, find_span
@@ -46,7 +46,7 @@ class Setting:
         for (name, table), index in zip(kb.tables.items(), catalog.tables.values(), strict=False):
             names[name, None] = index.schema.name
             names |= {(name, old): new.name for old, new in zip(table.columns, index.schema.columns, strict=False)}
-        nodes = [node for index in catalog.tables.values() for node in table_nodes(index, meanings)]
+        nodes = catalog_nodes(catalog, meanings)
         return cls(catalog, nodes, names)
 
     def adopt(self, example: Example) -> Example:
@@ -88,7 +88,7 @@ class Staged:
             node
             for setting in self.settings
             for node in setting.nodes
-            if node.table != example.table or node.column not in self.hidden
+            if example.table not in (None, node.table) or node.column not in self.hidden
         ]
         links = [link for setting in self.settings for link in setting.catalog.linker.link(said)]
         context = example.context or Context()
@@ -126,11 +126,12 @@ def with_context(example: Example, settings: Sequence[Setting], chance: random.R
 def with_columns_hidden(staged: Staged, chance: random.Random) -> Staged:
     """Hide columns that the message does not use, or one that it does, which it then asks for in vain."""
     example = staged.example
-    assert example.table is not None
-    schema = staged.settings[0].catalog.tables[example.table].schema
+    tables = staged.settings[0].catalog.tables
+    schema = tables[example.table or next(iter(tables))].schema
     used = {*example.asked, *example.marks, *(span.column for span in example.spans)}
     columns = [column for column in schema.columns if column.name != schema.key]
-    hidden = {column.name for column in columns if column.name not in used and chance.random() < 0.12}
+    share = 0.8 if chance.random() < 0.12 else 0.1
+    hidden = {column.name for column in columns if column.name not in used and chance.random() < share}
     hiding = 0.2 if example.intent is Intent.TELL else 0.08
     if (wanted := [column for column in columns if column.name in used]) and chance.random() < hiding:
         column = chance.choice(wanted)

@@ -127,7 +127,7 @@ class ReaderData:
         if corpus in ("tables", "talk", "multiwoz"):
             example = variation.with_other_details(example, self._details, chance)
         staged = self._staged(example, chance, is_varied=True)
-        if corpus == "tables":
+        if corpus in ("tables", "talk", "clinc"):
             staged = with_columns_hidden(staged, chance)
         return replace(staged, example=variation.as_typed(staged.example, chance))
 
