@@ -163,6 +163,7 @@ class NoData(Struct, frozen=True):
 
 class FaqAnswer(Struct, frozen=True):
     entry: int
+    unsure: bool = False
 
 
 class Remark(StrEnum):

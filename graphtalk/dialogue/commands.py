@@ -136,6 +136,8 @@ class Reset(Struct, frozen=True):
 class Faq(Struct, frozen=True):
     entry: int | None
     """Its place in `Catalog.faqs`. None is a question about the business that no entry answers."""
+    unsure: bool = False
+    """The entry is only the nearest, so the reply says which question it answers."""
 
 
 class Given(Struct, frozen=True):

@@ -145,8 +145,8 @@ class _Turn:
             case Reset():
                 alone = len(self.commands) == 1
                 return State(bookings=booking_policy.reset(state.bookings)), [Remark.STARTED_OVER] if alone else []
-            case Faq(entry):
-                return state, [Remark.NO_ANSWER if entry is None else FaqAnswer(entry)]
+            case Faq(entry, unsure):
+                return state, [Remark.NO_ANSWER if entry is None else FaqAnswer(entry, unsure)]
             case Book() | Availability():
                 return self._book(state, command)
             case Change() | Cancel():

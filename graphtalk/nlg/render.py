@@ -43,6 +43,8 @@ def render(acts: Sequence[Act], catalog: Catalog, now: datetime, fallback: str |
         elif isinstance(act, FaqAnswer):
             entry = catalog.faqs[act.entry]
             answer = Value(entry.answer, "kb", entry.table, entry.answer_column, entry.row)
+            question = Value(entry.question, "kb", entry.table, entry.question_column, entry.row)
+            told.append(wording.say("faq_nearest", question=question) if act.unsure else ())
             told.append(wording.say("faq_answer", answer=answer))
         elif isinstance(act, SearchAct | RowAct):
             index = catalog.tables[table_of(act)]

@@ -25,6 +25,7 @@ CONVERSATION = {
     "row_gone": "Sorry, that one is no longer listed.",
     "cut_short": "Ask me again for the rest.",
     "faq_answer": "{answer}",
+    "faq_nearest": "The nearest question I have is “{question}”",
 }
 SEARCHES = {
     "found_one": "I found one {search}: {rows}.",

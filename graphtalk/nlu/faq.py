@@ -1,8 +1,7 @@
 """Finds the FAQ entry that a message asks for, and decides whether it answers better than the tables do."""
 
+import math
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 from msgspec import structs
@@ -11,34 +10,27 @@ from graphtalk.dialogue import commands as c
 from graphtalk.dialogue.context import Context, Phase
 from graphtalk.errors import InputError
 from graphtalk.kb.catalog import Catalog
-from graphtalk.nlu.decoding import Decision
-from graphtalk.nlu.labels import Intent, Role
+from graphtalk.nlu.decoding import Decision, logit
+from graphtalk.nlu.labels import Intent
 from graphtalk.nlu.vectors import Meanings
 
 MOST_ENTRIES = 1000
 """Each takes about 20 ms to encode."""
 _QUESTION_SHARE = 0.25
 """An entry is found by its question and answer together, and a little by the question alone."""
-_BAR, _IF_ASKED, _IF_UNANSWERED = 0.68, 0.3, 0.3
-"""An entry's cosine must reach the bar, which the chance of that intent and the lack of another answer lower."""
-_LEAST, _LEAST_ALONE = 0.2, 0.27
-"""The lowest bar, and the highest where the KB is nothing but a FAQ."""
+_WEIGHTS = (-3.39, 5.47, 8.39, 0.49, 0.15)
+"""The logit that the nearest entry is the one meant: a constant, its cosine, its lead over the next, and the logits of
+the intents `faq` and `off_topic`. A logistic regression, fitted on the dev tables' messages."""
+_LEAST_CHANCE, _SURE = 0.18, 0.5
+_USUAL_COSINE = 0.2
+"""Of an entry that has nothing to do with the message. It stands in for a runner-up."""
+_LEAST_ALONE = 0.27
+"""The cosine that is enough where the KB is nothing but a FAQ."""
 _LEAST_BESIDE, _LEAST_UNASKED = 0.4, 0.55
 """The bar for a second question in a message, where the reader saw one that no column holds, and where it did not."""
-_SHARPNESS = 17.0
-"""Turns the entries' cosines into the chance of each."""
 _CLAUSES = re.compile(r"(?i)[.?!;]+\s+|,? (?:and also|and|also|plus) |, ")
 _ANSWERS = {Intent.BOOK, Intent.GIVE, Intent.AVAILABILITY, Intent.CHANGE, Intent.CANCEL}
 _ANSWERS |= {Intent.AGREE, Intent.DECLINE, Intent.HESITATE}
-_ONE_ROW = (Role.ROW, Role.ORDINAL)
-
-
-@dataclass(frozen=True)
-class Match:
-    entry: int
-    cosine: float
-    chance: float
-    """That no other entry is meant."""
 
 
 class FaqIndex:
@@ -53,27 +45,27 @@ class FaqIndex:
         wholes = meanings.of([f"{entry.question} {entry.answer}" for entry in catalog.faqs])
         self._entries = _QUESTION_SHARE * questions + (1 - _QUESTION_SHARE) * wholes
 
-    def nearest(self, text: str) -> Match:
-        cosines = self._entries @ self._meanings.of([text])[0]
-        chance = 1 / np.exp(_SHARPNESS * (cosines - cosines.max())).sum()
-        return Match(int(cosines.argmax()), float(cosines.max()), float(chance))
-
     def answer(
         self, text: str, commands: list[c.Command], decision: Decision, context: Context
-    ) -> tuple[list[c.Command], Match | None]:
-        """The commands with an entry in their place, and its match; or with one beside them; or as they were."""
+    ) -> tuple[list[c.Command], float | None]:
+        """The commands with an entry in their place, and its chance; or with one beside them; or as they were."""
         is_answer = context.phase in (Phase.COLLECTING, Phase.PROPOSED) and decision.intent in _ANSWERS
         if not len(self._entries) or is_answer or (decision.table and decision.intent is Intent.HANDOFF):
             return commands, None
-        is_unanswered = all(map(_answers_nothing, commands))
-        if is_unanswered or not any(mention.role in _ONE_ROW for mention in decision.mentions):
-            match = self.nearest(text)
-            bar = _BAR - _IF_ASKED * decision.intents[Intent.FAQ] - _IF_UNANSWERED * is_unanswered
-            if decision.table is None and is_unanswered:
-                bar = min(bar, _LEAST_ALONE)
-            if match.cosine >= max(bar, _LEAST):
-                return [c.Faq(match.entry)], match
+        if not any(map(_tells_cells, commands)):
+            entry, cosine, lead = self._nearest(text)
+            intents = [logit(math.log(decision.intents[it] + 1e-9)) for it in (Intent.FAQ, Intent.OFF_TOPIC)]
+            chance = 1 / (1 + math.exp(-np.dot(_WEIGHTS, [1, cosine, lead, *intents])))
+            is_all_there_is = decision.table is None and commands in ([c.Faq(None)], [c.Unknown()])
+            if chance >= _LEAST_CHANCE or (is_all_there_is and cosine >= _LEAST_ALONE):
+                return [c.Faq(entry, unsure=chance < _SURE)], chance
         return self._beside(text, commands, decision), None
+
+    def _nearest(self, text: str) -> tuple[int, float, float]:
+        """The entry, its cosine, and its lead over the next."""
+        cosines = self._entries @ self._meanings.of([text])[0]
+        runner_up = np.sort(cosines)[-2] if len(cosines) > 1 else _USUAL_COSINE
+        return int(cosines.argmax()), float(cosines.max()), float(cosines.max() - runner_up)
 
     def _beside(self, text: str, commands: list[c.Command], decision: Decision) -> list[c.Command]:
         """A last clause that points at nothing in the tables may be a second question: "..., and where do I park?"."""
@@ -83,25 +75,26 @@ class FaqIndex:
             return commands
         if any(mention.end > starts[-1] for mention in decision.mentions):
             return commands
-        match = self.nearest(text[starts[-1] :])
+        entry, cosine, _ = self._nearest(text[starts[-1] :])
         is_open = not isinstance(last, c.Find) and last.unheld
-        if match.cosine < (_LEAST_BESIDE if is_open else _LEAST_UNASKED):
+        if cosine < (_LEAST_BESIDE if is_open else _LEAST_UNASKED):
             return commands
-        return [*others, last if isinstance(last, c.Find) else structs.replace(last, unheld=False), c.Faq(match.entry)]
+        return [*others, last if isinstance(last, c.Find) else structs.replace(last, unheld=False), c.Faq(entry)]
 
 
-def _answers_nothing(command: c.Command) -> bool:
+def _tells_cells(command: c.Command) -> bool:
+    """Whether it names a row that the table has, and gets an answer from it."""
     match command:
-        case c.Faq() | c.Unknown():
-            return True
-        case c.Tell(columns=columns, unheld=unheld, rows=rows):
-            return not columns and (unheld or _lacks_a_row(rows))
-        case c.Check(filters=filters, columns=columns):
-            return not filters and not columns
-        case c.Find(search=search):
-            return bool(search.unheld) and not search.filters and not search.order
+        case c.Tell(rows=rows, columns=columns, unheld=unheld):
+            return any(map(_is_known, rows)) and bool(columns or not unheld)
+        case c.Check(row=row, filters=filters):
+            return _is_known(row) and bool(filters)
+        case c.Contrast(rows=rows):
+            return any(map(_is_known, rows))
+        case c.Book(row=row) | c.Availability(row=row) | c.Change(row=row) | c.Cancel(row=row):
+            return _is_known(row)
     return False
 
 
-def _lacks_a_row(rows: Sequence[c.RowRef]) -> bool:
-    return any(isinstance(row, c.Named) and not row.rows for row in rows)
+def _is_known(row: c.RowRef) -> bool:
+    return isinstance(row, c.Ordinal) or (isinstance(row, c.Named) and bool(row.rows))

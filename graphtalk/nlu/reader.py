@@ -133,9 +133,9 @@ class Reader:
         decision, shared = shared_cells(decision, phrases, request.catalog)
         commands = [with_shared(command, shared) for command in write_commands(decision, grounder, request.context)]
         confidence = self._calibration.confidence(decision.log_probability)
-        commands, entry = encoded.faq.answer(request.text, commands, decision, request.context)
-        if entry:
-            confidence = entry.chance
+        commands, chance = encoded.faq.answer(request.text, commands, decision, request.context)
+        if chance is not None:
+            confidence = chance
         elif decision.intent is Intent.OFF_TOPIC:
             confidence = 1 - decision.intents[Intent.OFF_TOPIC]
         explanation = explain(request.text, graph, scores, decision) if request.explain else None

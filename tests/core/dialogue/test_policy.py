@@ -29,6 +29,12 @@ def test_a_faq_is_quoted_whole_with_its_cell():
     assert [(each.table, each.column, each.row) for each in reply.entities] == [("faq", "Answer", 0)]
 
 
+def test_a_doubtful_faq_says_which_question_it_answers():
+    reply = Talk().reply(Faq(0, unsure=True))
+    assert reply.response.startswith("The nearest question I have is “")
+    assert [each.column for each in reply.entities] == ["Question", "Answer"]
+
+
 def test_only_a_message_that_is_not_understood_falls_back():
     assert [Talk().reply(command).fallback for command in (Unknown(), Faq(None), Agree())] == [True, False, False]
 
