@@ -98,7 +98,8 @@ _NO_PREFERENCE = re.compile(
 )
 _LEAVES_THE_CHOICE = re.compile(
     r"\b(?:(?:any|either|one) of (?:them|those|these)|(?:any|either)(?: one| place)? (?:is|will|would|works|sounds)"
-    r"|whichever|whatever you|surprise me|you (?:can )?(?:pick|choose)|(?:pick|choose|recommend|suggest) (?:one|any)"
+    r"|whichever|whatever you|surprise me|you (?:can )?(?:pick|choose)"
+    r"|(?:pick|choose|recommend|suggest) (?:(?:an? \w+ )?one|any)"
     r"|book one (?:for|please)|your (?:choice|favou?rite)|do not (?:care|mind) which)\b"
 )
 _REPLACES = re.compile(

@@ -18,7 +18,7 @@ from graphtalk.text.tokens import squash
 
 _END = re.compile(
     r"(?i)\b(?:(?P<start>from|leave|leaving|depart|departing|up at)"
-    r"|to|reach|arriv(?:e|es|ing) at|destination (?:is|will be)) "
+    r"|to|off at|reach|arriv(?:e|es|ing) at|destination (?:is|will be)) "
 )
 _WORD = re.compile(r"[\w'’&-]+")
 _ARTICLE = re.compile(r"(?i)^(?:the|my|our|that) ")
@@ -37,21 +37,22 @@ def spell_out(state: State, commands: Sequence[Command], catalog: Catalog, text:
     """The commands, with a name, a day or a time in place of each such detail."""
     draft = state.bookings.draft
     in_hand = catalog.tables.get(draft.subject.table) if draft and state.bookings.is_open else None
+    service = in_hand.schema if in_hand and in_hand.schema.key is None else None
     match commands:
-        case [Book() as request] if (schema := catalog.tables[request.table].schema).key is None:
-            return [replace(request, details=_Ride(state, schema, catalog, text).details(request.details))]
-        case [Give(details)] if in_hand and in_hand.schema.key is None:
-            return [Give(_Ride(state, in_hand.schema, catalog, text).details(details))]
-        case [Find() | Tell(columns=()) | Unknown() | Faq(None)] if in_hand and in_hand.schema.key is None:
-            ride = _Ride(state, in_hand.schema, catalog, text)
-            if state.bookings.stage in (Stage.COLLECTING, Stage.PROPOSED) and ride.is_all_that_is_said():
-                return [Give(ride.details(()))]
-    return [
-        replace(command, details=_with_same_party(_with_same_day(command.details, state, catalog, text), text))
-        if isinstance(command, Book | Give)
-        else command
-        for command in commands
-    ]
+        case [Find() | Tell(columns=()) | Unknown() | Faq(None)] if service:
+            is_asking = state.bookings.stage in (Stage.COLLECTING, Stage.PROPOSED)
+            if is_asking and (answer := _Ride(state, service, catalog, text).answer()):
+                return [Give(answer)]
+
+    def spelt_out(command: Command) -> Command:
+        if not isinstance(command, Book | Give):
+            return command
+        schema = catalog.tables[command.table].schema if isinstance(command, Book) else service
+        if schema and schema.key is None:
+            return replace(command, details=_Ride(state, schema, catalog, text).details(command.details))
+        return replace(command, details=_with_same_party(_with_same_day(command.details, state, catalog, text), text))
+
+    return [spelt_out(command) for command in commands]
 
 
 def _with_same_day(details: Sequence[Given], state: State, catalog: Catalog, text: str) -> tuple[Given, ...]:
@@ -92,13 +93,17 @@ class _Ride:
         self._venues = list(_venues(state, catalog))
         self._spoken = list(self._spoken_ends()) if len(self._ends) == 2 else []
 
-    def is_all_that_is_said(self) -> bool:
-        """Whether the message gives a place, and does not speak of any table otherwise."""
+    def answer(self) -> tuple[Given, ...]:
+        """The details, if the message gives a place and does not speak of any table otherwise."""
+        asked = self._state.bookings.asked
+        if asked and asked in self._ends and (name := self._place(self._text.strip(" .!"))):
+            return (Given(asked, name),)
         rest = self._text
         for _, words, _ in self._spoken:
             rest = rest.replace(words, "")
         labels = {index.schema.label for index in self._catalog.tables.values()} - {self._schema.label}
-        return bool(self._spoken) and is_plain_request(rest) and labels.isdisjoint(_WORD.findall(rest.lower()))
+        is_answer = self._spoken and is_plain_request(rest) and labels.isdisjoint(_WORD.findall(rest.lower()))
+        return self.details(()) if is_answer else ()
 
     def details(self, given: Sequence[Given]) -> tuple[Given, ...]:
         """The word before a known place says which end it is, whatever the reader made of it."""

@@ -36,7 +36,10 @@ def _cell(state: State, shared: Shared, index: TableIndex, catalog: Catalog) -> 
     source = catalog.tables.get(shared.table or "") or _last_discussed(state, column, catalog)
     if source is None or not (own := _counterpart(column, source)):
         return _booked_day(state, shared, column)
-    rows = resolve(source, state.topic(source.schema.name), shared.row)
+    topic = state.topic(source.schema.name)
+    if not topic.focus and not topic.listed:  # An empty search has come since the row was named.
+        topic = replace(topic, focus=topic.shown[-1:])
+    rows = resolve(source, topic, shared.row)
     if not isinstance(rows, tuple):
         return rows
     cells = {source.rows[row].get(own) for row in rows}

@@ -126,6 +126,8 @@ class SearchWriter:
             if not negated and all(
                 labels.names_kind(column, str(each.value), self.schema.label, values) for each in compares
             ):
+                if any(self.index.columns[column.name].place(str(each.value)) is None for each in compares):
+                    return self._clause(compares, negated, one)  # "No inns" would be untrue if another table has one.
                 return Modifier(Place.NOUN, self.wording.series((self._kind(each, one) for each in compares), "or"))
             if not negated and all(labels.leads(column, str(compare.value)) for compare in compares):
                 return Modifier(Place.BEFORE_NOUN, self.wording.series(map(self._value, compares), "or"))

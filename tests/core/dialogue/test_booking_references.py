@@ -54,7 +54,12 @@ def test_starting_from_the_destination_turns_the_ride_round():
 
 
 @pytest.mark.parametrize(
-    ("text", "end"), [("to the restaurant, please", "Saffron Door"), ("find a hotel close to the restaurant", None)]
+    ("text", "end"),
+    [
+        ("to the restaurant, please", "Saffron Door"),
+        ("Luna Rossa.", "Luna Rossa"),
+        ("find a hotel close to the restaurant", None),
+    ],
 )
 def test_a_place_that_was_read_as_a_search_answers_the_open_question(text, end):
     talk = after_museum_and_dinner()

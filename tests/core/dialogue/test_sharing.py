@@ -64,3 +64,17 @@ def test_the_same_day_may_be_that_of_a_booking():
 )
 def test_the_phrases_that_point_at_another_row(text, found):
     assert [each[1:] for each in find_sharing(text, town().catalog)] == found
+
+
+def test_an_empty_search_does_not_lose_the_row_to_point_at():
+    talk = town()
+    talk.say(Tell("cabins", (talk.named("Alder"),)))
+    talk.say(find(where("Beds", 99)))
+    assert talk.rows(find(table="cafes", shared=(Shared("Area", "cabins"),))) == ["Hop"]
+
+
+def test_a_kind_that_the_table_lacks_is_not_denied_of_every_table():
+    talk = Talk(catalog_of(venues="Name|Type\nMill|museum\nWeir|park\nHall|museum"))
+    assert talk.say(find(where("Type", "inn"), table="venues")).startswith(
+        "Sorry, I found no venues whose type is inn."
+    )
