@@ -204,7 +204,8 @@ class Clause:
                 rf"(?:of (?:them|those|these)|(?:(?!of |for |at )\S+ ){{0,5}}?(?:{_nouns(table)})(?: |$))", after
             )
             verb = re.search(
-                r"(?:there (?:are|is|'s)|\b(?:i|we) (?:\w+ )?(?:have|got|found|see)|down to|total of)$", before
+                r"(?:there (?:are|is|'s)|\b(?:i|we) (?:\w+ )?(?:have|got|found|see)|down to|total of|that leaves)$",
+                before,
             )
             if mention.text.lower() != "one":
                 share = re.match(r"(?:are|is|have|has|serve|offer)\b", after)

@@ -140,6 +140,12 @@ class _Turn:
         if self._claim and clause.leaves_aside:
             self.reading.errors += self._claim.check_wider(clause)
             return
+        if self._claim and clause.text == "that is out of <number> in all":
+            self.reading.errors += self._claim.check_total(clause.mentions[0][1])
+            return
+        if self._claim and self._claim.is_search and re.fullmatch(r"there (?:is|are) <number> more", clause.text):
+            self.reading.errors += self._claim.check_rest(clause.mentions[0][1], self._record.listed)
+            return
         if self._claim and clause.lists_answers and self.reading.asked:
             self.reading.errors += self._claim.check_answers(clause, self.reading.asked)
             return
@@ -203,7 +209,9 @@ class _Turn:
             return False
         self.reading.nothing_matches = True
         self._claim = SetClaim(clause, facts, {}, set(), by_label=False)
-        for _, mention in clause.mentions:
+        for at, mention in clause.mentions:
+            if "“" in clause.text and not (clause.before(at).endswith("“") and clause.after(at).startswith("”")):
+                continue  # It quotes more than the name.
             if facts.name in mention.tables and self._claim.allows(
                 facts.matching({facts.schema.key or "": mention.value})
             ):
@@ -325,7 +333,7 @@ class _Turn:
             return True
         if mention.kind == "number" and not unit and self._holders(self._facts.schema.columns, mention.value):
             return False
-        if clause.is_question or not (self._action or clause.says_booked):
+        if clause.is_question or clause.text.startswith("to book ") or not (self._action or clause.says_booked):
             self.reading.mismatched |= {column.name for column in columns}
         else:
             self._error("booking", f'"{mention.text}" is not among the details of the booking')

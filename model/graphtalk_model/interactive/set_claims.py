@@ -1,7 +1,7 @@
 """Checks what is said of many rows at once: how many there are, that there are none, or what they are like."""
 
 from collections import defaultdict
-from collections.abc import Set
+from collections.abc import Mapping, Set
 from difflib import get_close_matches
 from itertools import groupby
 
@@ -56,7 +56,8 @@ class SetClaim:
         end = clause.end(at) or {"after": "from", "by": "to", "before": "to"}.get(word)
         columns = [column for column in columns if end and direction(column) == end] or columns
         column = next((c for c in columns if canonical(self._wanted.get(c.name, "")) == mention.value), columns[0])
-        if mention.kind == "time" and (side := clause.side(at)):
+        is_reversed = (word, direction(column)) in (("after", "to"), ("before", "from"))
+        if mention.kind == "time" and (side := word if is_reversed else clause.side(at)):
             self._bounds.append((column.name, mention.value, side))
             return
         denied = mention.kind == "flag" and not clause.says_none(schema) and clause.is_denied(at)
@@ -80,6 +81,25 @@ class SetClaim:
             return [FactError("count", f"counts {said.text}, and {counts[0]} rows match")]
         return []
 
+    @property
+    def is_search(self) -> bool:
+        return self._clause.is_search
+
+    def check_rest(self, said: Mention, listed: Mapping[str, Set[int]]) -> list[FactError]:
+        """Check "there are 8 more", after some of this search's rows."""
+        readings = [*self._in_context(), *(self._matching(extra) for extra in (*self._by_type({}), {}))]
+        counts = [len(rows - listed[self._facts.name]) for rows in readings]
+        is_true = said.value in map(str, counts)
+        return [] if is_true else [FactError("count", f"counts {said.text} more, and there are {counts[0]}")]
+
+    def check_total(self, said: Mention) -> list[FactError]:
+        total = len(self._facts.rows)
+        return (
+            []
+            if said.value == str(total)
+            else [FactError("count", f"counts {said.text} in all, and there are {total}")]
+        )
+
     def check_answers(self, clause: Clause, columns: Set[str]) -> list[FactError]:
         """Check the values that are offered for one of `columns`, among the rows that this claim describes."""
         held = {self._facts.cells[row].get(name) for row in self._matching({}) for name in columns}
@@ -88,7 +108,8 @@ class SetClaim:
 
     def check_none(self, heard: Set[str]) -> list[FactError]:
         """`heard` is the words that the user has typed."""
-        if self._clause.is_search and self._has_foreign_condition(heard):
+        has_stray = any(stray.text.lower() in heard for stray in self._strays)
+        if self._clause.is_search and (has_stray or self._has_foreign_condition(heard)):
             return []
         found = min(self._in_context(), key=len)
         found -= self._seen if self._clause.says_others else set()
@@ -102,7 +123,8 @@ class SetClaim:
             readings += [self._matching(extra) for extra in (*self._by_type({}), {})]
         counts = [len(rows) for rows in readings]
         if self._clause.says_others:
-            counts += [len(readings[0] - self._seen), len(readings[0] - listed), len(readings[0]) - 1]
+            counts += [len(readings[0] - listed)]
+            counts += [count for rows in readings for count in (len(rows - self._seen), len(rows) - 1)]
         if said.value not in map(str, counts):
             return [FactError("count", f"counts {said.text}, and {counts[0]} rows match")]
         return [] if self._either else self._unlisted(readings[0] or readings[-1])

@@ -24,8 +24,10 @@ def satisfies(column: Column, cell: str | None, wanted: str) -> bool:
 
 
 def is_on_side(cell: str | None, time: str, side: str) -> bool:
-    """Whether a cell is `time` "or later", or else `time` "or earlier"."""
-    return cell is not None and (cell >= time if side == "later" else cell <= time)
+    """Whether a cell is `time` or "later" or "earlier", or is strictly "after" or "before" it."""
+    if cell is None or cell == time:
+        return cell is not None and side in ("later", "earlier")
+    return (cell > time) == (side in ("later", "after"))
 
 
 class Facts:
