@@ -9,12 +9,18 @@ from graphtalk.kb.linker import Link
 from graphtalk.kb.schema import Kind, TableSchema
 from graphtalk.nlu.decoding import Decision, Mention
 from graphtalk.nlu.labels import CONDITIONS, Intent, Role
+from graphtalk.text.numbers import read_number
 from graphtalk.text.tokens import Token
 
 _ABOUT_A_ROW = (Intent.TELL, Intent.CHECK, Intent.COMPARE, Intent.BOOK, Intent.AVAILABILITY, Intent.CANCEL)
 _SEARCHES = (Intent.FIND, Intent.LIST, Intent.GIVE, Intent.BOOK)
 _CAPITALISED = re.compile(r"(?<=[a-z,] )[A-Z][a-z'’]+(?: [A-Z][a-z'’]+)+")
 _MORE_OF_A_NAME = re.compile(r"(?: [A-Z][a-z]+)+")
+_ENQUIRY = re.compile(
+    r"(?is)(?!.*\b(?:book|reserv))\W*(?:is|are|do|does|have|any)\b.*\b(?:availab|room for|space|free).*"
+)
+_BARE_NUMBER = re.compile(r"(?i)\w+(?: instead| then| please)?\W*")
+_COUNTED = (Role.PEOPLE, Role.TIME, Role.NIGHTS)
 _PLACES = (Kind.TEXT, Kind.PLACE)
 
 
@@ -24,6 +30,10 @@ def constrain(
     own = [link for link in links if link.table == schema.name and link.quality == "exact"]
     mentions = [_placed(mention, schema, tokens, context) for mention in _joined(decision.mentions, tokens, own)]
     mentions = [_whole_name(mention, mentions, schema, text, tokens, own) for mention in mentions]
+    if decision.intent is Intent.TELL and all(mention.role is not Role.ROW for mention in mentions):
+        mentions = [replace(it, role=Role.ROW) if it.role is Role.NOT_ROW else it for it in mentions]
+    if decision.intent in (Intent.GIVE, Intent.CHANGE):
+        mentions = [_as_needed(mention, schema, text) for mention in mentions]
     if decision.intent in _ABOUT_A_ROW:
         mentions += _missed_names(mentions, schema, tokens, own)
         has_row = any(mention.role in (Role.ROW, Role.ORDINAL) for mention in mentions)
@@ -31,7 +41,9 @@ def constrain(
             mentions += _proper_nouns(mentions, text)[:1]
     if decision.intent in _SEARCHES:
         mentions += _needed_days(mentions, schema, context)
-    return replace(decision, mentions=tuple(sorted(mentions, key=lambda mention: mention.start)))
+    is_enquiry = decision.intent is Intent.BOOK and _ENQUIRY.fullmatch(text)
+    intent = Intent.AVAILABILITY if is_enquiry else decision.intent
+    return replace(decision, intent=intent, mentions=tuple(sorted(mentions, key=lambda mention: mention.start)))
 
 
 def _joined(mentions: Sequence[Mention], tokens: Sequence[Token], links: Sequence[Link]) -> list[Mention]:
@@ -84,6 +96,13 @@ def _whole_name(
         return mention
     is_taken = any(mention.end <= other.start < rest.end() for other in mentions)
     return mention if is_taken else replace(mention, end=rest.end())
+
+
+def _as_needed(mention: Mention, schema: TableSchema, text: str) -> Mention:
+    """A bare number is the booking's only number, where it has just one: an appointment's "say 5" is no party."""
+    needed = [Role(detail.kind) for detail in schema.details if detail.kind in _COUNTED]
+    is_bare = _BARE_NUMBER.fullmatch(text, mention.start) and read_number(text[mention.start : mention.end]) is not None
+    return replace(mention, role=needed[0]) if mention.role in _COUNTED and len(needed) == 1 and is_bare else mention
 
 
 def _missed_names(

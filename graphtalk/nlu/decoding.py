@@ -14,6 +14,7 @@ OUTSIDE, BEGINS, INSIDE = range(3)
 _INTENTS, _ROLES, _MARKS = list(Intent), list(Role), list(Mark)
 _ORDERS = (Mark.LOWEST, Mark.HIGHEST, Mark.LOWER, Mark.HIGHER)
 _NEAR_A_HEADER, _SAME_THING = EDGES.index("near a word of the header"), 0.45
+_LEAST_RUNNER_UP = math.log(0.04)
 _ALIKE = ({Intent.FIND, Intent.LIST}, {Intent.THANKS, Intent.BYE})
 """Intents between which a doubt does not make a reading wrong."""
 _SEARCHES = (Intent.FIND, Intent.LIST, Intent.MORE)
@@ -28,6 +29,8 @@ class Mention:
     role: Role
     column: str | None
     """Of a condition. None where no column holds it."""
+    runner_up: str | None = None
+    """The next column that it may be of."""
 
 
 @dataclass(frozen=True)
@@ -78,7 +81,9 @@ def decode(graph: Graph, scores: Mapping[str, Floats], table: str | None = None)
         nearness = graph.edges[first + 1 : last + 1, flagged, _NEAR_A_HEADER].max(initial=0)
         if role in CONDITIONS and column is None and nearness > _SAME_THING:
             continue  # a mark has taken these words up
-        mentions.append(Mention(graph.tokens[first].start, graph.tokens[last - 1].end, role, column))
+        others = (columns[at] for at in np.argsort(-pointers)[1:3] if pointers[at] > _LEAST_RUNNER_UP)
+        runner_up = next(filter(None, others), None) if role in CONDITIONS else None
+        mentions.append(Mention(graph.tokens[first].start, graph.tokens[last - 1].end, role, column, runner_up))
     return Decision(
         intent,
         intents,

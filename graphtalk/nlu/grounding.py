@@ -140,14 +140,14 @@ class Grounder:
         elif flag := self._flag_spelt(index, said):
             is_wanted = (read_yes_no(index.columns[flag], said) == "yes") != (mention.role is Role.NOT)
             found.filters += [] if flag in decision.marks else [Compare(flag, Op.IS, "yes" if is_wanted else "no")]
+        elif condition := self._meant(index, mention):
+            conditions.append((mention, condition))
         elif column is None:
             found.unheld.append(said)
         elif column.name == index.schema.key:
             (found.excluded if mention.role is Role.NOT else found.rows).append(self.named(index.schema.name, mention))
         elif column.kind in (*_WORDED, Kind.CONTACT):
-            value = self.nearest_value(index, column.name, said) if column.kind in _WORDED else None
-            op = _OPS.get(mention.role, Op.IS) if value and column.kind is Kind.SCALE else Op.IS
-            conditions.append((mention, Compare(column.name, op, value or said)))
+            conditions.append((mention, Compare(column.name, Op.IS, said)))
         elif column.kind is Kind.QUANTITY and not re.search(r"\d", said):
             found.order = found.order or Order(column.name, column.name in decision.leans_high)
         else:
@@ -186,6 +186,23 @@ class Grounder:
         shorter = [text for link, text in linked if link.quality != "partial" and column.kind in _WORDED]
         tries = (self._read(index, column.name, mention.role, text) for text in (*longer, said, *shorter))
         return next(filter(None, tries), None)
+
+    def _meant(self, index: TableIndex, mention: Mention) -> Filter | None:
+        """The value that other words stand for, in the column pointed at or else in the runner-up."""
+        said, schema = self.said(mention), index.schema
+        categories = {it.name: it for it in schema.columns if it.kind in _WORDED and it.name != schema.key}
+        if mention.column and mention.column not in categories:
+            return None
+        worded = [categories[name] for name in (mention.column, mention.runner_up) if name and name in categories]
+        for column in worded:
+            if condition := self._read(index, column.name, mention.role, said):
+                return condition
+        for column in worded if mention.column else ():
+            if value := self.nearest_value(index, column.name, said):
+                return Compare(
+                    column.name, _OPS.get(mention.role, Op.IS) if column.kind is Kind.SCALE else Op.IS, value
+                )
+        return None
 
     def _flag_spelt(self, index: TableIndex, said: str) -> str | None:
         """The yes/no column whose label the words are, or deny: "unfurnished"."""

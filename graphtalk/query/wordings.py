@@ -73,8 +73,8 @@ def read_wording(index: TableIndex, column: ColumnIndex, op: Op, text: str) -> l
             return [Compare(name, Op.CONTAINS, _words_for(spellings, stems)) for stems in fitting]
         if values:
             return [Compare(name, Op.IS, value) for value in values]
-    if len(bare) == 1 and len(bare[0]) <= 4:  # "HR", and "NYC" for New York
-        places = spellings.initials.get(bare[0]) or spellings.initials.get(bare[0].removesuffix("c"), [])
+    if len(bare) == 1 and len(bare[0]) <= 4:  # "HR", "GPs", and "NYC" for New York
+        places = spellings.initials.get(bare[0]) or spellings.initials.get(bare[0].rstrip("cs"), [])
     elif len(letters := initials(bare)) > 1:
         places = [place for place in spellings.whole.get(letters, []) if column.values[place].isupper()]
     return [Compare(name, Op.IS, column.values[place]) for place in places[:_MOST_OPTIONS]]

@@ -136,6 +136,15 @@ def test_a_comparison_with_one_row_is_a_search_and_with_two_a_contrast():
         assert (contrast.order, contrast.yes_no) == (Order("Price", False), yes_no)
 
 
+def test_a_bare_number_is_the_only_number_that_the_booking_takes():
+    assert commands("give", "make it [4|time]", chosen="train") == [c.Give((c.Given("people", "4"),))]
+
+
+def test_asking_for_room_is_no_request_to_book():
+    assert isinstance(commands("book", "Is [T1|row] available?", chosen="train")[0], c.Availability)
+    assert isinstance(commands("book", "Is [T1|row] available? If so, book it", chosen="train")[0], c.Book)
+
+
 def test_a_doubtful_yes_or_one_with_a_detail_is_no_consent():
     assert commands("agree", "go on then", PROPOSED) == [c.Agree()]
     assert commands("agree", "could do", PROPOSED, chance=0.6) == [c.Hesitate()]
