@@ -21,6 +21,8 @@ _ENQUIRY = re.compile(
 )
 _BARE_NUMBER = re.compile(r"(?i)\w+(?: instead| then| please)?\W*")
 _COUNTED = (Role.PEOPLE, Role.TIME, Role.NIGHTS)
+_SETS_OUT = re.compile(r"\b(?:leav(?:e|es|ing)|depart(?:s|ing)?|out of|up at)$")
+_ARRIVES = re.compile(r"\b(?:for|into|reach|arriv(?:e|es|ing)(?: by \S+)? (?:in|at))$")
 _PLACES = (Kind.TEXT, Kind.PLACE)
 
 
@@ -70,7 +72,8 @@ def _placed(mention: Mention, schema: TableSchema, tokens: Sequence[Token], cont
     is_stray = schema.key is None and mention.role is Role.ROW
     if not places or not (is_stray or (mention.role is Role.IS and mention.column in names)):
         return mention
-    before = [token.word for token in tokens if token.end <= mention.start and token.word != "the"][-1:]
+    said = " ".join(token.word for token in tokens if token.end <= mention.start and token.word != "the")
+    before = ["from" if _SETS_OUT.search(said) else "to" if _ARRIVES.search(said) else said.rpartition(" ")[2]]
     named = [column.name for column in places if set(before) & {column.name.lower(), *column.labels}]
     otherwise = mention.column or (context.asked if context.asked in names else None)
     column = next(iter(named), otherwise)
