@@ -103,7 +103,7 @@ def _whole_name(
 
 def _as_needed(mention: Mention, schema: TableSchema, text: str) -> Mention:
     """A bare number is the booking's only number, where it has just one: an appointment's "say 5" is no party."""
-    needed = [Role(detail.kind) for detail in schema.details if detail.kind in _COUNTED]
+    needed = [Role(detail.kind) for detail in schema.details if Role(detail.kind) in _COUNTED]
     is_bare = _BARE_NUMBER.fullmatch(text, mention.start) and read_number(text[mention.start : mention.end]) is not None
     return replace(mention, role=needed[0]) if mention.role in _COUNTED and len(needed) == 1 and is_bare else mention
 

@@ -200,11 +200,11 @@ def _cross_edges(
         for word in range(link.start, link.end):
             longest[word] = max(longest[word], link.end - link.start)
     for link in links:
-        node = places[link.table, link.column]
-        edges[link.start + 1 : link.end + 1, node, _QUALITIES[link.quality]] = 1
+        at = places[link.table, link.column]
+        edges[link.start + 1 : link.end + 1, at, _QUALITIES[link.quality]] = 1
         if max(longest[link.start : link.end]) == link.end - link.start:
-            edges[link.start + 1, node, 3] = 1
-            edges[link.start + 1 : link.end + 1, node, 4] = 1
+            edges[link.start + 1, at, 3] = 1
+            edges[link.start + 1 : link.end + 1, at, 4] = 1
     stems: dict[str, list[int]] = {}
     for word, spelt in enumerate(said, 1):
         stems.setdefault(stem(spelt), []).append(word)

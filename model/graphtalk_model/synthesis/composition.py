@@ -7,7 +7,7 @@ which of several values a negation covers, and questions about a column that the
 import random
 import re
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from graphtalk.dialogue.context import Context, Phase
@@ -40,7 +40,7 @@ class _Message:
     spans: list[Span] = field(default_factory=list)
     marks: dict[str, Mark] = field(default_factory=dict)
 
-    def add(self, pattern: str, words: dict[str, str], spans: dict[str, tuple[Role, str | None]]) -> None:
+    def add(self, pattern: str, words: dict[str, str], spans: Mapping[str, tuple[Role, str | None]]) -> None:
         """`words` fill the pattern's slots, and `spans` gives the role and column of those that are spans."""
         for at, part in enumerate(re.split(r"\{(\w+)\}", pattern)):
             said = words[part] if at % 2 else part

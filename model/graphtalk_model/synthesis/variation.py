@@ -103,7 +103,7 @@ def as_typed(example: Example, chance: random.Random) -> Example:
     if chance.random() < 0.12 and (found := list(_LONG_WORD.finditer(example.text))):
         word = chance.choice(found)
         at = chance.randrange(word.start() + 1, word.end() - 1)
-        this, following = example.text[at : at + 2]
+        this, following = example.text[at], example.text[at + 1]
         slip = chance.choice((following, following + this, chance.choice(ascii_lowercase) + following))
         example = rewrite(example, at, at + 2, slip)
     text, roll = example.text, chance.random()

@@ -93,7 +93,7 @@ def train(recipe: Recipe, data: Path | None, suites: Path | None, folder: Path, 
         return reader_loss.loss(scores, {name: tensor.to(device) for name, tensor in wanted.items()})
 
     def score(model: ReaderNetwork) -> dict[str, float]:
-        figures, outcomes = {}, []
+        figures, outcomes = dict[str, float](), list[tuple[float, bool]]()
         for name, staged in dev.items():
             decisions = list(decide(model, dev_graphs[name], pieces))
             right = [is_right(decision, each.example) for decision, each in zip(decisions, staged, strict=True)]

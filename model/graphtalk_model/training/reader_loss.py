@@ -1,9 +1,11 @@
 """What the reader should decide for a batch, and the loss of what it scored."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
 
@@ -21,7 +23,7 @@ _INTENTS, _ROLES, _MARKS = list(Intent), list(Role), list(Mark)
 def targets(examples: Sequence[Example], graphs: Sequence[Graph], width: int, count: int) -> dict[str, Tensor]:
     """`width` and `count` are the padded numbers of words and of nodes."""
     size = len(graphs)
-    wanted = {name: np.full((size, width), IGNORED) for name in ("tags", "roles", "pointers")}
+    wanted: dict[str, NDArray[Any]] = {name: np.full((size, width), IGNORED) for name in ("tags", "roles", "pointers")}
     wanted |= {name: np.full((size, count), IGNORED) for name in ("asked", "marks")}
     wanted |= {name: np.zeros((size, count), np.int64) for name in ("is_table", "is_choice")}
     wanted |= {"table": np.full(size, IGNORED), "intents": np.zeros((size, len(Intent)), np.int64)}

@@ -28,7 +28,10 @@ def write_corpora(folder):
         "spider/databases.tar.xz": archive({"harbour/harbour.sqlite": database(folder / "harbour.sqlite")}),
         "spider/spider_train.json.gz": json.dumps(
             [
-                spider("Name the two largest boats not at Lyde.", "SELECT name FROM boat WHERE port != 'Lyde' ORDER BY seats DESC LIMIT 2"),
+                spider(
+                    "Name the two largest boats not at Lyde.",
+                    "SELECT name FROM boat WHERE port != 'Lyde' ORDER BY seats DESC LIMIT 2",
+                ),
                 spider("Who owns each boat?", "SELECT a.name FROM boat AS a JOIN owner AS b ON a.name = b.boat"),
             ]
         ).encode(),
