@@ -120,8 +120,8 @@ class SearchWriter:
             return self._clause(compares, negated, one, ends)
         if all(compare.op is Op.IS for compare in compares):
             if not negated and column.name == self.schema.key and column.kind is Kind.TEXT:
-                names = self.wording.series(map(self._value, compares), "or")
-                return Modifier(Place.AFTER_NOUN, self.wording.phrase("called", name=names))
+                called = self.wording.series(map(self._value, compares), "or")
+                return Modifier(Place.AFTER_NOUN, self.wording.phrase("called", name=called))
             values = self.index.values(column.name)
             if not negated and all(
                 labels.names_kind(column, str(each.value), self.schema.label, values) for each in compares
