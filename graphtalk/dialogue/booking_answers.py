@@ -87,11 +87,33 @@ _REQUEST = re.compile(
     r"(?:(?:see|check) if|book|reserve|make|get|have|arrange|try|do|set|find|help|give|provide|send"
     r"|recommend|suggest|ask you to)"
     r"|if you (?:would|could) (?:book|reserve)"
-    r"|(?:how|what) about|why do not we|are you able to|(?:what is|let me know|tell me) the (?=reference|confirmation))"
-    r"\b([^.?!]*)\??"
+    r"|(?:would it be|is it) possible to (?:book|reserve|make|get)|would you mind (?:booking|reserving|making)"
+    r"|(?:how|what) about|why do not we|are you able to)\b([^.?!]*)\??"
+)
+_ASKS_FOR_RECEIPT = re.compile(
+    r"\b(?:do not forget(?: to \w+(?: me| us)?)?|what is|what will be|let (?:me|us) know|tell (?:me|us)"
+    r"|(?:want|like|need) to know|(?:can|could|may|would|will) (?:i|we|you) (?:also |please )*"
+    r"(?:get|have|give|send|tell|provide)(?: me| us)?(?: with)?) (?:the|my|our|an?) (?:booking |reservation )?"
+    r"(?:reference|confirmation|contact number|car type)\b(?:(?: number| code| too| as well|,? please)*\?)?"
+)
+"""For what a booking will give: "and tell me the reference"."""
+_NO_DOUBT = re.compile(
+    r"^(?:(?:oh|no),? )?(?:wait|on second thoughts?)[,.!]? "
+    r"(?=(?:i|we) (?:do )?(?:need|want|would like) (?:a|to book)\b)"
+    r"|\bnever been\b(?: \w+ before\b)?|\bas before\b"
+    r"|\bbefore (?=[0-9]|(?:my|our) (?:\w+ )?(?:reservation|booking|table)\b(?! is))"
+    r"|(?<=[.,] )(?:would|is|will) (?:that|this) (?:be )?(?:possible|ok|okay|alright)\?"
+    r"|(?<=[.,] )can you (?:help(?: me)?(?: with that)?|do (?:that|this))(?: for me)?\?"
+)
+"""Words that elsewhere hedge or ask, and here do not."""
+_FALLBACK = re.compile(
+    r"(?i)\b(?:failing that|if (?:that|this|it|the booking|the reservation)(?: (?:time|day|date))?(?:['’]s| is| does)?"
+    r"(?:(?: not|n['’]?t) (?:work|available|possible)| fails| unavailable| full))\b,? (?:then )?"
+    r"(?:(?:please |you can |we can )?(?:try|book|make it|do)|how about|what about)\b(?:[^.?!]|\.(?=[0-9]))*[.?!]?"
 )
 _NO_PREFERENCE = re.compile(
-    r"^(?:no|nope|not really)(?:,? thanks|,? thank you)?[,.!] (?=\w)"
+    r"^(?:no|nope|not really)(?:,? thanks|,? thank you)?(?:[,.!] (?=\w)| (?=it does not matter))"
+    r"|\bno particular\b|\bnot (?:looking for anything in particular|picky|fussy)\b"
     r"|\b(?:no|do not have (?:a|any)) (?:\w+ )?preferences?\b"
     r"|\b(?:does not (?:really )?matter|do not (?:really )?(?:care|mind)(?: which)?"
     r"|either(?= one| is| of| would| will))\b"
@@ -100,7 +122,7 @@ _LEAVES_THE_CHOICE = re.compile(
     r"\b(?:(?:any|either|one) of (?:them|those|these)|(?:any|either)(?: one| place)? (?:is|will|would|works|sounds)"
     r"|whichever|whatever you|surprise me|you (?:can )?(?:pick|choose)"
     r"|(?:pick|choose|recommend|suggest) (?:(?:an? \w+ )?one|any)"
-    r"|book one (?:for|please)|your (?:choice|favou?rite)|do not (?:care|mind) which)\b"
+    r"|book (?:me |us )?one(?= for| and| please|[,.!]|$)|your (?:choice|favou?rite)|do not (?:care|mind) which)\b"
 )
 _REPLACES = re.compile(
     r"\b(?:instead|make (?:it|that)|i meant|reschedule|(?:move|change|switch|push) (?:it|that|my|our))\b"
@@ -146,11 +168,19 @@ def reservation_in(
 
 def is_plain_request(text: str) -> bool:
     """Whether a request holds no doubt, refusal or question, beyond a polite one: "can I have a table for two?"."""
-    plain = _REQUEST.sub(r"yes\1", _NO_PREFERENCE.sub("", _expanded(text))).replace("please?", "please")
+    plain = _expanded(without_fallback(text))
+    for harmless in (_NO_DOUBT, _NO_PREFERENCE, _ASKS_FOR_RECEIPT):
+        plain = harmless.sub("", plain)
+    plain = _REQUEST.sub(r"yes\1", plain).replace("please?", "please")
     if _REPORTS_A_BOOKING.search(plain):
         return False
     doubts = (Reservation.MAYBE, Reservation.NO, Reservation.QUESTION)
     return reservation_in(plain, "book", doubts) is None and not re.search(r"\b(?:but|except)\b", plain)
+
+
+def without_fallback(text: str) -> str:
+    """Less a second choice: "at 7, and if that doesn't work, try 8"."""
+    return _FALLBACK.sub("", text)
 
 
 def leaves_the_choice(text: str) -> bool:

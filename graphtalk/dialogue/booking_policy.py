@@ -14,6 +14,7 @@ from `end_turn`, once the whole message is known, so "yes, but on Wednesday" boo
 """
 
 from collections.abc import Sequence
+from itertools import takewhile
 
 from msgspec.structs import replace
 
@@ -50,6 +51,9 @@ MOST_REMINDERS = 3
 
 def start_turn(bookings: Bookings, commands: Sequence[Command]) -> Bookings:
     proposal = bookings.draft if bookings.stage is Stage.PROPOSED else None
+    if bookings.is_open and commands and isinstance(commands[0], Give):  # "For four. I also need a train."
+        own = takewhile(lambda it: not isinstance(it, Find) or it.table == bookings.table, commands)
+        commands = list(own) if not any(isinstance(it, Give) for it in commands[1:]) else commands
     searching = any(isinstance(command, Find | More) for command in commands)
     only_details = all(isinstance(command, Give | Agree) for command in commands)
     return replace(bookings, heard=Heard(proposal, searching, only_details), settled=False)
@@ -100,7 +104,9 @@ def _advance(
     bookings, acts = prompt(bookings, catalog, situation, heard.doubts)
     draft, last = bookings.draft, acts[-1]
     if draft and isinstance(last, ReadBack):
-        is_plain = not heard.doubts and not quiet and all(_leaves_consent(command, draft) for command in commands)
+        # The question of a search in another table does not hold the booking up.
+        is_held_up = quiet and not any(isinstance(command, Find) for command in commands)
+        is_plain = not heard.doubts and not is_held_up and all(_leaves_consent(command, draft) for command in commands)
         agreed = heard.agreed and draft.asks_the_same_as(heard.proposal)
         # Once it has been read back, a booking needs a yes, even where none is configured.
         completed = (heard.requested or heard.detailed) and heard.proposal is None

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from rapidfuzz.distance import OSA
 
 from graphtalk.dialogue.booking import Stage, Subject
-from graphtalk.dialogue.booking_answers import is_plain_request
+from graphtalk.dialogue.booking_answers import is_plain_request, without_fallback
 from graphtalk.dialogue.booking_slots import slot_for, slots_of
 from graphtalk.dialogue.commands import Book, Command, Faq, Find, Give, Given, Tell, Unknown
 from graphtalk.dialogue.state import State
@@ -22,13 +22,17 @@ _END = re.compile(
 )
 _WORD = re.compile(r"[\w'’&-]+")
 _ARTICLE = re.compile(r"(?i)^(?:the|my|our|that) ")
-_BETWEEN = re.compile(r"(?i)\bbetween (?![0-9])|\b(?:both|two) (?:places|locations)\b")
+_BETWEEN = re.compile(r"(?i)\bbetween (?![0-9])|\b(?:both|two) (?:places|locations)\b|\bcommut(?:e|ing)\b")
+_NO_PLACE = re.compile(r"(?i)(?:(?:the|both|two|these|those|places|locations|them)\b ?)+")
 _IN_TIME = re.compile(
     r"(?i)\b(?:in|on) time\b"
     r"|\b(?:by|for|before|at) (?:the time (?:of )?)?(?:the|my|our|that) (?:\w+ )?(?:reservation|booking|booked)\b"
 )
 _SAME_DAY = re.compile(r"(?i)\b(?:on )?(?:the |that )?same (?:day|date)\b")
-_SAME_PARTY = re.compile(r"(?i)\bsame (?:group|party|(?:(?:number|amount) of )?people)\b")
+_SAME_PARTY = re.compile(r"(?i)\b(?:the )?same (?:(?:group|party)(?: of people)?|(?:(?:number|amount) of )?people)\b")
+_ALONE = re.compile(
+    r"(?i)\b(?:(?:travell?ing|dining|staying|coming) (?:alone|by myself)|just (?:for )?(?:me|myself)[.!]*$)"
+)
 _LONGEST_NAME = 7
 _SHORTEST_MISTYPED = 4
 
@@ -47,10 +51,11 @@ def spell_out(state: State, commands: Sequence[Command], catalog: Catalog, text:
     def spelt_out(command: Command) -> Command:
         if not isinstance(command, Book | Give):
             return command
+        command = replace(command, details=_first_choices(command.details, text))
         schema = catalog.tables[command.table].schema if isinstance(command, Book) else service
         if schema and schema.key is None:
             return replace(command, details=_Ride(state, schema, catalog, text).details(command.details))
-        return replace(command, details=_with_same_party(_with_same_day(command.details, state, catalog, text), text))
+        return replace(command, details=_with_party(_with_same_day(command.details, state, catalog, text), text))
 
     return [spelt_out(command) for command in commands]
 
@@ -67,10 +72,21 @@ def _with_same_day(details: Sequence[Given], state: State, catalog: Catalog, tex
     return (*others, Given(DetailKind.DATE, next(iter(searched), same[0])))
 
 
-def _with_same_party(details: tuple[Given, ...], text: str) -> tuple[Given, ...]:
-    same = _SAME_PARTY.search(text)
-    is_missed = same and all(given.detail != DetailKind.PEOPLE for given in details)
-    return (*details, Given(DetailKind.PEOPLE, "the same")) if is_missed else details
+def _first_choices(details: Sequence[Given], text: str) -> tuple[Given, ...]:
+    """Without those of a fallback, which would read as corrections."""
+    first = without_fallback(text)
+    kinds = {given.detail for given in details if given.text in first}
+    return tuple(given for given in details if first == text or given.text in first or given.detail not in kinds)
+
+
+def _with_party(details: tuple[Given, ...], text: str) -> tuple[Given, ...]:
+    """With the party of "the same group" or "travelling alone", which the reader may have missed or cut in pieces."""
+    said = _SAME_PARTY.search(text) or _ALONE.search(text)
+    parties = [given for given in details if given.detail == DetailKind.PEOPLE]
+    if not said or any(given.text not in said[0] for given in parties):
+        return details
+    party = Given(DetailKind.PEOPLE, "the same" if said.re is _SAME_PARTY else "1")
+    return (*(given for given in details if given not in parties), party)
 
 
 def _days_searched(state: State, catalog: Catalog) -> Iterator[str]:
@@ -114,10 +130,18 @@ class _Ride:
             if each.detail not in self._ends:
                 details.append(each)
             elif not any(each.text in words or words in each.text for _, words, _ in self._spoken):
-                details.append(Given(each.detail, self._place(each.text) or each.text))
+                details += (
+                    [] if self._is_one_of_two(each) else [Given(each.detail, self._place(each.text) or each.text)]
+                )
         details = list(dict.fromkeys(details))
         details += self._in_time(details)
         return (*details, *self._other_ends(details))
+
+    def _is_one_of_two(self, given: Given) -> bool:
+        """Whether "between" covers it, so that its end follows from the rest of the message."""
+        is_venue = self._place(given.text) in [venue.name for venue in self._venues]
+        is_covered = is_venue and len(self._venues) == 2 and bool(self._spoken) and _BETWEEN.search(self._text)
+        return bool(is_covered or _NO_PLACE.fullmatch(given.text))
 
     def _spoken_ends(self) -> Iterator[tuple[str, str, str]]:
         """Each end that is a known place, with the words for it and its name."""

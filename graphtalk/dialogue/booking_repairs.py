@@ -17,7 +17,10 @@ from graphtalk.query.filters import column_of
 from graphtalk.text.english import word_set
 from graphtalk.text.tokens import words
 
-_BESIDE_DETAILS = word_set("ok okay yes yeah then please thanks on at for the is fine it say about , . !")
+_BESIDE_DETAILS = word_set(
+    "ok okay yes yeah then please thanks on at for the is fine it say about , . ! "
+    "i we will be arrive arriving start starting from"
+)
 _CHOICE = re.compile(
     r"(?:(?:ok|okay|yes|i|we|'ll|will|take|go|with|for|,) )*"
     r"((?:the )?(?:later|latest|earlier|earliest|first|second|third|last))"

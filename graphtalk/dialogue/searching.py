@@ -52,13 +52,25 @@ class Matches:
             row for row in locate(index, query.excluded) if all(holds(index, row, condition) for condition in filters)
         }
         self.count = len(self.rows) - len(self.excluded)
-        self.searched = Searched(index.schema.name, filters, self.count, self.order, bool(self.excluded))
+        self.implied = _implied(index, filters, self.rows)
+        self.searched = Searched(index.schema.name, filters + self.implied, self.count, self.order, bool(self.excluded))
 
     def first(self, count: int, offered: Sequence[int] = ()) -> list[int]:
         """`offered` holds the checksums of rows to pass over."""
         front = self.rows[: count + len(offered) + len(self.excluded)]
         fresh = [row for row in front if not offered or checksum(self.index.rows[row]) not in offered]
         return [row for row in fresh if row not in self.excluded][:count]
+
+
+def _implied(index: TableIndex, filters: Sequence[Filter], rows: Sequence[int]) -> tuple[Filter, ...]:
+    """Where every train from a station runs to one place, that place is told, and not asked for."""
+    stated = set(map(column_of, filters))
+    places = [it.name for it in index.schema.columns if it.needed and it.kind in (Kind.TEXT, Kind.PLACE)]
+    if stated.isdisjoint(places):
+        return ()
+    found = {name: np.unique(index.columns[name].codes[as_array(rows)]) for name in places if name not in stated}
+    only = {name: int(codes[0]) for name, codes in found.items() if len(codes) == 1 and codes[0] >= 0}
+    return tuple(Compare(name, Op.IS, index.columns[name].cells[code]) for name, code in only.items())
 
 
 def checksum(row: Row) -> int:
@@ -103,7 +115,7 @@ def find(state: State, command: Find, index: TableIndex, room: Room) -> tuple[St
     if not matches.count:
         state, told = no_match(state, index, query, matches, search.filters, columns, firm=[bound] if bound else [])
         return state, acts + told
-    if not query.order and (needed := _needed(index, query)):
+    if not query.order and (needed := _needed(index, replace(query, filters=query.filters + matches.implied))):
         topic = replace(topic, query=query, failed=None, columns=columns, offered=(), focus=(), listed=())
         question = AskColumn(matches.searched, needed, _options(matches, needed[0]))
         return state.with_topic(table, topic, Phase.NARROWING, needed[0]), [*acts, question]

@@ -76,7 +76,7 @@ class SentenceWriter:
             case acts.UnheldWish():
                 wishes = self.wording.series(map(self._quote, act.wishes[:3]), "or")
                 if act.searched_anyway:
-                    return say("unheld_wish_left_out", wishes=wishes)
+                    return say("unheld_wish_left_out", wishes=wishes, plural=self.schema.plural)
                 return join([say("unheld_wish", wishes=wishes, plural=self.schema.plural), self.columns_to_search()])
             case acts.Inform():
                 return self._inform(act)

@@ -62,7 +62,7 @@ SEARCHES = {
     "ask_to": "I can look for {search}. Where are you going?",
     "ask_options": "It can be {values}.",
     "unheld_wish": "Sorry, I don't have anything about {wishes} for {plural}.",
-    "unheld_wish_left_out": "I don't have anything about {wishes}, so I left that out.",
+    "unheld_wish_left_out": "I don't have anything about {wishes} for {plural}, so I left that out.",
 }
 ROWS = {
     "tell_of": "the {label} of {row} {verb} {value}.",

@@ -8,7 +8,7 @@ from graphtalk.dialogue.context import Context, Phase
 from graphtalk.kb.linker import Link
 from graphtalk.kb.schema import Kind, TableSchema
 from graphtalk.nlu.decoding import Decision, Mention
-from graphtalk.nlu.labels import CONDITIONS, Intent, Role
+from graphtalk.nlu.labels import CONDITIONS, DETAILS, Intent, Role
 from graphtalk.text.numbers import read_number
 from graphtalk.text.tokens import Token
 
@@ -20,6 +20,8 @@ _ENQUIRY = re.compile(
     r"(?is)(?!.*\b(?:book|reserv))\W*(?:is|are|do|does|have|any)\b.*\b(?:availab|room for|space|free).*"
 )
 _BARE_NUMBER = re.compile(r"(?i)\w+(?: instead| then| please)?\W*")
+_FILLER = re.compile(r"(?i)an?|the|of|on|at|for")
+_NIGHTS = re.compile(r"(?i) nights?\b")
 _COUNTED = (Role.PEOPLE, Role.TIME, Role.NIGHTS)
 _SETS_OUT = re.compile(r"\b(?:leav(?:e|es|ing)|depart(?:s|ing)?|out of|up at)$")
 _ARRIVES = re.compile(r"\b(?:for|into|reach|arriv(?:e|es|ing)(?: by \S+)? (?:in|at))$")
@@ -32,6 +34,8 @@ def constrain(
     own = [link for link in links if link.table == schema.name and link.quality == "exact"]
     mentions = [_placed(mention, schema, tokens, context) for mention in _joined(decision.mentions, tokens, own)]
     mentions = [_whole_name(mention, mentions, schema, text, tokens, own) for mention in mentions]
+    mentions = [_as_nights(mention, schema, text) for mention in mentions]
+    mentions = [it for it in mentions if it.role not in DETAILS or not _FILLER.fullmatch(text, it.start, it.end)]
     if decision.intent is Intent.TELL and all(mention.role is not Role.ROW for mention in mentions):
         mentions = [replace(it, role=Role.ROW) if it.role is Role.NOT_ROW else it for it in mentions]
     if decision.intent in (Intent.GIVE, Intent.CHANGE):
@@ -99,6 +103,16 @@ def _whole_name(
         return mention
     is_taken = any(mention.end <= other.start < rest.end() for other in mentions)
     return mention if is_taken else replace(mention, end=rest.end())
+
+
+def _as_nights(mention: Mention, schema: TableSchema, text: str) -> Mention:
+    """The "3" of "3 nights" is the length of a stay, and no star rating."""
+    unit, column = _NIGHTS.match(text, mention.end), schema.column(mention.column or "")
+    is_stay = any(detail.kind == Role.NIGHTS for detail in schema.details)
+    if not (unit and column and is_stay) or re.search(r"(?i)night|stay", column.name):
+        return mention
+    is_count = text[mention.start : mention.end].isdigit()
+    return Mention(mention.start, unit.end(), Role.NIGHTS, None) if is_count else mention
 
 
 def _as_needed(mention: Mention, schema: TableSchema, text: str) -> Mention:

@@ -49,6 +49,8 @@ class Decision:
     """Columns whose highest value is likelier to be wanted than their lowest."""
     log_probability: float
     """Of all these decisions together."""
+    next_table: str | None = None
+    """The second likeliest."""
 
 
 def decode(graph: Graph, scores: Mapping[str, Floats], table: str | None = None) -> Decision:
@@ -60,8 +62,8 @@ def decode(graph: Graph, scores: Mapping[str, Floats], table: str | None = None)
     if not tables and intent in _SEARCHES:  # A KB that is only a FAQ has no rows to search.
         intent = max(_OPENINGS, key=intents.__getitem__)
         total = np.log(intents[intent] / sum(intents[other] for other in _OPENINGS))
-    if table is None and tables:
-        table = graph.nodes[tables[scores["table"][tables].argmax()]].table
+    ranked = [graph.nodes[at].table for at in sorted(tables, key=lambda at: -scores["table"][at])]
+    table = table or next(iter(ranked), None)
     own = [0, *(at for at, node in enumerate(graph.nodes) if node.table == table and node.column is not None)]
     columns = [graph.nodes[at].column for at in own]
 
@@ -97,6 +99,7 @@ def decode(graph: Graph, scores: Mapping[str, Floats], table: str | None = None)
             column for column, high in zip(columns[1:], _is_high(marks), strict=True) if high and column is not None
         ),
         log_probability=float(total),
+        next_table=next((name for name in ranked if name != table), None),
     )
 
 

@@ -78,7 +78,21 @@ class Grounder:
         texts = [text for link, text in self._linked(table, mention) if link.column == key]
         said = self.said(mention)
         rows, similar = self.catalog.linker.rows_named(table, max([said, *texts], key=len)) if key else ((), ())
+        if not rows and texts and self._adds_only_a_noun(table, said, texts[0]):
+            rows, similar = self.catalog.linker.rows_named(table, texts[0])
         return Named(said, tuple(rows), tuple(similar))
+
+    def _adds_only_a_noun(self, table: str, said: str, name: str) -> bool:
+        """Whether the words are a whole name and then that row's own kind: "the Home From Home guesthouse"."""
+        index, rest = self.catalog.tables[table], squash(said.partition(name)[2])
+        rows = self.catalog.linker.rows_named(table, name)[0]
+        return (
+            len(rows) == 1
+            and bool(rest)
+            and said.startswith(name)
+            and squash(index.name(rows[0])) == squash(name)
+            and rest in map(squash, index.rows[rows[0]].values())
+        )
 
     def table_holding(self, values: Sequence[Mention], chosen: str) -> str:
         """Another table, if the message neither names nor links to the `chosen` one, which has no such column."""

@@ -12,9 +12,11 @@ from graphtalk.kb.catalog import Catalog
 from graphtalk.kb.schema import TableSchema
 from graphtalk.nlu.decoding import Decision
 from graphtalk.nlu.labels import Intent
+from graphtalk.nlu.topics import tables_of_kinds
 from graphtalk.text.english import singular
 
-_OPENING = re.compile(r"(?i)\b(?:(same) |(?:near(?: to)?|close to|next to|not far from) |(nearby|close by)\b)")
+_OPENING = re.compile(r"(?i)\b(?:(same) |(?:near(?: to)?|close(?: by)? to|next to|not far from) |(nearby|close by)\b)")
+_OTHER = re.compile(r"(?i)\b(?:another|others?|else|different|more|cheaper)\b")
 _WORD = re.compile(r"[\w'’&-]+")
 _PLACES = ("area", "neighbourhood", "neighborhood", "district", "location", "part of town", "side of town", "town")
 _DETERMINERS = ("the", "my", "our", "that", "this")
@@ -43,7 +45,7 @@ def find_sharing(text: str, catalog: Catalog) -> list[Sharing]:
 
 
 def searched_table(text: str, decision: Decision, phrases: Sequence[Sharing], catalog: Catalog) -> str | None:
-    """Where a search has such phrases, the table that its other words name, or else the network's choice."""
+    """Where a search has such phrases, the table whose name or type its other words spell, or else the network's."""
     if not phrases or not _is_search(decision):
         return None
     rest = text
@@ -51,7 +53,14 @@ def searched_table(text: str, decision: Decision, phrases: Sequence[Sharing], ca
         rest = rest[: phrase.start] + rest[phrase.end :]
     words = {singular(word.lower()) for word in _WORD.findall(rest)}
     named = [name for name, index in catalog.tables.items() if words & {index.schema.label, *index.schema.labels}]
-    return named[0] if len(named) == 1 else decision.table
+    named = named or list(tables_of_kinds(rest, catalog))
+    if len(named) == 1:
+        return named[0]
+    # What is near "the restaurant" is seldom one, unless the message says "another".
+    is_source = any(it.table == decision.table and it.row == c.Current() for it in phrases)
+    return (
+        decision.next_table or decision.table if is_source and not named and not _OTHER.search(rest) else decision.table
+    )
 
 
 def shared_cells(decision: Decision, phrases: Sequence[Sharing], catalog: Catalog) -> tuple[Decision, list[c.Shared]]:
@@ -99,7 +108,7 @@ def _phrase(text: str, opening: re.Match[str], catalog: Catalog) -> Sharing | No
         at = end + more.end()
     if not nouns:
         return None
-    source = _source(text, end + 4, catalog) if text[end : end + 4].lower() == " as " else None
+    source = _source(text, end + 4, catalog) if text[end : end + 4].lower() in (" as ", " of ") else None
     end, table, row = source or (end, None, c.Current())
     return Sharing(opening.start(), text[opening.start() : end], tuple(nouns), table, row)
 

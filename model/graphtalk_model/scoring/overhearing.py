@@ -24,7 +24,10 @@ from graphtalk_model.labelling.multiwoz import left_open
 from graphtalk_model.scoring.multiwoz import NOW
 
 _OFFER = re.compile(r"(?i)\b(would you|shall i|should i|can i|may i|want me|do you)\b[^.?!]*\b(book|reserv)")
-_REFUSAL = re.compile(r"(?i)\b(sorry|unfortunately|apologi[sz]e|afraid|booked (up|solid)|fully booked)\b")
+_REFUSAL = re.compile(
+    r"(?i)\b(sorry|unfortunately|apologi[sz]e|afraid|booked (up|solid)|fully booked|unavailable|shorter stay"
+    r"|(different|another) (day|time))\b|(\bnot|n't) available"
+)
 
 
 def overhear(before: State, state: State, response: str, catalog: Catalog) -> State:

@@ -1,8 +1,9 @@
 import pytest
+from msgspec.structs import replace
 
 from graphtalk.dialogue.commands import Book, Current, Find, Search, Tell
 from graphtalk.query.filters import Compare, Op
-from tests.core.dialogue.booking_world import DINNER, DINNER_DETAILS, Talk, book, give, row
+from tests.core.dialogue.booking_world import DINNER, DINNER_DETAILS, Talk, book, give, given, row
 
 SOUTH = Find("restaurant", Search(filters=(Compare("area", Op.IS, "south"),)))
 
@@ -30,6 +31,12 @@ def ride(talk):
         ("a taxi between the two places", {}, ("Salt Museum", "Saffron Door", None)),
         ("a taxi between the restaurant and the museum", {}, ("Saffron Door", "Salt Museum", None)),
         ("a cab between them, leaving the restaurant", {}, ("Saffron Door", "Salt Museum", None)),
+        (
+            "a cab between the places. I leave the museum",
+            {"departure": "places"},
+            ("Salt Museum", "Saffron Door", None),
+        ),
+        ("a taxi for that commute", {}, ("Salt Museum", "Saffron Door", None)),
         ("a taxi in time for my reservation", {}, (None, "Saffron Door", "19:00")),
         (
             "a taxi to the Museum Street Garage",
@@ -91,12 +98,46 @@ def test_a_customer_who_leaves_the_choice_gets_the_first_row(text, name):
         ("Can I have a table for four if it's quiet?", 0),
         ("Could you tell me the price for four?", 0),
         ("No, don't do it for four", 0),
+        ("Could you book it for four and could I have the reference number please?", 1),
+        ("Book it for four. Don't forget to tell me the reference number", 1),
+        ("I've never been there before. A table for four, please. Would that be possible?", 1),
+        ("On second thought, I would like a table for four", 1),
+        ("Wait, I need to think about four", 0),
+        ("Ask me before the booking for four", 0),
+        ("Book it for four. Is it expensive?", 0),
+        ("Would it be possible to book for four if it were cheaper?", 0),
     ],
 )
 def test_without_confirmation_a_polite_request_books_and_a_doubt_does_not(text, bookings):
     talk = Talk(confirm=False)
     talk.say(DINNER, text=text)
     assert len(talk.standing) == bookings
+
+
+def test_a_fallback_is_no_correction():
+    talk = Talk(confirm=False)
+    request = replace(DINNER, details=DINNER.details + given(time="8pm"))
+    talk.say(request, text="Saffron Door for 4 on Friday at 7pm. If that doesn't work, try 8pm.")
+    assert talk.standing == [("Saffron Door", DINNER_DETAILS)]
+
+
+@pytest.mark.parametrize("confirm", [True, False])
+def test_the_last_detail_counts_beside_a_search_of_another_table(confirm):
+    talk = Talk(confirm=confirm)
+    talk.say(book("Saffron Door", date="Friday", time="7pm"))
+    reply = talk.say(give(people="four"), Find("train", Search()), text="Four. I also need a train.")
+    assert talk.standing == ([] if confirm else [("Saffron Door", DINNER_DETAILS)])
+    assert (reply.proposal is not None) == confirm
+
+
+def test_travelling_alone_is_a_party_of_one():
+    assert Talk().say(book("TR102"), text="Book TR102, I'm travelling alone").proposal.details["people"] == 1
+
+
+def test_a_party_that_was_read_in_pieces_is_one_party():
+    request = replace(book("Quay Rooms"), details=given(people="same", nights="2", date="Friday") + given(people="of"))
+    reply = after_museum_and_dinner().say(request, text="Quay Rooms for the same group of people, 2 nights from Friday")
+    assert reply.proposal.details["people"] == 4
 
 
 def test_a_weekday_whose_train_has_left_is_next_weeks():

@@ -149,12 +149,15 @@ def test_a_wish_that_no_column_holds_is_told_as_such():
 
 def test_a_timetable_asks_for_what_it_needs_and_then_shows_times():
     talk = Talk(catalog_of(train=TRAINS))
-    assert talk.say(find(where("destination", "Bray"), table="train")) == (
-        "I can look for trains to Bray. Where are you leaving from?"
+    assert talk.say(find(where("day", "Monday"), table="train")) == (
+        "I can look for trains on Monday. Where are you leaving from?"
+    )
+    assert Talk(talk.catalog).say(find(where("destination", "Bray"), table="train")) == (
+        "I can look for trains from Ash to Bray. Which day would you like?"
     )
     assert Talk(talk.catalog).say(find(where("departure", "Ash"), table="train")).endswith("It can be Bray or Cole.")
     assert (talk.state.context().phase, talk.state.context().asked) == (Phase.NARROWING, "departure")
-    route = find(where("departure", "Ash"), where("day", "Monday"), table="train")
+    route = find(where("departure", "Ash"), where("destination", "Bray"), table="train")
     assert talk.rows(route) == ["TR101", "TR100", "TR102"]
     assert talk.rows(find(where("arriveBy", "10:00", Op.MAX), table="train")) == ["TR100"]
     assert "07:00" in talk.say(find(relative=Order("leaveAt", descending=False), table="train"))

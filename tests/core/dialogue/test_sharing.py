@@ -31,7 +31,7 @@ def test_several_rows_serve_if_they_agree_and_otherwise_get_a_question():
 
 def test_with_no_row_to_point_at_the_wish_is_told_as_left_out():
     reply = town().say(find(where("Beds", 6), shared=(Shared("Area", text="nearby"),)))
-    assert reply.startswith("I don't have anything about “nearby”, so I left that out. I found one cabin")
+    assert reply.startswith("I don't have anything about “nearby” for cabins, so I left that out. I found one cabin")
 
 
 def test_an_empty_cell_is_told_and_nothing_is_searched():
