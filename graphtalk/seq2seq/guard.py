@@ -9,10 +9,11 @@ from msgspec import Struct
 
 from graphtalk.dialogue.reply import Action
 from graphtalk.seq2seq import wording
-from graphtalk.seq2seq.booking import due
+from graphtalk.seq2seq.booking import due, is_in_hand
 from graphtalk.seq2seq.details import DetailCheck, Doubt, is_ruled_out, kind_of
 from graphtalk.seq2seq.intent import (
     Intent,
+    books_it,
     has_change_verb,
     has_word_against,
     intent_of,
@@ -34,6 +35,12 @@ from graphtalk.text.tokens import words
 
 _RESERVE = Symbol("reserve")
 _NEW_CLAUSE = re.compile(r"[.;] | (?:and|plus|then|also) (?=(?:also |then )?(?:an?|the|book|reserve|i|we)\b)", re.I)
+_SECOND_CHOICE = re.compile(
+    r"\bif (?:not,|(?:it|that|the booking)(?:(?: is|['’]s) (?:not |un)available| fails| does(?: not|n['’]?t) work))"
+    r".*?(?:[.?!] |$)",
+    re.I,
+)
+_ASKED_ABOUT = re.compile(r"\b(?:info|information|details) (?:on|about) (?:the )?$", re.I)
 
 
 class Say(Struct, frozen=True):
@@ -143,6 +150,8 @@ class Guard:
             return self._hand_over()
         if self._intent is Intent.PLAIN and not topic.is_collecting:
             state.memory.needs_yes |= not self._is_routine(table, request)
+        elif self._intent is Intent.PLAIN and not table.key:
+            state.memory.needs_yes |= has_word_against(self._text)
         state.memory.needs_yes |= any(edit.kind == "is" and edit.value in unwanted for edit in others)
         state.memory.needs_yes |= self._names_only_others(table, others)
         if not (is_answer and check.read_answer()):
@@ -182,6 +191,8 @@ class Guard:
             in_hand = topic.focus.cells.get(table.key or "") if topic.focus else None
             topic.set_aside = topic.set_aside or in_hand if is_aside else None
         self._state.run(request)
+        if not table.key and not _stands(topic) and (self._is_willing or self._intent is Intent.REQUEST):
+            topic.is_collecting = True  # with no rows to search, wanting one is asking for one
         if any(column.kind == "weekday" for column in table.columns):
             check.read_day()
             self._keep_day(check)
@@ -205,7 +216,8 @@ class Guard:
         """Whether the message names a row of another table and none of this, so the model may have mistaken it."""
         keys = {f"{each.name}.{each.key}" for each in self._state.catalog.schema.tables}
         used = {edit.value for edit in edits}
-        named = (keys & unit.links.keys() for unit in self._clause(table) if used.isdisjoint(unit.links.values()))
+        units = (unit for unit in self._clause(table) if not _ASKED_ABOUT.search(self._text[: unit.start]))
+        named = (keys & unit.links.keys() for unit in units if used.isdisjoint(unit.links.values()))
         others = [found for found in named if found and f"{table.name}.{table.key}" not in found]
         return bool(table.key and others) and not any(edit.name == table.key for edit in edits)
 
@@ -243,6 +255,8 @@ class Guard:
         if not given and not reserves and state.missing(table.details, topic.details):
             reserves = topic.is_collecting  # so that the model asks again for what is missing
         state.run(Request(table.name, (*others, *[_RESERVE] * reserves, *given)))
+        # "Book it for 7pm", of the row that is booked, may well be a change.
+        memory.needs_yes |= bool(given) and _stands(topic) and books_it(self._text) and is_in_hand(state)
         topic.is_collecting = not _stands(topic) or bool(state.missing_details()) or due(state) is not None
         self._keep_day(check)
         self._unlink(check.ruled_out)
@@ -257,7 +271,8 @@ class Guard:
     def _check(self, table: TableSchema) -> DetailCheck:
         state = self._state
         schema = state.catalog.schema
-        return DetailCheck(self._text, self._clause(table), table, schema, state.memory, self._now, self._day_first)
+        units = _first_choices(self._text, self._clause(table))
+        return DetailCheck(self._text, units, table, schema, state.memory, self._now, self._day_first)
 
     def _clause(self, table: TableSchema) -> Sequence[Unit]:
         return self._by_table().get(table.name, self._units)
@@ -324,6 +339,15 @@ class Guard:
         self._withdraw()
         self._state.memory.is_cancelling = True
         return Say(wording.cannot_change(self._state.topic.booking), handoff=True)
+
+
+def _first_choices(text: str, units: Sequence[Unit]) -> Sequence[Unit]:
+    """Leaves out the second time of "at 6pm. If that is not available, 7pm"."""
+    found = _SECOND_CHOICE.search(text)
+    if not found:
+        return units
+    given = {unit.detail.kind for unit in units if unit.detail and unit.start < found.start()}
+    return [u for u in units if not (u.detail and u.detail.kind in given and found.start() <= u.start < found.end())]
 
 
 def _stands(topic: Topic) -> bool:

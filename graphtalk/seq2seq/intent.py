@@ -44,9 +44,12 @@ _CHANGE = re.compile(
     rf"(?:\S+ ){{0,5}}?(?:(?:my|our) (?:\S+ ){{0,4}}{_THING}|(?:the|that|this|an?) (?:\S+ )?(?:booking|reservation))\b"
 )
 _CHANGE_VERB = r"(?:change|move|switch|swap|push|shift|amend|update)"
-_CORRECTION = re.compile(r"\b(?:instead|rather|meant|make (?:it|that)|sorry|oops|whoops|mistake|wrong|correction)\b")
+_CORRECTION = re.compile(
+    r"\b(?:instead|rather|meant|make (?:it|that)|sorry|oops|whoops|mistake|wrong|correction|(?<!t )wait)\b"
+)
 _REFUSAL = re.compile(
-    rf"(?<!why )\b{_NOT}{_BRIDGE} (?:{_VERB}(?:e?d|ing)?|reserving|(?:an?|any|the|that) (?:\w+ )?{_THING})\b"
+    rf"(?<!why )(?<!why do )\b{_NOT}{_BRIDGE} "
+    rf"(?:{_VERB}(?:e?d|ing)?|reserving|(?:an?|any|the|that) (?:\w+ )?{_THING})\b"
     rf"|\bno {_THING}\b|\bnot (?:just )?yet\b|\bnever ?mind\b|\bforget (?:it|that)\b|\bchanged (?:my|our) minds?\b"
     r"|\b(?:just|only) (?:checking|asking|browsing|curious|enquiring|inquiring|kidding|joking)\b"
     rf"|\b(?:no (?:circumstances|account|means|way)|the last thing i want is to) {_VERB}\b"
@@ -69,7 +72,7 @@ _OPENING = r"^(?:(?:yes|yeah|no|ok|okay|and|but|so|then|also|now|just|please|hi|
 _POLITE = (
     r"(?:(?:can|could|would|will|may) (?:you|u|i|we)|(?:is it|would it be) possible to|(?:are you|would you be) able to"
     r"|(?:i|we) (?:\w+ ){0,2}(?:like|love|want|wanted|need|wish|have|hoping|looking|wanna)(?: you)?(?: to)?|let us"
-    r"|go ahead and"
+    r"|go ahead and|why do not we"
     r"|(?:i|we) (?:was|am|were) wondering if (?:you|i|we) (?:can|could)|(?:i|we) will"
     r"|(?:want|need|like|wanna)(?: to)?)"
 )
@@ -85,13 +88,14 @@ _ASKS_FACT = re.compile(
 )
 _ASKS_WHETHER = re.compile(
     rf"{_OPENING}(?:do|does|did|is|are|was|were|will|would|should|have|has|any) "
-    r"(?!(?:not|be|need|want|like|love|have|also|take|of|will|is)\b)"
+    r"(?!(?:not|be|need|want|like|love|have|also|take|of|will|is|arrive|leave|depart|include)\b)"
+    r"(?!\w+ (?:will|would|is) (?:do|be|fine|ok|okay)\b)"
     r"(?!(?:it|that)(?: please)?$)|\b(?:availab\w+|vacanc\w+|costs?|quote)\b"
 )
 _HEDGE = re.compile(
     r"\b(?:maybe|perhaps|might|thinking|considering|wonder(?:ing|ed)?|unsure|not (?:sure|certain)|if|unless"
     r"|whether|suppose|hypothetically|wait|hold on|let me (?:think|check|ask))\b"
-    r"|\bwill (?:book|reserve) .*\b(?:later|online|once)\b"
+    r"|\b(?:will|why do not we) (?:book|reserve) .*\b(?:later|online|once|(?:an|some )other (?:time|day))\b"
     r"|\bwill (?:book|reserve) .*(?<!for)(?<!and)(?<!just) (?:myself|ourselves)\b"
 )
 _COURTESY = re.compile(
@@ -99,10 +103,19 @@ _COURTESY = re.compile(
     r"|\bif (?:(?:it|that) is )?(?:not )?(?:available|possible)\b|\bif (?:it|that) (?:fails|does not work)\b"
     r"|\bif(?= (?:i|we) could (?:book|get|have))|(?<=sure, )why not\b|(?<=sure )why not\b"
     r"|(?<=to the )\w+ (?:that )?(?:i|we|you) (?:just )?booked\b"
-    r"|\bwondering if(?= (?:you|i|we) c)|\b(?:do not|does not) (?:mind|care|matter)\b|\bno (?:problem|worries)\b"
+    r"|\bwondering if(?= (?:you|i|we) c)|\b(?:do|does|should) not (?:mind|care|matter)\b"
+    r"|\bno (?:problem|worries|preference)\b|\bif the (?:booking|reservation) fails\b"
+    r"|\b(?:i|we) would (?:appreciate it|be grateful) if (?:you )?(?:could|would)(?= (?:book|reserve)\b)"
+    r"|^(?:oh,? )?wait[,.!](?= (?:i|we) (?:\w+ )?(?:need|want|like) (?:an?|to book|to reserve)\b)"
 )
+_RECEIPT = re.compile(
+    r"\b(?:do not forget to )?(?:tell me|let me know|give me|send me) (?:the|my) "
+    r"(?:(?:booking )?(?:reference|confirmation)|car type|contact number)\b(?!(?: number)? for)"
+)
+"""Asks for what a new booking gives anyway."""
 _WANTS = re.compile(
     r"^\W*(?:yes|yeah|yep|sure|perfect)\b|\btry (?:for|book)"
+    r"|\b(?:need|want|like) (?:it|that|one) (?:booked|reserved)\b"
     r"|\b(?:need|want|like|love|hop)\w* (?:us )?to (?:book|reserve|stay|eat|leave|arrive|go|be at)\b"
     r"|\b(?:need|needing|want|like|love|take|get|make|create|help me with) "
     rf"(?:(?:it|that) for|(?!my |our |the |that |this |out )(?:\w+ ){{0,2}}{_THING})\b"
@@ -135,7 +148,7 @@ _ROUTINE = (
         "starting begin beginning arrive arriving arrival leave leaving depart departing departure destination pick "
         "picked up going travel travelling traveling coming check checking out lunch dinner breakfast morning "
         "afternoon evening oclock food place somewhere cab car ride reference number confirmation give send should "
-        "could how if possible no only both work"
+        "could how if possible no only both work may must early late"
     )
 )
 _SIGNATURE = re.compile(r"\b(?:(?:under|in) the name(?: of)?|under|name is)(?: \w+){1,2}(?= *(?:[.,!]|$))")
@@ -164,11 +177,12 @@ def intent_of(text: str) -> Intent:
 
 def is_willing(text: str) -> bool:
     """Whether the message says yes or that a booking is wanted, and says no to nothing."""
-    return bool(_WANTS.search(spell_out(text))) and not is_no(text)
+    plain = _RECEIPT.sub("", spell_out(text))
+    return bool(_WANTS.search(plain)) and not is_no(plain)
 
 
 def has_word_against(text: str) -> bool:
-    return bool(_AGAINST.search(spell_out(text)))
+    return bool(_AGAINST.search(_RECEIPT.sub("", spell_out(text))))
 
 
 def is_routine(words: Iterable[str]) -> bool:
@@ -179,6 +193,13 @@ def is_routine(words: Iterable[str]) -> bool:
 
 def has_change_verb(text: str) -> bool:
     return bool(re.search(rf"\b{_CHANGE_VERB}\b", fold(text)))
+
+
+def books_it(text: str) -> bool:
+    """Whether the message says "book it", and not that it wants one more."""
+    plain = fold(text)
+    is_another = re.search(r"\b(?:another|second|again|too|as well|also book)\b", plain)
+    return bool(re.search(r"\b(?:(?:book|reserve) (?:it|that)|it (?:booked|reserved))\b", plain)) and not is_another
 
 
 def is_correction(text: str) -> bool:

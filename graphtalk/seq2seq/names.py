@@ -15,7 +15,8 @@ _BEFORE_A_PERSON = word_set("for name under am 'm is 's with from mr mrs ms dr t
 _GENERIC = word_set(
     "table room ticket seat place spot booking reservation appointment breakfast brunch lunch dinner supper meal stay "
     "something somewhere anything anywhere whichever whatever either both first last latter former cheapest best again "
-    "now asap anyway away least most around half quarter night once starting arriving leaving those number"
+    "now asap anyway away least most around half quarter night once starting arriving leaving those number "
+    "reference confirmation"
 )
 
 

@@ -43,6 +43,14 @@ def booked(replies):
         "Tell me about Red Crane | Yes, that sounds much better. We'll need it for our whole group of 3, Monday at 6pm",
         f"{BOOK}, no nuts please",
         f"{BOOK}, we don't need parking",
+        f"Why don't we book {SLOT}",
+        f"I'd be grateful if you could book {SLOT}",
+        f"Wait, I need a table at {SLOT}",
+        f"{BOOK}. If that's not available, 8pm suits us too",
+        "Tell me about Red Crane | I'd like it booked for 3 on Monday at 6pm, as we fly home afterwards",
+        "Tell me about Red Crane | No preference on seating, we need it for 3 on Monday at 6pm",
+        "Tell me about Red Crane | Yes, 3 of us on Monday at 6pm, and don't forget to send me the reference",
+        "Tell me about Red Crane | Book it for 3 on Monday at 6pm and text me my booking reference number",
         "Red Crane, 3 people, Monday, 6pm",
         "Table for three at Red Crane on Monday at 6pm under the name Jo Marsh",
         "Book Red Crane for me and my two sisters the day after tomorrow at six in the evening",
@@ -80,6 +88,18 @@ def test_a_plain_request_is_booked_at_once(talk, script):
         f"Book anything but {SLOT}",
         f"Is there space at {SLOT}?",
         f"Did you book {SLOT}?",
+        f"Why don't we book {SLOT} some other time",
+        f"Why don't you book {SLOT} any more?",
+        f"Wait, I need to think before you book {SLOT}",
+        f"I'd be grateful if you could not book {SLOT}",
+        f"I don't want it booked: {SLOT}",
+        f"Yes, tell me the reference for {SLOT}",
+        f"Please tell me the reference, {SLOT}",
+        f"Is {SLOT} free? If not, book it for 8pm",
+        "Is Red Crane free for 3 on Monday? | yes, 6pm",
+        "I need a taxi | how much is it from Red Crane to Heron Court at 9pm?",
+        "I need a taxi | the one from Red Crane to Heron Court at 9pm is off",
+        "I need a taxi | forget it | Red Crane to Heron Court at 9pm",
         f"What happens if I book {SLOT}?",
         f"My sister booked {SLOT}",
         "How long is a taxi from Red Crane to Heron Court at 9pm?",
@@ -100,13 +120,27 @@ def test_nothing_else_is_booked(talk, script, settings):
 
 
 @pytest.mark.parametrize(
-    "change", ["make it 7pm", "can we do Tuesday instead?", "book it for 7pm not 6pm", "cancel it"]
+    "change",
+    [
+        "make it 7pm",
+        "can we do Tuesday instead?",
+        "book it for 7pm not 6pm",
+        "cancel it",
+        "wait, I need a table at 7pm",
+    ],
 )
 def test_a_change_is_handed_over_and_makes_no_second_booking(talk, change):
     replies = talk(f"{BOOK} | {change} | yes")
     assert booked(replies) == [("Red Crane", DETAILS)]
     assert replies[1].handoff
     assert replies[0].actions[0].reference in replies[1].response
+
+
+@pytest.mark.parametrize("change", ["why don't we book it for 7pm", "I'd like it booked for 7pm"])
+def test_booking_it_with_a_new_detail_is_read_back_beside_the_booking_that_stands(talk, change):
+    replies = talk(f"{BOOK} | {change}")
+    assert booked(replies) == [("Red Crane", DETAILS)]
+    assert replies[1].proposal.details == DETAILS | {"time": "19:00"}
 
 
 def test_confirm_reads_back_and_books_on_a_yes(talk):
@@ -144,6 +178,13 @@ def test_a_second_request_in_one_message_is_neither_mixed_in_nor_passed_over(tal
     replies = talk(f"Book Heron Court for 2 people for 4 nights from Friday, and a table at {SLOT}")
     assert booked(replies) == [("Heron Court", {"people": 2, "date": "2027-01-01", "nights": 4})]
     assert "one booking at a time" in replies[0].response
+
+
+def test_details_in_any_words_complete_a_taxi_that_was_asked_for(talk):
+    script = "Could you help me with a taxi? | We finish eating at Red Crane, so leave at 9pm | going to Heron Court"
+    assert booked(talk(script)) == [
+        (None, {"departure": "Red Crane", "destination": "Heron Court", "leaveAt": "21:00"})
+    ]
 
 
 def test_a_taxi_for_another_day_carries_its_date(talk):
