@@ -94,7 +94,8 @@ _ASKS_FOR_RECEIPT = re.compile(
     r"\b(?:do not forget(?: to \w+(?: me| us)?)?|what is|what will be|let (?:me|us) know|tell (?:me|us)"
     r"|(?:want|like|need) to know|(?:can|could|may|would|will) (?:i|we|you) (?:also |please )*"
     r"(?:get|have|give|send|tell|provide)(?: me| us)?(?: with)?) (?:the|my|our|an?) (?:booking |reservation )?"
-    r"(?:reference|confirmation|contact number|car type)\b(?:(?: number| code| too| as well|,? please)*\?)?"
+    r"(?:reference|confirmation|contact number|car type)\b"
+    r"(?:(?: number| code| too| as well|,? please| (?:after|once|when) you (?:book|do)(?: it)?)*\?)?"
 )
 """For what a booking will give: "and tell me the reference"."""
 _NO_DOUBT = re.compile(
@@ -186,6 +187,11 @@ def without_fallback(text: str) -> str:
 def leaves_the_choice(text: str) -> bool:
     """As "any of them will do" does."""
     return bool(_LEAVES_THE_CHOICE.search(_expanded(text)))
+
+
+def asks_for_advice(text: str) -> bool:
+    """As "what do you recommend?" and "it doesn't matter" do."""
+    return leaves_the_choice(text) or bool(re.search(r"\b(?:recommend|suggest|does not matter)", _expanded(text)))
 
 
 def is_plain_yes(text: str, kind: ActionType) -> bool:

@@ -183,7 +183,8 @@ class _Form:
         today, old = self._now.date(), as_date(self._before.get(slot.name))
         if old and (shift := read_shift(text)) and not shift.seconds:
             return (old + shift).isoformat()
-        if not old and (own := self._calendar.only_date(self._now)) and _weekdays(text) == (own.weekday(),):
+        own = self._calendar.only_date(self._now)
+        if own and _weekdays(text) == (own.weekday(),) and not (old and old.weekday() == own.weekday()):
             return own.isoformat()  # Once Tuesday's train has left, "Tuesday" is next week's.
         # A correction to "the 9th" or "Wednesday" stays near the date that it corrects.
         if old and _DAY_OF_MONTH.fullmatch(text):

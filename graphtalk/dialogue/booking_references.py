@@ -23,6 +23,7 @@ _END = re.compile(
 _WORD = re.compile(r"[\w'’&-]+")
 _ARTICLE = re.compile(r"(?i)^(?:the|my|our|that) ")
 _BETWEEN = re.compile(r"(?i)\bbetween (?![0-9])|\b(?:both|two) (?:places|locations)\b|\bcommut(?:e|ing)\b")
+_LEAVING = re.compile(r"(?i)\b(?:leav|depart|pick|set off)")
 _NO_PLACE = re.compile(r"(?i)(?:(?:the|both|two|these|those|places|locations|them)\b ?)+")
 _IN_TIME = re.compile(
     r"(?i)\b(?:in|on) time\b"
@@ -83,6 +84,8 @@ def _with_party(details: tuple[Given, ...], text: str) -> tuple[Given, ...]:
     """With the party of "the same group" or "travelling alone", which the reader may have missed or cut in pieces."""
     said = _SAME_PARTY.search(text) or _ALONE.search(text)
     parties = [given for given in details if given.detail == DetailKind.PEOPLE]
+    if len(parties) == 2 and f"same {parties[1].text}" in text:  # "the same 8 people"
+        return tuple(given for given in details if given is not parties[0])
     if not said or any(given.text not in said[0] for given in parties):
         return details
     party = Given(DetailKind.PEOPLE, "the same" if said.re is _SAME_PARTY else "1")
@@ -128,7 +131,7 @@ class _Ride:
         details = [Given(end, name) for end, _, name in self._spoken]
         for each in given:
             if each.detail not in self._ends:
-                details.append(each)
+                details.append(self._as_arrival(each, given))
             elif not any(each.text in words or words in each.text for _, words, _ in self._spoken):
                 details += (
                     [] if self._is_one_of_two(each) else [Given(each.detail, self._place(each.text) or each.text)]
@@ -136,6 +139,17 @@ class _Ride:
         details = list(dict.fromkeys(details))
         details += self._in_time(details)
         return (*details, *self._other_ends(details))
+
+    def _as_arrival(self, time: Given, given: Sequence[Given]) -> Given:
+        """ "To the hotel by 5" is a time of arrival, unless the message has spoken of leaving."""
+        times = [slot.name for slot in slots_of(self._schema) if slot.kind is DetailKind.TIME]
+        goals = [words for end, words, _ in self._spoken if end == self._ends[1]]
+        goals += [each.text for each in given if each.detail == self._ends[1]]
+        for goal in goals if times and time.detail in (DetailKind.TIME, times[0]) else ():
+            before, found, _ = self._text.partition(f"{goal} by {time.text.removeprefix('by ')}")
+            if found and not _LEAVING.search(before):
+                return Given(times[-1], time.text)
+        return time
 
     def _is_one_of_two(self, given: Given) -> bool:
         """Whether "between" covers it, so that its end follows from the rest of the message."""

@@ -16,7 +16,7 @@ from graphtalk.dialogue.acts import (
     UnheldWish,
     UnknownName,
 )
-from graphtalk.dialogue.booking_answers import leaves_the_choice
+from graphtalk.dialogue.booking_answers import asks_for_advice, leaves_the_choice
 from graphtalk.dialogue.booking_references import spell_out
 from graphtalk.dialogue.commands import (
     Aggregate,
@@ -54,7 +54,7 @@ from graphtalk.dialogue.references import ask_which, locate, resolve
 from graphtalk.dialogue.refining import applicable
 from graphtalk.dialogue.reply import Action
 from graphtalk.dialogue.room import Room
-from graphtalk.dialogue.sharing import with_shared_cells
+from graphtalk.dialogue.sharing import with_same_conditions, with_shared_cells
 from graphtalk.dialogue.situation import Situation
 from graphtalk.dialogue.state import Deferred, Relaxation, State
 from graphtalk.kb.catalog import Catalog
@@ -173,8 +173,14 @@ class _Turn:
                 return state, [search]
             if problem := searching.unresolved_anchor(index, state.topic(command.table), search):
                 return state, [problem]
-            command = replace(command, search=search)
+            command = replace(command, search=with_same_conditions(state, search, index, self.situation.text))
         match command:
+            case Find(table) if (
+                isinstance(self.pending, Relaxation)
+                and (table, command.search) == (self.pending.table, Search())
+                and asks_for_advice(self.situation.text)
+            ):
+                return searching.take_up(state, self.pending, index, self.room)
             case Find(columns=columns, listing=False, limit=None) if (
                 columns and command.search == Search() and state.topic(command.table).focus
             ):
@@ -277,6 +283,8 @@ class _Turn:
             found_anyway: list[Act] = []
             if index.schema.key and isinstance(command, Book) and command.search.filters:
                 state, found_anyway = searching.find(state, Find(command.table, command.search), index, self.room)
+            elif isinstance(command.row, Named) and len(command.row.rows) == 1:
+                state = telling.talk_about(state, index, command.row.rows, ())
             state, refusal = self._to_booking(state, command, index, None)
             return state, found_anyway + refusal
         request: Literal["book", "availability"] = "book" if isinstance(command, Book) else "availability"

@@ -1,5 +1,6 @@
 """Turns "in the same area as the hotel" into a condition on the area that the hotel has."""
 
+import re
 from datetime import date
 
 from msgspec.structs import replace
@@ -7,6 +8,7 @@ from msgspec.structs import replace
 from graphtalk.dialogue.acts import Act, Inform
 from graphtalk.dialogue.commands import Search, Shared
 from graphtalk.dialogue.references import ask_which, resolve
+from graphtalk.dialogue.refining import refine
 from graphtalk.dialogue.state import State
 from graphtalk.kb.catalog import Catalog
 from graphtalk.kb.index import TableIndex
@@ -14,6 +16,11 @@ from graphtalk.kb.schema import Column, Kind
 from graphtalk.query.conditions import read_condition
 from graphtalk.query.filters import Compare, Filter, Op
 from graphtalk.text.english import WEEKDAYS
+
+_SAME_CONDITIONS = re.compile(
+    r"(?i)\b(?:with|meets?|meeting|fits?|match(?:es)?|using) (?:all )?(?:of )?(?:the same|my|those|these|that) "
+    r"(?:\w+ )?(?:criteria|requirements|specifications|conditions)\b"
+)
 
 
 def with_shared_cells(state: State, search: Search, index: TableIndex, catalog: Catalog, today: date) -> Search | Act:
@@ -35,7 +42,7 @@ def _cell(state: State, shared: Shared, index: TableIndex, catalog: Catalog) -> 
     column = index.columns[shared.column].column
     source = catalog.tables.get(shared.table or "") or _last_discussed(state, column, catalog)
     if source is None or not (own := _counterpart(column, source)):
-        return _booked_day(state, shared, column)
+        return _booked_day(state, shared, column) or _searched_for(state, shared, column, catalog)
     topic = state.topic(source.schema.name)
     if not topic.focus and not topic.listed:  # An empty search has come since the row was named.
         topic = replace(topic, focus=topic.shown[-1:])
@@ -59,6 +66,24 @@ def _counterpart(column: Column, index: TableIndex) -> str | None:
     """The table's column that holds the same thing."""
     names = {name.lower() for name in (column.name, column.label)}
     return next((other.name for other in index.schema.columns if names & {other.name.lower(), other.label}), None)
+
+
+def _searched_for(state: State, shared: Shared, column: Column, catalog: Catalog) -> Compare | None:
+    """With no row to point at, "the same area" is the one that was just searched for."""
+    index = catalog.tables.get(state.table or "")
+    if not index or shared.table is not None or not (own := _counterpart(column, index)):
+        return None
+    topic = state.topic(index.schema.name)
+    stated = (each for each in (topic.failed or topic.query).filters if isinstance(each, Compare))
+    return next((each for each in stated if (each.column, each.op) == (own, Op.IS)), None)
+
+
+def with_same_conditions(state: State, search: Search, index: TableIndex, text: str) -> Search:
+    """ "With the same criteria" keeps the conditions of a search that has just found nothing."""
+    failed = state.topic(index.schema.name).failed
+    if not failed or not _SAME_CONDITIONS.search(text):
+        return search
+    return replace(search, filters=refine(index.schema, failed.filters, search.filters, search.dropped))
 
 
 def _booked_day(state: State, shared: Shared, column: Column) -> Compare | None:

@@ -22,6 +22,10 @@ _ENQUIRY = re.compile(
 _BARE_NUMBER = re.compile(r"(?i)\w+(?: instead| then| please)?\W*")
 _FILLER = re.compile(r"(?i)an?|the|of|on|at|for")
 _NIGHTS = re.compile(r"(?i) nights?\b")
+_INSISTS = re.compile(r"(?i)\b(?:(?:a|the) type of(?: an?)?|actual|proper|(?:sure it['’]?s|sure it is|must be) an?) $")
+_TYPE_AFTER = re.compile(r"(?i)[ -]type\b")
+_ANY_TYPE = re.compile(r"(?i)\b(?:any|what|which|matter|care|mind|know|tell|give|get)\b[^,.?!]*\btype")
+_WHETHER = re.compile(r"(?i)\b(?:whether(?: or not)?|(?:tell me|know|and) if) (?:it|they) (?:has|have|offers?)\b")
 _COUNTED = (Role.PEOPLE, Role.TIME, Role.NIGHTS)
 _SETS_OUT = re.compile(r"\b(?:leav(?:e|es|ing)|depart(?:s|ing)?|out of|up at)$")
 _ARRIVES = re.compile(r"\b(?:for|into|reach|arriv(?:e|es|ing)(?: by \S+)? (?:in|at))$")
@@ -47,8 +51,12 @@ def constrain(
             mentions += _proper_nouns(mentions, text)[:1]
     if decision.intent in _SEARCHES:
         mentions += _needed_days(mentions, schema, context)
+        mentions += _stated_types(mentions, text, tokens, own)
     is_enquiry = decision.intent is Intent.BOOK and _ENQUIRY.fullmatch(text)
     intent = Intent.AVAILABILITY if is_enquiry else decision.intent
+    is_in_hand = context.table == schema.name and context.phase in (Phase.SHOWN, Phase.COLLECTING, Phase.PROPOSED)
+    if intent is Intent.FIND and is_in_hand and decision.marks and not mentions and _WHETHER.search(text):
+        intent = Intent.CHECK
     return replace(decision, intent=intent, mentions=tuple(sorted(mentions, key=lambda mention: mention.start)))
 
 
@@ -143,6 +151,20 @@ def _proper_nouns(mentions: Sequence[Mention], text: str) -> list[Mention]:
         for found in _CAPITALISED.finditer(text)
         if all(mention.end <= found.start() or found.end() <= mention.start for mention in mentions)
     ]
+
+
+def _stated_types(
+    mentions: Sequence[Mention], text: str, tokens: Sequence[Token], links: Sequence[Link]
+) -> list[Mention]:
+    """ "Hotel" is only the table's name, unless the message insists on it: "of the hotel type", "an actual hotel"."""
+    found = []
+    for link in links:
+        start, end = tokens[link.start].start, tokens[link.end - 1].end
+        is_free = all(it.column != link.column and (it.end <= start or end <= it.start) for it in mentions)
+        is_stated = _INSISTS.search(text[:start]) or _TYPE_AFTER.match(text, end)
+        if link.column.lower() == "type" and is_free and is_stated and not _ANY_TYPE.search(text):
+            found.append(Mention(start, end, Role.IS, link.column))
+    return found[:1]
 
 
 def _needed_days(mentions: Sequence[Mention], schema: TableSchema, context: Context) -> list[Mention]:

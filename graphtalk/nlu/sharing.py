@@ -17,6 +17,8 @@ from graphtalk.text.english import singular
 
 _OPENING = re.compile(r"(?i)\b(?:(same) |(?:near(?: to)?|close(?: by)? to|next to|not far from) |(nearby|close by)\b)")
 _OTHER = re.compile(r"(?i)\b(?:another|others?|else|different|more|cheaper)\b")
+_THE_NOUN = re.compile(r"(?:the|that) ([a-z]+)(?=[.,?!]|$| (?:and|please|that|with)\b)")
+_CAPITALISED = re.compile(r"[A-Z][\w'’]+(?: [A-Z][\w'’]+)+")
 _WORD = re.compile(r"[\w'’&-]+")
 _PLACES = ("area", "neighbourhood", "neighborhood", "district", "location", "part of town", "side of town", "town")
 _DETERMINERS = ("the", "my", "our", "that", "this")
@@ -128,7 +130,18 @@ def _source(text: str, at: int, catalog: Catalog) -> tuple[int, str | None, c.Ro
             places = [place for said in (words, words.removeprefix("the ")) if (place := key.place(said)) is not None]
             if places:
                 return end, name, c.Named(text[at:end], tuple(index.rows_with(key.column.name, places)))
-    return None
+    return _loose_source(text, at, catalog)
+
+
+def _loose_source(text: str, at: int, catalog: Catalog) -> tuple[int, str | None, c.RowRef] | None:
+    """A row by its type, "the museum", or by capitalised words that only its name has, "All Saints"."""
+    if noun := _THE_NOUN.match(text, at):
+        tables = tables_of_kinds(noun[1], catalog)
+        return (noun.end(), tables.pop(), c.Current()) if len(tables) == 1 else None
+    if not (name := _CAPITALISED.match(text, at)):
+        return None
+    rows = [(table, row) for table in catalog.tables for row in catalog.linker.rows_named(table, name[0])[0]]
+    return (name.end(), rows[0][0], c.Named(name[0], (rows[0][1],))) if len(rows) == 1 else None
 
 
 def _runs(text: str, at: int) -> Iterator[tuple[str, int]]:

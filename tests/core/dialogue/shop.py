@@ -60,8 +60,8 @@ class Talk:
         index = self.catalog.tables[table]
         return Named(name, tuple(row for row in range(len(index.rows)) if index.name(row) == name))
 
-    def reply(self, *commands: Command) -> Rendered:
-        state, acts = policy.step(self.state, commands, self.catalog, policy.Situation(NOW))
+    def reply(self, *commands: Command, text: str = "") -> Rendered:
+        state, acts = policy.step(self.state, commands, self.catalog, policy.Situation(NOW, text=text))
         self.state = State.from_bytes(state.to_bytes())
         reply = render(acts, self.catalog, NOW)
         assert len(reply.response.split()) <= 100

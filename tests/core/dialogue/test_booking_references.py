@@ -36,6 +36,8 @@ def ride(talk):
             {"departure": "places"},
             ("Salt Museum", "Saffron Door", None),
         ),
+        ("get me to the museum by 17:15", {"leaveAt": "17:15"}, (None, "Salt Museum", "17:15")),
+        ("I must leave to the museum by 17:15", {"leaveAt": "17:15"}, (None, "Salt Museum", None)),
         ("a taxi for that commute", {}, ("Salt Museum", "Saffron Door", None)),
         ("a taxi in time for my reservation", {}, (None, "Saffron Door", "19:00")),
         (
@@ -112,6 +114,18 @@ def test_without_confirmation_a_polite_request_books_and_a_doubt_does_not(text, 
     talk = Talk(confirm=False)
     talk.say(DINNER, text=text)
     assert len(talk.standing) == bookings
+
+
+def test_a_row_that_cannot_be_booked_is_still_taken_in_hand():
+    talk = Talk()
+    talk.say(book("Long Gardens"))
+    assert "park" in talk.say(Tell("attraction", (Current(),), ("type",))).response
+
+
+def test_a_weekday_that_corrects_another_is_the_trains_next_run():
+    talk = Talk()
+    talk.say(give(date="Friday"))
+    assert talk.proposed(book("TR101", people="3", date="Wednesday")) == {"people": 3, "date": "2027-03-10"}
 
 
 def test_a_fallback_is_no_correction():

@@ -78,3 +78,28 @@ def test_a_kind_that_the_table_lacks_is_not_denied_of_every_table():
     assert talk.say(find(where("Type", "inn"), table="venues")).startswith(
         "Sorry, I found no venues whose type is inn."
     )
+
+
+def test_the_same_area_may_be_that_of_a_search_that_found_nothing():
+    talk = town()
+    talk.say(find(where("Area", "north"), where("Beds", 6)))
+    assert talk.rows(find(table="cafes", shared=(Shared("Area", text="same area"),))) == ["Hop"]
+
+
+@pytest.mark.parametrize(("text", "is_found"), [("a sauna, with the same criteria", False), ("a sauna", True)])
+def test_an_empty_search_holds_only_where_the_message_points_at_it(text, is_found):
+    talk = town()
+    talk.say(find(where("Area", "north"), where("Beds", 6)))
+    assert talk.reply(find(where("Sauna", "yes")), text=text).response.startswith("I found") == is_found
+
+
+def test_asking_for_advice_after_an_empty_search_runs_the_wider_one():
+    talk = town()
+    talk.say(find(where("Area", "north"), where("Beds", 6)))
+    assert "Damson" in talk.reply(find(), text="what do you recommend?").response
+
+
+def test_a_row_is_pointed_at_by_its_type_or_by_part_of_its_name():
+    catalog = catalog_of(cafes=CAFES, attraction="Name|Type|Area\nOld Salt Works|museum|Soho\nLong Gardens|park|North")
+    assert [it.table for it in find_sharing("a cafe close to the museum", catalog)] == ["attraction"]
+    assert [it.row.rows for it in find_sharing("a cafe near Old Salt", catalog)] == [(0,)]

@@ -13,6 +13,7 @@ from graphtalk.nlu.constraints import constrain
 from graphtalk.nlu.decoding import Decision, Mention
 from graphtalk.nlu.grounding import Grounder
 from graphtalk.nlu.labels import Intent, Mark, Role
+from graphtalk.nlu.sharing import find_sharing, searched_table
 from graphtalk.nlu.topics import split_topics
 from graphtalk.nlu.writing import table_naming, write_commands
 from graphtalk.query.filters import AnyOf, Compare, Not, Op, Order
@@ -24,6 +25,7 @@ TABLES = {
         Dome Four|Blue|£240|Family|no
         Solo Peak|Green|£310|Hiking|no""",
     "stoves": "Stove|Fuel\nEmber|Gas\nFlint|Paraffin\nSpark|Gas",
+    "hotel": "name|type|stars\nMill House|hotel|3\nQuay Rooms|guesthouse|4\nHigh Elms|guesthouse|3",
     "train": """trainID|departure|destination|day|leaveAt
         T1|Oster|Lyde|Monday|09:00
         T2|Lyde|Oster|Friday|10:00""",
@@ -156,6 +158,7 @@ def test_a_doubtful_yes_or_one_with_a_detail_is_no_consent():
     [
         ["Yes, that one.", "I also need a stove."],
         ["a green tent", "a gas stove"],
+        ["Yes, that one.", "I also need a guesthouse."],
         ["I need a tent. It should also be green."],
         ["A green tent please. Is the stove included too?"],
         ["I'm going camping. I need a stove."],
@@ -164,3 +167,35 @@ def test_a_doubtful_yes_or_one_with_a_detail_is_no_consent():
 def test_a_message_is_split_only_where_it_turns_to_another_table(parts):
     text = (" " if parts[0].endswith(".") else " and ").join(parts)
     assert split_topics(text, CATALOG, SHOWN) == parts
+
+
+def test_a_number_of_nights_is_no_condition():
+    find, give = commands("find", "[4|is stars] stars, for [3|is stars] nights", chosen="hotel")
+    assert (len(find.search.filters), give) == (1, c.Give((c.Given("nights", "3 nights"),)))
+
+
+@pytest.mark.parametrize(
+    ("text", "filters"),
+    [("an actual hotel", (Compare("type", Op.IS, "hotel"),)), ("a hotel", ()), ("any hotel type will do", ())],
+)
+def test_the_tables_own_name_is_a_type_only_where_the_message_insists(text, filters):
+    assert commands("find", text, chosen="hotel") == [c.Find("hotel", c.Search(filters=filters))]
+
+
+@pytest.mark.parametrize(("name", "rows"), [("Quay Rooms guesthouse", (1,)), ("Quay Rooms Annexe", ())])
+def test_a_name_may_be_followed_by_the_rows_own_type(name, rows):
+    assert commands("book", f"book [{name}|row]", chosen="hotel")[0].row.rows == rows
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [("a guesthouse near the tent", "hotel"), ("what is near the tent?", "stoves"), ("others near the tent", "tents")],
+)
+def test_the_table_that_is_pointed_at_is_not_the_one_searched(text, expected):
+    decision = Decision(Intent.FIND, {}, False, "tents", (), (), None, {}, frozenset(), 0, next_table="stoves")
+    assert searched_table(text, decision, find_sharing(text, CATALOG), CATALOG) == expected
+
+
+def test_whether_it_has_something_is_a_question_about_the_row_in_hand():
+    (check,) = commands("find", "tell me the price and whether it has a porch", marks={"Porch": Mark.YES})
+    assert check == c.Check("tents", c.Current(), (Compare("Porch", Op.IS, "yes"),))
