@@ -84,44 +84,48 @@ _REFUSES_TO_BOOK = re.compile(
 )
 _REQUEST = re.compile(
     r"\b(?:(?:can|could|would|will|may) (?:you|i|we|they) (?:also |please |just |be able to )*"
-    r"(?:(?:see|check) if|book|reserve|make|get|have|arrange|try|do|set|find|help|give|provide|send"
+    r"(?:(?:see|check) if|book|reserve|buy|make|get|have|arrange|try|do|set|find|help|give|provide|send"
     r"|recommend|suggest|ask you to)"
-    r"|if you (?:would|could) (?:book|reserve)"
+    r"|if you (?:would|could) (?:book|reserve)|if (?:i|we) could (?=book[^.?!]* would be (?:great|perfect))"
     r"|(?:would it be|is it) possible to (?:book|reserve|make|get)|would you mind (?:booking|reserving|making)"
     r"|(?:how|what) about|why do not we|are you able to)\b([^.?!]*)\??"
 )
 _ASKS_FOR_RECEIPT = re.compile(
     r"\b(?:do not forget(?: to \w+(?: me| us)?)?|what is|what will be|let (?:me|us) know|tell (?:me|us)"
     r"|(?:want|like|need) to know|(?:can|could|may|would|will) (?:i|we|you) (?:also |please )*"
-    r"(?:get|have|give|send|tell|provide)(?: me| us)?(?: with)?) (?:the|my|our|an?) (?:booking |reservation )?"
-    r"(?:reference|confirmation|contact number|car type)\b"
-    r"(?:(?: number| code| too| as well|,? please| (?:after|once|when) you (?:book|do)(?: it)?)*\?)?"
+    r"(?:get|have|give|send|tell|provide)(?: me| us)?(?: with)?) (?:the |my |our |an? |its |what (?=kind|type))"
+    r"(?:booking |reservation )?(?:reference|confirmation|contact number|car type|(?:kind|type) of car)\b"
+    r"(?:(?:[ ,#]|\b(?:number|code|too|as well|please|also|and|the|an?|for (?:that|it|me|the booking)|contact|car|type"
+    r"|(?:after|once|when) (?:you (?:have )?(?:book|booked|do|made)|it is (?:booked|done)|booked|booking|completed)"
+    r"|it|reservations?)\b)*\?)?"
 )
 """For what a booking will give: "and tell me the reference"."""
 _NO_DOUBT = re.compile(
     r"^(?:(?:oh|no),? )?(?:wait|on second thoughts?)[,.!]? "
     r"(?=(?:i|we) (?:do )?(?:need|want|would like) (?:a|to book)\b)"
-    r"|\bnever been\b(?: \w+ before\b)?|\bas before\b"
+    r"|\bnever been\b(?: \w+ before\b)?|\bas before\b|\byou know what\?|\bno later than\b"
+    r"|\b(?:do|would) not want to (?:miss|be late)\b"
     r"|\bbefore (?=[0-9]|(?:my|our) (?:\w+ )?(?:reservation|booking|table)\b(?! is))"
     r"|(?<=[.,] )(?:would|is|will) (?:that|this) (?:be )?(?:possible|ok|okay|alright)\?"
     r"|(?<=[.,] )can you (?:help(?: me)?(?: with that)?|do (?:that|this))(?: for me)?\?"
 )
 """Words that elsewhere hedge or ask, and here do not."""
 _FALLBACK = re.compile(
-    r"(?i)\b(?:failing that|if (?:that|this|it|the booking|the reservation)(?: (?:time|day|date))?(?:['’]s| is| does)?"
-    r"(?:(?: not|n['’]?t) (?:work|available|possible)| fails| unavailable| full))\b,? (?:then )?"
-    r"(?:(?:please |you can |we can )?(?:try|book|make it|do)|how about|what about)\b(?:[^.?!]|\.(?=[0-9]))*[.?!]?"
+    r"(?i)\b(?:failing that|if not|if (?:that|this|it|the booking|the reservation)(?: (?:time|day|date))?"
+    r"(?:['’]?s| is| does)?(?:(?: not|n['’]?t) (?:work|available|possible)| fails| unavailable| full))\b,? (?:then )?"
+    r"(?:(?:please |you can |we can )?(?:try|book|make it)\b|how about|what about|(?:for |at )?[0-9])"
+    r"(?:[^.?!]|\.(?=[0-9]))*[.?!]?"
 )
 _NO_PREFERENCE = re.compile(
     r"^(?:no|nope|not really)(?:,? thanks|,? thank you)?(?:[,.!] (?=\w)| (?=it does not matter))"
     r"|\bno particular\b|\bnot (?:looking for anything in particular|picky|fussy)\b"
     r"|\b(?:no|do not have (?:a|any)) (?:\w+ )?preferences?\b"
-    r"|\b(?:does not (?:really )?matter|do not (?:really )?(?:care|mind)(?: which)?"
+    r"|\b(?:(?:does|should) not (?:really )?matter|do not (?:really )?(?:care|mind)(?: which)?"
     r"|either(?= one| is| of| would| will))\b"
 )
 _LEAVES_THE_CHOICE = re.compile(
     r"\b(?:(?:any|either|one) of (?:them|those|these)|(?:any|either)(?: one| place)? (?:is|will|would|works|sounds)"
-    r"|whichever|whatever you|surprise me|you (?:can )?(?:pick|choose)"
+    r"|^no preference(?=[,.!])|whichever|whatever you|surprise me|you (?:can )?(?:pick|choose)"
     r"|(?:pick|choose|recommend|suggest) (?:(?:an? \w+ )?one|any)"
     r"|book (?:me |us )?one(?= for| and| please|[,.!]|$)|your (?:choice|favou?rite)|do not (?:care|mind) which)\b"
 )
@@ -182,6 +186,10 @@ def is_plain_request(text: str) -> bool:
 def without_fallback(text: str) -> str:
     """Less a second choice: "at 7, and if that doesn't work, try 8"."""
     return _FALLBACK.sub("", text)
+
+
+def says_to_book(text: str) -> bool:
+    return bool(re.search(rf"\b(?:{_VERBS['book']})\b", fold(text)))
 
 
 def leaves_the_choice(text: str) -> bool:

@@ -20,7 +20,7 @@ from msgspec.structs import replace
 
 from graphtalk.dialogue.booking import Bookings, Draft, Heard, Stage
 from graphtalk.dialogue.booking_acts import AskChange, BookingAct, Note, ReadBack, Remark, Run, Stands
-from graphtalk.dialogue.booking_answers import is_plain_request
+from graphtalk.dialogue.booking_answers import is_plain_request, says_to_book
 from graphtalk.dialogue.booking_choices import pick
 from graphtalk.dialogue.booking_consent import check_commands
 from graphtalk.dialogue.booking_outcomes import settle
@@ -73,9 +73,10 @@ def end_turn(
     doubted = heard.requested and any(isinstance(command, Decline | Hesitate) for command in commands)
     if heard.advanced and not situation.confirm:
         doubted |= not is_plain_request(situation.text)
-        if draft and bookings.stage is Stage.INVITED and heard.detailed and heard.only_details:
+        is_told = heard.agreed and says_to_book(situation.text)  # "Yes, book it."
+        if draft and bookings.stage is Stage.INVITED and (heard.detailed or is_told) and heard.only_details:
             draft = replace(draft, requested=True)  # "Would you like to book it?" "For four, on Friday."
-            bookings = replace(bookings, draft=draft)
+            bookings = replace(bookings, draft=draft, heard=replace(heard, requested=True))
     if draft and (heard.declined or heard.hesitated or doubted):
         draft = replace(draft, requested=False)
         bookings = replace(bookings, draft=draft)

@@ -22,14 +22,16 @@ _END = re.compile(
 )
 _WORD = re.compile(r"[\w'’&-]+")
 _ARTICLE = re.compile(r"(?i)^(?:the|my|our|that) ")
-_BETWEEN = re.compile(r"(?i)\bbetween (?![0-9])|\b(?:both|two) (?:places|locations)\b|\bcommut(?:e|ing)\b")
+_BETWEEN = re.compile(
+    r"(?i)\bbetween (?![0-9])|\b(?:both|two) (?:places|locations)\b|\bto and from the\b|\bcommut(?:e|ing)\b"
+)
 _LEAVING = re.compile(r"(?i)\b(?:leav|depart|pick|set off)")
 _NO_PLACE = re.compile(r"(?i)(?:(?:the|both|two|these|those|places|locations|them)\b ?)+")
 _IN_TIME = re.compile(
     r"(?i)\b(?:in|on) time\b"
     r"|\b(?:by|for|before|at) (?:the time (?:of )?)?(?:the|my|our|that) (?:\w+ )?(?:reservation|booking|booked)\b"
 )
-_SAME_DAY = re.compile(r"(?i)\b(?:on )?(?:the |that )?same (?:day|date)\b")
+_SAME_DAY = re.compile(r"(?i)\b(?:on )?(?:(?:the |that )?same|that) (?:day|date)\b")
 _SAME_PARTY = re.compile(r"(?i)\b(?:the )?same (?:(?:group|party)(?: of people)?|(?:(?:number|amount) of )?people)\b")
 _ALONE = re.compile(
     r"(?i)\b(?:(?:travell?ing|dining|staying|coming) (?:alone|by myself)|just (?:for )?(?:me|myself)[.!]*$)"
@@ -56,28 +58,28 @@ def spell_out(state: State, commands: Sequence[Command], catalog: Catalog, text:
         schema = catalog.tables[command.table].schema if isinstance(command, Book) else service
         if schema and schema.key is None:
             return replace(command, details=_Ride(state, schema, catalog, text).details(command.details))
-        return replace(command, details=_with_party(_with_same_day(command.details, state, catalog, text), text))
+        return replace(command, details=_with_party(_with_same_day(command, state, catalog, text), text))
 
     return [spelt_out(command) for command in commands]
 
 
-def _with_same_day(details: Sequence[Given], state: State, catalog: Catalog, text: str) -> tuple[Given, ...]:
+def _with_same_day(command: Book | Give, state: State, catalog: Catalog, text: str) -> tuple[Given, ...]:
     """Where no booking has a date yet, "the same day" is the one that a timetable was searched for."""
-    same = _SAME_DAY.search(text)
+    details, same = command.details, _SAME_DAY.search(text)
     others = tuple(given for given in details if given.detail != DetailKind.DATE)
     if not same or not details or any(given.text not in same[0] for given in details if given not in others):
         return tuple(details)
     draft = state.bookings.draft
-    earlier = [draft.details if draft else {}, *(booking.details for booking in state.bookings.standing)]
+    is_own = isinstance(command, Give) or (draft and draft.subject.table == command.table)
+    earlier = [draft.details if draft and is_own else {}, *(booking.details for booking in state.bookings.standing)]
     searched = () if any("date" in each for each in earlier) else _days_searched(state, catalog)
-    return (*others, Given(DetailKind.DATE, next(iter(searched), same[0])))
+    return (*others, Given(DetailKind.DATE, next(iter(searched), "the same day")))
 
 
 def _first_choices(details: Sequence[Given], text: str) -> tuple[Given, ...]:
     """Without those of a fallback, which would read as corrections."""
     first = without_fallback(text)
-    kinds = {given.detail for given in details if given.text in first}
-    return tuple(given for given in details if first == text or given.text in first or given.detail not in kinds)
+    return tuple(given for given in details if first == text or given.text in first) or tuple(details)
 
 
 def _with_party(details: tuple[Given, ...], text: str) -> tuple[Given, ...]:
@@ -94,7 +96,7 @@ def _with_party(details: tuple[Given, ...], text: str) -> tuple[Given, ...]:
 
 def _days_searched(state: State, catalog: Catalog) -> Iterator[str]:
     for table, topic in reversed(state.topics.items()):
-        for condition in topic.query.filters if table in catalog.tables else ():
+        for condition in (topic.failed or topic.query).filters if table in catalog.tables else ():
             if isinstance(condition, Compare) and condition.op is Op.IS:
                 column = catalog.tables[table].schema.column(condition.column)
                 if column and column.needed and column.kind is Kind.HOURS:
@@ -177,13 +179,22 @@ class _Ride:
         """The name of the row that the words spell, or of the one discussed that they describe."""
         said = squash(_ARTICLE.sub("", text))
         described = [venue.name for venue in self._venues if any(_is_like(said, noun) for noun in self._nouns(venue))]
-        if len(described) == 1:
+        if len(described := described or self._own_ends(said)) == 1:
             return described[0]
         for table, index in self._catalog.tables.items():
             for row in self._catalog.linker.rows_named(table, text)[0][:1] if _is_of_venues(index.schema) else ():
                 if _is_like(said, squash(_ARTICLE.sub("", index.name(row)))):
                     return index.name(row)
         return None
+
+    def _own_ends(self, noun: str) -> list[str]:
+        """The ends of this ride that are rows of the table so called."""
+        ends = [str(self._before[end]) for end in self._ends if end in self._before]
+        tables = [index for index in self._catalog.tables.values() if squash(index.schema.label) == noun]
+        rows = (
+            (index, end, self._catalog.linker.rows_named(index.schema.name, end)[0]) for index in tables for end in ends
+        )
+        return [end for index, end, named in rows if any(index.name(row) == end for row in named)]
 
     def _nouns(self, venue: Subject) -> list[str]:
         """What it may be called: by its table, its type, or the last word of its name."""

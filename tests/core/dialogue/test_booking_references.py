@@ -1,7 +1,7 @@
 import pytest
 from msgspec.structs import replace
 
-from graphtalk.dialogue.commands import Book, Current, Find, Search, Tell
+from graphtalk.dialogue.commands import Agree, Book, Current, Find, Give, Search, Tell
 from graphtalk.query.filters import Compare, Op
 from tests.core.dialogue.booking_world import DINNER, DINNER_DETAILS, Talk, book, give, given, row
 
@@ -104,6 +104,11 @@ def test_a_customer_who_leaves_the_choice_gets_the_first_row(text, name):
         ("Book it for four. Don't forget to tell me the reference number", 1),
         ("I've never been there before. A table for four, please. Would that be possible?", 1),
         ("On second thought, I would like a table for four", 1),
+        ("Book it for four. Could you send me the reference number once it is booked?", 1),
+        ("Book it for four. Could you tell me the reference number and the price?", 0),
+        ("For four, please. I don't want to miss it", 1),
+        ("If I could book for four, what would it cost?", 0),
+        ("For four. If not, don't book anything", 0),
         ("Wait, I need to think about four", 0),
         ("Ask me before the booking for four", 0),
         ("Book it for four. Is it expensive?", 0),
@@ -126,6 +131,23 @@ def test_a_weekday_that_corrects_another_is_the_trains_next_run():
     talk = Talk()
     talk.say(give(date="Friday"))
     assert talk.proposed(book("TR101", people="3", date="Wednesday")) == {"people": 3, "date": "2027-03-10"}
+
+
+def test_the_hotel_may_be_the_one_that_the_ride_starts_from():
+    talk = Talk()
+    talk.say(book("taxi", departure="Quay Rooms"), text="a taxi from Quay Rooms")
+    talk.say(give(departure="hotel"), text="I'll leave the hotel")
+    assert ride(talk)[0] == "Quay Rooms"
+
+
+@pytest.mark.parametrize(
+    ("confirm", "text", "bookings"), [(False, "Yes, book it", 1), (False, "ok", 0), (True, "Yes, book it", 0)]
+)
+def test_telling_it_to_book_answers_an_invitation(confirm, text, bookings):
+    talk, (table, door) = Talk(confirm=confirm), row("Saffron Door")
+    talk.say(Tell(table, (door,), ("phone",)), Give(DINNER.details))
+    talk.say(Agree(), text=text)
+    assert len(talk.standing) == bookings
 
 
 def test_a_fallback_is_no_correction():
