@@ -101,8 +101,8 @@ _ASKS_FOR_RECEIPT = re.compile(
 )
 """For what a booking will give: "and tell me the reference"."""
 _NO_DOUBT = re.compile(
-    r"^(?:(?:oh|no),? )?(?:wait|on second thoughts?)[,.!]? "
-    r"(?=(?:i|we) (?:do )?(?:need|want|would like) (?:a|to book)\b)"
+    r"^(?:(?:oh|no),? )?(?:wait|on second thoughts?|i (?:have )?changed my mind)[,.!]? "
+    r"(?=(?:i|we) (?:do )?(?:need|want|would like) (?:a|to book)\b|(?:can you|please) book\b)"
     r"|\bnever been\b(?: \w+ before\b)?|\bas before\b|\byou know what\?|\bno later than\b"
     r"|\b(?:do|would) not want to (?:miss|be late)\b"
     r"|\bbefore (?=[0-9]|(?:my|our) (?:\w+ )?(?:reservation|booking|table)\b(?! is))"
@@ -121,7 +121,7 @@ _NO_PREFERENCE = re.compile(
     r"|\bno particular\b|\bnot (?:looking for anything in particular|picky|fussy)\b"
     r"|\b(?:no|do not have (?:a|any)) (?:\w+ )?preferences?\b"
     r"|\b(?:(?:does|should) not (?:really )?matter|do not (?:really )?(?:care|mind)(?: which)?"
-    r"|either(?= one| is| of| would| will))\b"
+    r"|either(?= one| is| of| would| will))\b(?:,? but (?=i (?:will )?need\b))?"
 )
 _LEAVES_THE_CHOICE = re.compile(
     r"\b(?:(?:any|either|one) of (?:them|those|these)|(?:any|either)(?: one| place)? (?:is|will|would|works|sounds)"

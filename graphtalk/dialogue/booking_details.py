@@ -119,7 +119,8 @@ class _Form:
         if given.detail != DetailKind.TIME and _LEAVING.match(given.text) and self._is_stay:
             return [Given(UNTIL, given.text)]
         parts, rest = details_in(given.text, self._now)
-        if len(parts) < 2 or not set(words(rest)) <= _JOINING_WORDS:
+        is_day = self._kind(given) is DetailKind.TIME and len(parts) == 1 and bool(_weekdays(given.text))
+        if (len(parts) < 2 and not is_day) or not set(words(rest)) <= _JOINING_WORDS:
             return [given]
         return [Given(given.detail, part.text) if part.detail == self._kind(given) else part for part in parts]
 

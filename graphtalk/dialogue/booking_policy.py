@@ -73,10 +73,11 @@ def end_turn(
     doubted = heard.requested and any(isinstance(command, Decline | Hesitate) for command in commands)
     if heard.advanced and not situation.confirm:
         doubted |= not is_plain_request(situation.text)
-        is_told = heard.agreed and says_to_book(situation.text)  # "Yes, book it."
-        if draft and bookings.stage is Stage.INVITED and (heard.detailed or is_told) and heard.only_details:
+        # A bare yes asks for the booking, and waits for a detail or a read-back. "Yes, book it" does not wait.
+        is_told = heard.detailed or says_to_book(situation.text)
+        if draft and bookings.stage is Stage.INVITED and (heard.detailed or heard.agreed) and heard.only_details:
             draft = replace(draft, requested=True)  # "Would you like to book it?" "For four, on Friday."
-            bookings = replace(bookings, draft=draft, heard=replace(heard, requested=True))
+            bookings = replace(bookings, draft=draft, heard=replace(heard, requested=is_told))
     if draft and (heard.declined or heard.hesitated or doubted):
         draft = replace(draft, requested=False)
         bookings = replace(bookings, draft=draft)

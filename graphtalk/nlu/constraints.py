@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from graphtalk.dialogue.context import Context, Phase
 from graphtalk.kb.linker import Link
-from graphtalk.kb.schema import Kind, TableSchema
+from graphtalk.kb.schema import DetailKind, Kind, TableSchema
 from graphtalk.nlu.decoding import Decision, Mention
 from graphtalk.nlu.labels import CONDITIONS, DETAILS, Intent, Role
 from graphtalk.text.numbers import read_number
@@ -116,7 +116,7 @@ def _whole_name(
 def _as_nights(mention: Mention, schema: TableSchema, text: str) -> Mention:
     """The "3" of "3 nights" is the length of a stay, and no star rating."""
     unit, column = _NIGHTS.match(text, mention.end), schema.column(mention.column or "")
-    is_stay = any(detail.kind == Role.NIGHTS for detail in schema.details)
+    is_stay = any(detail.kind is DetailKind.NIGHTS for detail in schema.details)
     if not (unit and column and is_stay) or re.search(r"(?i)night|stay", column.name):
         return mention
     is_count = text[mention.start : mention.end].isdigit()

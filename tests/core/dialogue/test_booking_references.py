@@ -150,6 +150,20 @@ def test_telling_it_to_book_answers_an_invitation(confirm, text, bookings):
     assert len(talk.standing) == bookings
 
 
+def test_details_after_a_yes_to_an_invitation_are_booked_without_confirmation():
+    talk, (table, door) = Talk(confirm=False), row("Saffron Door")
+    talk.say(Tell(table, (door,), ("phone",)), give(date="Friday", time="7pm"))
+    talk.say(Agree(), text="yes please")
+    talk.say(give(people="4"), text="4")
+    assert talk.standing == [("Saffron Door", DINNER_DETAILS)]
+
+
+def test_a_weekday_that_was_read_as_a_time_is_the_day():
+    request = book("taxi", departure="home", destination="work", arriveBy="19:45")
+    details = Talk().proposed(replace(request, details=request.details + given(arriveBy="saturday")))
+    assert (details["arriveBy"], details["date"]) == ("19:45", "2027-03-06")
+
+
 def test_a_fallback_is_no_correction():
     talk = Talk(confirm=False)
     request = replace(DINNER, details=DINNER.details + given(time="8pm"))
