@@ -17,6 +17,7 @@ from graphtalk.query.conditions import read_condition
 from graphtalk.query.filters import AnyOf, Compare, Filter, Not, Op, Order, column_of
 from graphtalk.query.wordings import read_yes_no
 from graphtalk.text.details import find_details
+from graphtalk.text.english import WEEKDAYS
 from graphtalk.text.numbers import read_number, read_ordinal
 from graphtalk.text.tokens import Token, squash
 
@@ -154,7 +155,7 @@ class Grounder:
         elif flag := self._flag_spelt(index, said):
             is_wanted = (read_yes_no(index.columns[flag], said) == "yes") != (mention.role is Role.NOT)
             found.filters += [] if flag in decision.marks else [Compare(flag, Op.IS, "yes" if is_wanted else "no")]
-        elif condition := self._meant(index, mention):
+        elif condition := self._meant(index, mention) or self._weekday(index, said):
             conditions.append((mention, condition))
         elif column is None:
             found.unheld.append(said)
@@ -217,6 +218,12 @@ class Grounder:
                     column.name, _OPS.get(mention.role, Op.IS) if column.kind is Kind.SCALE else Op.IS, value
                 )
         return None
+
+    def _weekday(self, index: TableIndex, said: str) -> Filter | None:
+        """A timetable's day, in a span that ran on past it: "Thursday after"."""
+        days = [word for word in said.lower().split() if word in WEEKDAYS]
+        columns = [it.name for it in index.schema.columns if it.needed and it.kind is Kind.HOURS]
+        return self._read(index, columns[0], Role.IS, days[0]) if columns and len(days) == 1 else None
 
     def _flag_spelt(self, index: TableIndex, said: str) -> str | None:
         """The yes/no column whose label the words are, or deny: "unfurnished"."""

@@ -199,3 +199,8 @@ def test_the_table_that_is_pointed_at_is_not_the_one_searched(text, expected):
 def test_whether_it_has_something_is_a_question_about_the_row_in_hand():
     (check,) = commands("find", "tell me the price and whether it has a porch", marks={"Porch": Mark.YES})
     assert check == c.Check("tents", c.Current(), (Compare("Porch", Op.IS, "yes"),))
+
+
+def test_a_timetables_day_is_read_from_a_span_that_runs_past_it():
+    (find,) = commands("find", "leaving [friday after|is leaveAt] lunch", chosen="train")
+    assert find.search == c.Search(filters=(Compare("day", Op.IS, "Friday"),))
