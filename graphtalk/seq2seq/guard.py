@@ -14,6 +14,7 @@ from graphtalk.seq2seq.details import DetailCheck, Doubt, is_ruled_out, kind_of
 from graphtalk.seq2seq.intent import (
     Intent,
     books_it,
+    calls_off,
     has_change_verb,
     has_word_against,
     intent_of,
@@ -151,7 +152,7 @@ class Guard:
         if self._intent is Intent.PLAIN and not topic.is_collecting:
             state.memory.needs_yes |= not self._is_routine(table, request)
         elif self._intent is Intent.PLAIN and not table.key:
-            state.memory.needs_yes |= has_word_against(self._text)
+            state.memory.needs_yes |= calls_off(self._text)
         state.memory.needs_yes |= any(edit.kind == "is" and edit.value in unwanted for edit in others)
         state.memory.needs_yes |= self._names_only_others(table, others)
         if not (is_answer and check.read_answer()):

@@ -120,9 +120,12 @@ _WANTS = re.compile(
     r"|\b(?:need|needing|want|like|love|take|get|make|create|help me with) "
     rf"(?:(?:it|that) for|(?!my |our |the |that |this |out )(?:\w+ ){{0,2}}{_THING})\b"
 )
-_AGAINST = re.compile(
+_CALLING_OFF = re.compile(
     r"(?<!drop )(?<!dropped )\boff\b|\b(?:remov|delet|scrap|scratch|forget|releas|withdr|refund|undo)\w*"
-    r"|\b(?:drop (?:it|the|my|our)|giv\w+ up|out of|rid|anymore|any more|was|were|price|know|tell|check(?! in| out))\b"
+    r"|\b(?:drop (?:it|the|my|our)|giv\w+ up|out of|rid|anymore|any more)\b"
+)
+_AGAINST = re.compile(
+    rf"{_CALLING_OFF.pattern}|\b(?:was|were|price|know|tell|check(?! in| out))\b"
     r"|\b(?:unable|too \w+ to)\b|^(?:\w+ ){0,4}(?:reference|confirmation)(?: number)? (?:for|of)\b"
 )
 _NEGATIVES = word_set("no nope nah nop not never negative neither abort stop wrong incorrect")
@@ -179,6 +182,10 @@ def is_willing(text: str) -> bool:
     """Whether the message says yes or that a booking is wanted, and says no to nothing."""
     plain = _RECEIPT.sub("", spell_out(text))
     return bool(_WANTS.search(plain)) and not is_no(plain)
+
+
+def calls_off(text: str) -> bool:
+    return bool(_CALLING_OFF.search(_RECEIPT.sub("", spell_out(text))))
 
 
 def has_word_against(text: str) -> bool:

@@ -181,7 +181,8 @@ def test_a_second_request_in_one_message_is_neither_mixed_in_nor_passed_over(tal
 
 
 def test_details_in_any_words_complete_a_taxi_that_was_asked_for(talk):
-    script = "Could you help me with a taxi? | We finish eating at Red Crane, so leave at 9pm | going to Heron Court"
+    script = "Could you help me with a taxi? | We finish eating at Red Crane, so leave at 9pm"
+    script += " | going to Heron Court, and let me know who is driving"
     assert booked(talk(script)) == [
         (None, {"departure": "Red Crane", "destination": "Heron Court", "leaveAt": "21:00"})
     ]
