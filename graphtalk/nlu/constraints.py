@@ -8,7 +8,7 @@ from graphtalk.dialogue.context import Context, Phase
 from graphtalk.kb.linker import Link
 from graphtalk.kb.schema import DetailKind, Kind, TableSchema
 from graphtalk.nlu.decoding import Decision, Mention
-from graphtalk.nlu.labels import CONDITIONS, DETAILS, Intent, Role
+from graphtalk.nlu.labels import CONDITIONS, DETAILS, Intent, Mark, Role
 from graphtalk.text.numbers import read_number
 from graphtalk.text.tokens import Token
 
@@ -26,6 +26,7 @@ _INSISTS = re.compile(r"(?i)\b(?:(?:a|the) type of(?: an?)?|actual|proper|(?:sur
 _TYPE_AFTER = re.compile(r"(?i)[ -]type\b")
 _ANY_TYPE = re.compile(r"(?i)\b(?:any|what|which|matter|care|mind|know|tell|give|get)\b[^,.?!]*\btype")
 _WHETHER = re.compile(r"(?i)\b(?:whether(?: or not)?|(?:tell me|know|and) if) (?:it|they) (?:has|have|offers?)\b")
+_FEW_WORDS = 3
 _COUNTED = (Role.PEOPLE, Role.TIME, Role.NIGHTS)
 _SETS_OUT = re.compile(r"\b(?:leav(?:e|es|ing)|depart(?:s|ing)?|out of|up at)$")
 _ARRIVES = re.compile(r"\b(?:for|into|reach|arriv(?:e|es|ing)(?: by \S+)? (?:in|at))$")
@@ -38,8 +39,9 @@ def constrain(
     own = [link for link in links if link.table == schema.name and link.quality == "exact"]
     mentions = [_placed(mention, schema, tokens, context) for mention in _joined(decision.mentions, tokens, own)]
     mentions = [_whole_name(mention, mentions, schema, text, tokens, own) for mention in mentions]
-    mentions = [_as_nights(mention, schema, text) for mention in mentions]
+    mentions = [_as_delay(_as_nights(mention, schema, text), schema, text) for mention in mentions]
     mentions = [it for it in mentions if it.role not in DETAILS or not _FILLER.fullmatch(text, it.start, it.end)]
+    mentions = _negated_together(mentions, text)
     if decision.intent is Intent.TELL and all(mention.role is not Role.ROW for mention in mentions):
         mentions = [replace(it, role=Role.ROW) if it.role is Role.NOT_ROW else it for it in mentions]
     if decision.intent in (Intent.GIVE, Intent.CHANGE):
@@ -52,12 +54,55 @@ def constrain(
     if decision.intent in _SEARCHES:
         mentions += _needed_days(mentions, schema, context)
         mentions += _stated_types(mentions, text, tokens, own)
+    if decision.intent in (Intent.FIND, Intent.LIST, Intent.COUNT) and not (
+        mentions or decision.marks or decision.asked
+    ):
+        mentions = _only_value(schema, tokens, own)
     is_enquiry = decision.intent is Intent.BOOK and _ENQUIRY.fullmatch(text)
     intent = Intent.AVAILABILITY if is_enquiry else decision.intent
     is_in_hand = context.table == schema.name and context.phase in (Phase.SHOWN, Phase.COLLECTING, Phase.PROPOSED)
     if intent is Intent.FIND and is_in_hand and decision.marks and not mentions and _WHETHER.search(text):
         intent = Intent.CHECK
-    return replace(decision, intent=intent, mentions=tuple(sorted(mentions, key=lambda mention: mention.start)))
+    marks = decision.marks or (_first_or_last(schema, text) if intent in _SEARCHES else {})
+    return replace(
+        decision, intent=intent, marks=marks, mentions=tuple(sorted(mentions, key=lambda mention: mention.start))
+    )
+
+
+def _first_or_last(schema: TableSchema, text: str) -> dict[str, Mark]:
+    """A timetable's "last train" is the latest to leave."""
+    found = re.search(rf"(?i)\b(first|earliest|last|latest) {re.escape(schema.label)}\b", text)
+    times = [column.name for column in schema.columns if column.kind is Kind.TIME]
+    if not found or not times:
+        return {}
+    return {times[0]: Mark.HIGHEST if found[1].lower() in ("last", "latest") else Mark.LOWEST}
+
+
+def _as_delay(mention: Mention, schema: TableSchema, text: str) -> Mention:
+    """A service that is wanted "in 15 minutes" starts then."""
+    times = [column.name for column in schema.columns if column.kind is Kind.TIME]
+    if schema.key is None and mention.column in times and text[: mention.start].lower().endswith(" in "):
+        return replace(mention, start=mention.start - len("in "), column=times[0])
+    return mention
+
+
+def _negated_together(mentions: Sequence[Mention], text: str) -> list[Mention]:
+    """In "not red or blue", the negation covers both."""
+    result = list(mentions)
+    for at in range(1, len(result)):
+        last, mention = result[at - 1], result[at]
+        is_joined = text[last.end : mention.start].strip().lower() in ("or", "nor")
+        if is_joined and (last.role, mention.role, last.column) == (Role.NOT, Role.IS, mention.column):
+            result[at] = replace(mention, role=Role.NOT)
+    return result
+
+
+def _only_value(schema: TableSchema, tokens: Sequence[Token], links: Sequence[Link]) -> list[Mention]:
+    """A message of a word or two that spells a value is a search for it, and not for everything."""
+    for link in links if len(tokens) <= _FEW_WORDS else ():
+        if link.column != schema.key and tokens[link.start].word not in (schema.label, schema.plural):
+            return [Mention(tokens[link.start].start, tokens[link.end - 1].end, Role.IS, link.column)]
+    return []
 
 
 def _joined(mentions: Sequence[Mention], tokens: Sequence[Token], links: Sequence[Link]) -> list[Mention]:

@@ -26,6 +26,9 @@ NearestValue = Callable[[TableIndex, str, str], str | None]
 
 _OPS = {Role.MIN: Op.MIN, Role.MAX: Op.MAX, Role.ABOVE: Op.ABOVE, Role.BELOW: Op.BELOW, Role.ABOUT: Op.ABOUT}
 _WORDED = (Kind.TEXT, Kind.LIST, Kind.SCALE)
+_LOOKS_LIKE_A_DATE = re.compile(r"(?i)sat|sun|wed|may|march|\d+(?:st|nd|rd|th)")
+"""Beside other details, such a word is a date only where the parser takes it for one too."""
+_CHANGE = re.compile(r"(?i) (?:more|extra|fewer|less)\b(?! (?:or|than)\b)")
 _DENIAL = re.compile(r"(?i)^(?:un|non|no )")
 _OR = re.compile(r"(?i)\b(or|otherwise|failing)\b|/")
 _EITHER = re.compile(r"(?i)\b(either|whichever)\b")
@@ -132,7 +135,9 @@ class Grounder:
         self, index: TableIndex, mention: Mention, found: Grounded, conditions: list[tuple[Mention, Filter]]
     ) -> None:
         named = self.named(index.schema.name, mention)
-        if not named.rows and (other := self._spelt_elsewhere(index, mention, whole=True)):
+        if not named.rows and mention.role is Role.ROW and (place := _place(named.text)) is not None:
+            found.rows.append(Ordinal(place))
+        elif not named.rows and (other := self._spelt_elsewhere(index, mention, whole=True)):
             conditions.append((mention, other))
         elif mention.role is Role.ROW:
             found.rows.append(named)
@@ -291,6 +296,17 @@ class Grounder:
                 places.append((span.start, span.end, kind))
         parsed = list(places)
         for mention in stated:
-            if not any(start < mention.end and mention.start < end for start, end, _ in parsed):
+            is_parsed = any(start < mention.end and mention.start < end for start, end, _ in parsed)
+            if not is_parsed and not (len(stated) > 1 and _LOOKS_LIKE_A_DATE.fullmatch(self.said(mention))):
                 places.append((mention.start, mention.end, str(mention.role)))
+        places = [(start, self._past_change(end, kind), kind) for start, end, kind in places]
         return [Given(kind, self.text[start:end]) for start, end, kind in sorted(places)]
+
+    def _past_change(self, end: int, kind: str) -> int:
+        """A count runs on over a word that makes it a change: "one more" is not one."""
+        change = _CHANGE.match(self.text, end) if kind in (Role.PEOPLE, Role.NIGHTS) else None
+        return change.end() if change else end
+
+
+def _place(name: str) -> int | None:
+    return read_ordinal(name) if len(name.removeprefix("the ").split()) == 1 and not name.isdigit() else None

@@ -55,7 +55,7 @@ def plain_number(number: float, grouping: str = "") -> str:
 
 def _written_otherwise(column: ColumnIndex, op: Op, low: float, high: float) -> str | None:
     """The cell with this value, if it is no plain amount: "1:30", and for an exact value "Ground" or "2nd"."""
-    codes = np.flatnonzero(column.numbers == low) if low == high else []
+    codes = np.flatnonzero((column.numbers == low) & (low == high))
     cell = column.cells[codes[0]] if len(codes) else ""
     return cell if ELAPSED.fullmatch(cell) or (op is Op.IS and _WORDED.fullmatch(cell)) else None
 

@@ -74,6 +74,8 @@ def commands(intent, marked, context=SHOWN, *, chosen="tents", asked=(), marks=N
         ("for [hiking|is Uses] and the [family|is Uses]", (HIKING, FAMILY)),
         ("[hiking|is Uses] and [family|is Uses], either will do", (AnyOf((HIKING, FAMILY)),)),
         ("[green|is Uses]", (GREEN,)),
+        ("green?", (GREEN,)),
+        ("not [hiking|not Uses] or [family|is Uses]", (Not(HIKING), Not(FAMILY))),
         ("[bottle|is Colour] [green|is Colour]", (GREEN,)),
         ("[non porch|is Colour]", (Compare("Porch", Op.IS, "no"),)),
         ("[purple|is Colour]", (Compare("Colour", Op.IS, "purple"),)),
@@ -145,6 +147,22 @@ def test_a_bare_number_is_the_only_number_that_the_booking_takes():
 def test_asking_for_room_is_no_request_to_book():
     assert isinstance(commands("book", "Is [T1|row] available?", chosen="train")[0], c.Availability)
     assert isinstance(commands("book", "Is [T1|row] available? If so, book it", chosen="train")[0], c.Book)
+
+
+def test_the_last_train_is_the_latest_to_leave():
+    [find] = commands("find", "the last train to [Lyde|is destination]", chosen="train")
+    assert find.search.order == Order("leaveAt", True)
+
+
+@pytest.mark.parametrize(("marked", "dates"), [("we'd like to be [sat|date] outside", []), ("on [sat|date]", ["sat"])])
+def test_a_word_that_only_looks_like_a_date_fills_nothing(marked, dates):
+    [book] = commands("book", f"book [Dome Four|row] for [2 people|people], {marked}")
+    assert [given.text for given in book.details if given.detail == "date"] == dates
+
+
+def test_an_ordinal_is_no_name_and_one_more_is_not_one():
+    assert commands("tell", "the [second|row] tent")[0].rows == (c.Ordinal(1),)
+    assert commands("change", "add [one|people] more")[0].details == (c.Given("people", "one more"),)
 
 
 def test_a_doubtful_yes_or_one_with_a_detail_is_no_consent():
