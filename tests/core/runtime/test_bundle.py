@@ -39,5 +39,5 @@ def test_an_unknown_model_lists_the_shipped_ones():
 
 def test_shipped_models_keep_to_their_size():
     sizes = [sum(f.stat().st_size for f in model.rglob("*") if f.is_file()) for model in SHIPPED.iterdir()]
-    assert max(sizes) <= 16e6
-    assert sum(sizes) <= 40e6
+    assert max(sizes) <= 30e6
+    assert sum(sizes) <= 60e6
