@@ -38,6 +38,7 @@ _YES_NO = re.compile(
     r"(?i)(?:.*[.,:;!-] )?(?:(?:and|so|but|ok) )?(?:is|are|was|were|do|does|did|has|have|would|will)\b"
 )
 _CHOICE = re.compile(r"(?i)\b(?:or|which|who|what)\b")
+_ANOTHER = re.compile(r"(?i)\b(?:another|others?|else|different|alternatives?)\b")
 _BOOKING = (Intent.BOOK, Intent.GIVE, Intent.AVAILABILITY, Intent.CHANGE, Intent.CANCEL)
 
 
@@ -60,6 +61,9 @@ def write_commands(decision: Decision, grounder: Grounder, context: Context) -> 
         return [c.Agree() if decision.intents[intent] >= CLEAR_YES else c.Hesitate()]
     if intent is Intent.RESET:
         return [c.Reset(), c.Find(table, found.search)] if found.filters or found.order else [c.Reset()]
+    is_bare = intent is Intent.FIND and found.search == c.Search() and not (decision.mentions or decision.asked)
+    if is_bare and context.phase is Phase.SHOWN and context.table == table and _ANOTHER.search(grounder.text):
+        return [c.More()]
     if intent is Intent.MORE and found.search != c.Search():
         return [c.Find(table, found.search)]
     if intent in _PLAIN:

@@ -165,6 +165,11 @@ def test_an_ordinal_is_no_name_and_one_more_is_not_one():
     assert commands("change", "add [one|people] more")[0].details == (c.Given("people", "one more"),)
 
 
+def test_a_search_for_another_with_no_new_condition_asks_for_more():
+    assert commands("find", "find me a different one") == [c.More()]
+    assert commands("find", "another in [green|is Colour]") == [c.Find("tents", c.Search(filters=(GREEN,)))]
+
+
 def test_a_doubtful_yes_or_one_with_a_detail_is_no_consent():
     assert commands("agree", "go on then", PROPOSED) == [c.Agree()]
     assert commands("agree", "could do", PROPOSED, chance=0.6) == [c.Hesitate()]
