@@ -228,7 +228,8 @@ def no_match(
         wider = replace(wider, order=wider.order or Order(bound.column, descending=bound.op in LOWER_BOUNDS))
     would_match = Matches(index, wider).count if give_up else 0
     topic = state.topic(table)
-    topic = replace(topic, failed=query, columns=columns, focus=topic.focus if firm else ())
+    # A firm bound came from "cheaper", and means nothing once the customer turns to other rows.
+    topic = replace(topic, failed=None if firm else query, columns=columns, focus=topic.focus if firm else ())
     pending = Relaxation(table, wider, columns) if would_match else None
     state = replace(state.with_topic(table, topic, Phase.NO_MATCH), pending=pending)
     return state, [NoMatch(matches.searched, give_up if would_match else (), would_match)]

@@ -198,6 +198,8 @@ def leads(column: Column, value: str) -> bool:
     if len(value.split()) > 2 or not re.fullmatch(r"[^\W\d][^\d,/]+", value):
         return False
     label = column.label.lower().removesuffix(" type")
+    if label in ("category", "type", "kind") and re.search(r"[^csui]s$", value):  # not "a Mugs product"
+        return False
     return label in _LEADING or (column.kind is Kind.SCALE and "price" in label)
 
 

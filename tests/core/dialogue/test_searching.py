@@ -98,6 +98,21 @@ def test_a_relative_order_offers_the_nearest_rows_and_keeps_other_conditions():
     assert talk.say(find(relative=CHEAPEST)) == "Sorry, I found no cabins in the north whose price is under £45."
 
 
+def test_a_cheaper_one_that_was_not_found_leaves_no_bound_behind():
+    talk = Talk()
+    assert talk.rows(find(NORTH, order=CHEAPEST)) == ["Elder"]
+    assert talk.rows(find(relative=CHEAPEST)) == []
+    assert talk.rows(find(where("Area", "Soho"))) == ["Cedar", "Damson"]
+
+
+def test_a_plural_category_does_not_stand_before_the_noun():
+    talk = Talk(catalog_of(products="Product|Category\nDune|Mugs\nTide|Teapots\nReef|Teapots"))
+    assert (
+        talk.say(find(where("Category", "Mugs"), table="products"))
+        == "I found one product whose category is Mugs: Dune."
+    )
+
+
 def test_a_relative_order_can_name_the_row_to_beat():
     talk = Talk()
     assert talk.rows(find(relative=DEAREST, excluded=(talk.named("Birch"),))) == ["Damson"]
