@@ -26,7 +26,7 @@ NearestValue = Callable[[TableIndex, str, str], str | None]
 
 _OPS = {Role.MIN: Op.MIN, Role.MAX: Op.MAX, Role.ABOVE: Op.ABOVE, Role.BELOW: Op.BELOW, Role.ABOUT: Op.ABOUT}
 _WORDED = (Kind.TEXT, Kind.LIST, Kind.SCALE)
-_LOOKS_LIKE_A_DATE = re.compile(r"(?i)sat|sun|wed|may|march|\d+(?:st|nd|rd|th)")
+_LOOKS_LIKE_A_DATE = re.compile(r"(?i)sat|sun|wed|may|march|\d*(?:st|nd|rd|th)")
 """Beside other details, such a word is a date only where the parser takes it for one too."""
 _CHANGE = re.compile(r"(?i) (?:more|extra|fewer|less)\b(?! (?:or|than)\b)")
 _DENIAL = re.compile(r"(?i)^(?:un|non|no )")
