@@ -78,7 +78,7 @@ def holds(index: TableIndex, row: int, condition: Filter) -> bool | None:
 
 
 def as_where(index: TableIndex, filters: Sequence[Filter]) -> dict[str, str | dict[str, Any]]:
-    """The filters as a lookup reports them. Several values that one column must all hold go under `all`."""
+    """The filters as a lookup reports them, in lower case. Values that one column must all hold go under `all`."""
     parts: dict[str, dict[str, Any]] = {}
     for condition in filters:
         inner = condition.inner if isinstance(condition, Not) else condition
@@ -106,7 +106,7 @@ def _describe(index: TableIndex, compare: Compare) -> str | dict[str, Any]:
         return dict(
             zip(("min", "max"), ends if column.column.kind is Kind.QUANTITY else value.split(RANGE), strict=False)
         )
-    return value if compare.op is Op.IS else {compare.op.value: value}
+    return value.lower() if compare.op is Op.IS else {compare.op.value: value.lower()}
 
 
 def _select(index: TableIndex, condition: Filter, answer: bool, rows: slice) -> Mask:

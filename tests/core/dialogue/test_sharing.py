@@ -17,7 +17,7 @@ def test_a_cell_is_carried_from_the_row_last_discussed_and_spelt_as_the_searched
     talk = town()
     talk.say(Tell("cabins", (talk.named("Alder"),)))
     reply = talk.reply(find(table="cafes", shared=(Shared("Area"),)))
-    assert (reply.response, reply.lookups[0].where) == ("I found one cafe in the North: Hop.", {"Area": "North"})
+    assert (reply.response, reply.lookups[0].where) == ("I found one cafe in the North: Hop.", {"Area": "north"})
 
 
 def test_several_rows_serve_if_they_agree_and_otherwise_get_a_question():
@@ -45,7 +45,7 @@ def test_the_same_day_may_be_that_of_a_booking():
     talk.say(Book("cabins", talk.named("Birch"), (Given("date", "2 March"),)))
     state, [run] = step(talk.state, [Agree()], talk.catalog, Situation(NOW))
     talk.state, _ = settle(state, replace(run.action, id="b1", status="confirmed"), talk.catalog, Situation(NOW))
-    assert talk.reply(find(table="train", shared=(Shared("day"),))).lookups[0].where == {"day": "Tuesday"}
+    assert talk.reply(find(table="train", shared=(Shared("day"),))).lookups[0].where == {"day": "tuesday"}
 
 
 @pytest.mark.parametrize(

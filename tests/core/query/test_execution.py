@@ -46,9 +46,9 @@ def test_where_has_the_contracts_shapes():
         AnyOf((Compare("Tier", Op.IS, "budget"), Compare("Tier", Op.IS, "luxury"))),
     ]
     assert as_where(INDEX, filters) == {
-        "Make": "Orlo",
+        "Make": "orlo",
         "Price": {"above": 100, "max": 3000},
         "Test Ride": {"min": "06:00", "max": "11:59"},
-        "Country": {"not": ["France", "Italy"]},
+        "Country": {"not": ["france", "italy"]},
         "Tier": {"any": ["budget", "luxury"]},
     }
