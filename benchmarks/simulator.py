@@ -25,10 +25,10 @@ from graphtalk.simulator.critic import Critic
 from graphtalk.simulator.network import Floats, Network
 from graphtalk.simulator.sampling import GoalSampler
 from graphtalk_export.simulator import trace
-from graphtalk_model.simulation.config import Config
-from graphtalk_model.simulation.dialogue_model import DialogueModel
-from graphtalk_model.simulation.run import Run, build_model
-from graphtalk_model.simulation.steps import Step, steps
+from graphtalk_model.networks.g_duha.config import Config
+from graphtalk_model.networks.g_duha.dialogue_model import DialogueModel
+from graphtalk_model.networks.g_duha.steps import Step, steps
+from graphtalk_model.training.g_duha.run import Run, build_model
 
 DIALOGUES = 100
 SEED = 1

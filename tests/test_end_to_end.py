@@ -8,8 +8,8 @@ from graphtalk import Assistant
 from graphtalk.cli import main
 from graphtalk.runtime.bundle import Bundle
 from graphtalk.seq2seq.memory import Memory
-from graphtalk_model.gcn_sea.config import PRESETS
-from graphtalk_model.gcn_sea.eager import responder
+from graphtalk_model.networks.gcn_sea.config import PRESETS
+from graphtalk_model.networks.gcn_sea.eager import responder
 from tests.service.processes import Server
 from tests.toy_corpus import accuracy, train, write
 

@@ -9,7 +9,7 @@ from graphtalk import Assistant
 from graphtalk.cli import main
 from graphtalk.errors import InputError
 from graphtalk.runtime.bundle import Bundle
-from tests.model.induction.conftest import CHATS, TABLE
+from tests.model.labelling.transcripts.conftest import CHATS, TABLE
 from tests.model.test_distributed import torchrun
 from tests.service.processes import Server
 

@@ -6,7 +6,7 @@ from unittest.mock import patch
 import torch
 
 from graphtalk.cli import main
-from graphtalk_model.gcn_sea.eager import responder
+from graphtalk_model.networks.gcn_sea.eager import responder
 
 if __name__ == "__main__":
     torch.set_num_threads(1)

@@ -14,10 +14,10 @@ from graphtalk.seq2seq.catalog import Catalog
 from graphtalk_export.half_precision import round_weights
 from graphtalk_export.onnx_tools import to_onnx
 from graphtalk_export.parity import check_parity
-from graphtalk_model.gcn_sea.eager import WEIGHTS, pack_weights
-from graphtalk_model.gcn_sea.graphs import OUTPUTS, parts
-from graphtalk_model.gcn_sea.model import Batch, GCNSeA
-from graphtalk_model.gcn_sea.run import SAMPLES, Run
+from graphtalk_model.networks.gcn_sea.eager import WEIGHTS, pack_weights
+from graphtalk_model.networks.gcn_sea.graphs import OUTPUTS, parts
+from graphtalk_model.networks.gcn_sea.model import Batch, GCNSeA
+from graphtalk_model.training.gcn_sea.run import SAMPLES, Run
 
 _WORDS, _STEPS = {0: "batch", 1: "word"}, {0: "rows", 1: "step"}
 _MEMORY = {"memory": {0: "batch", 2: "place"}, "bias": {0: "batch", 2: "place"}, "summary": {0: "batch"}}

@@ -10,8 +10,8 @@ from graphtalk.runtime.bundle import Bundle, Manifest, write_bundle
 from graphtalk.simulator.spec import SPEC
 from graphtalk_export.onnx_tools import to_onnx
 from graphtalk_export.parity import check_parity
-from graphtalk_model.simulation.run import Run
-from graphtalk_model.simulation.steps import Embed, Listen, Start, Step, steps
+from graphtalk_model.networks.g_duha.steps import Embed, Listen, Start, Step, steps
+from graphtalk_model.training.g_duha.run import Run
 
 # The inputs whose second axis varies, as every first axis does.
 _RAGGED = {"goals", "words", "past"}

@@ -17,7 +17,7 @@ from tqdm import tqdm
 
 from graphtalk.runtime.sessions import Device, Graph
 from graphtalk.text.tokens import words
-from graphtalk_model.parser_training import read_treebank
+from graphtalk_model.training.parser import read_treebank
 
 ENCODER = "Xenova/all-MiniLM-L6-v2"
 SIZE = 20_000

@@ -19,7 +19,7 @@ from uvicorn.config import STARTUP_FAILURE
 from uvicorn.supervisors import Multiprocess
 
 from graphtalk.errors import GraphtalkError, InputError
-from graphtalk_service.connection import LimitedConnection
+from graphtalk_service.api.connection import LimitedConnection
 from graphtalk_service.logs import configure_logging
 from graphtalk_service.settings import Settings
 
@@ -124,6 +124,6 @@ def _application(settings: Settings, url: str) -> ASGIApp:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # A turn gives up the interpreter lock many times, and would wait 5 ms each time while a KB is being indexed.
     sys.setswitchinterval(0.0005)
-    from graphtalk_service.app import create_app
+    from graphtalk_service.api.app import create_app
 
     return create_app(settings, url)

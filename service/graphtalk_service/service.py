@@ -7,14 +7,14 @@ from collections.abc import Awaitable, Callable
 
 from graphtalk.errors import GraphtalkError
 from graphtalk_service import limits
-from graphtalk_service.bookings import Bookings
-from graphtalk_service.dialogues import Dialogues
-from graphtalk_service.knowledge import Knowledge
+from graphtalk_service.api.uploads import Uploads
+from graphtalk_service.kbs.knowledge import Knowledge
 from graphtalk_service.models import Models
+from graphtalk_service.sessions.bookings import Bookings
+from graphtalk_service.sessions.dialogues import Dialogues
 from graphtalk_service.settings import Settings
 from graphtalk_service.simulations import Simulations
 from graphtalk_service.stores import open_store
-from graphtalk_service.uploads import Uploads
 
 log = logging.getLogger(__name__)
 

@@ -5,8 +5,8 @@ from graphtalk_export.experiments import report
 from graphtalk_export.experiments.catalogue import experiments
 from graphtalk_export.experiments.plan import Evaluation, Recipe, Row
 from graphtalk_model.corpora.named import NAMES
-from graphtalk_model.gcn_sea import config as assistants
-from graphtalk_model.simulation import config as simulators
+from graphtalk_model.networks.g_duha import config as simulators
+from graphtalk_model.networks.gcn_sea import config as assistants
 from tests import toy_corpus
 
 

@@ -7,9 +7,9 @@ from graphtalk.errors import BundleError, InputError
 from graphtalk.runtime.sessions import Device
 from graphtalk.simulator import Options, Simulator
 from graphtalk_export.simulator import export
-from graphtalk_model.simulation.run import Run
-from graphtalk_model.simulation.train import train_on
-from tests.model.simulation import salon
+from graphtalk_model.training.g_duha.run import Run
+from graphtalk_model.training.g_duha.train import train_on
+from tests.model.networks.g_duha import salon
 
 
 @pytest.fixture(scope="module")

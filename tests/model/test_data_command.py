@@ -19,10 +19,10 @@ import pytest
 
 from graphtalk.cli import main
 from graphtalk_model.commands import data
+from graphtalk_model.corpora.downloads import assembly, desk_assembly
+from graphtalk_model.corpora.downloads.catalogue import Download, Pin, Step, catalogue
 from graphtalk_model.corpora.multiwoz_files import read_splits
 from graphtalk_model.corpora.named import NAMES
-from graphtalk_model.downloads import assembly, desk_assembly
-from graphtalk_model.downloads.catalogue import Download, Pin, Step, catalogue
 from graphtalk_model.labelling import intents, wikisql
 from tests.support import shared_data
 

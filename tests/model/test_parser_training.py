@@ -4,7 +4,7 @@ import pytest
 
 from graphtalk.cli import main
 from graphtalk.text.parsing import Parse, Parser
-from graphtalk_model.parser_training import Tree, join, read_treebank, without_punctuation
+from graphtalk_model.training.parser import Tree, join, read_treebank, without_punctuation
 
 
 def conllu(*rows):

@@ -5,8 +5,8 @@ import pytest
 from graphtalk.runtime.bundle import Bundle
 from graphtalk.runtime.sessions import Device
 from graphtalk.simulator import Simulator
-from graphtalk_model.tracking import augmentation, tracker, woz
-from graphtalk_model.tracking.woz import Label, Ontology, Turn
+from graphtalk_model.evaluation.tracking import augmentation, tracker, woz
+from graphtalk_model.evaluation.tracking.woz import Label, Ontology, Turn
 
 FOODS = ["thai", "greek", "north african", "cuban"]
 ONTOLOGY = Ontology({"food": FOODS, "area": ["north", "south"], "price range": ["cheap"]}, ["phone", "address"])

@@ -5,7 +5,7 @@ import pytest
 
 from graphtalk.errors import InputError
 from graphtalk_model.distil_vectors import choose_words, principal_components
-from graphtalk_model.vectors import read_vectors
+from graphtalk_model.training.vectors import read_vectors
 
 GLOVE = "The 1 2\nthe 3 4\n. . . 0 0\nCafé 0.5 -1e-1 \r\n\n7 5 6\n"
 

@@ -6,8 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from graphtalk.dialogue.reply import Action
-from graphtalk_service import schemas
-from graphtalk_service.action_endpoint import ActionEndpoint
+from graphtalk_service.api import schemas
+from graphtalk_service.sessions.action_endpoint import ActionEndpoint
 from tests.service.processes import new_id
 from tests.service.talk import BOOK, PHONE, problem
 

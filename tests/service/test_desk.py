@@ -5,7 +5,7 @@ import sqlite3
 
 import pytest
 
-from graphtalk_service import schemas
+from graphtalk_service.api import schemas
 from tests.service.processes import Server, new_id
 from tests.service.talk import BOOK, CANCEL, PHONE, YES, problem, quoted
 from tests.service.test_formats import FROZEN

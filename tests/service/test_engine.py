@@ -10,7 +10,7 @@ from graphtalk.errors import InputError
 from graphtalk.kb.config import Config
 from graphtalk.runtime.bundle import Bundle
 from graphtalk.runtime.sessions import choose_device
-from graphtalk_service.engine import Step, run_steps
+from graphtalk_service.sessions.engine import Step, run_steps
 from tests.service.talk import ASK, BOOKING
 
 NOW = datetime(2027, 1, 7, 12, tzinfo=UTC)

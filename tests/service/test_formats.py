@@ -11,8 +11,8 @@ import pytest
 from graphtalk.dialogue.reply import Action, Entity, Lookup
 from graphtalk.errors import ConflictError
 from graphtalk.kb import Table
-from graphtalk_service import records
-from graphtalk_service.records import (
+from graphtalk_service.stores import open_store, records
+from graphtalk_service.stores.records import (
     Answer,
     Claim,
     Exchange,
@@ -23,7 +23,6 @@ from graphtalk_service.records import (
     StoredKb,
     TableSummary,
 )
-from graphtalk_service.stores import open_store
 from tests.service.processes import Redis
 
 FROZEN = Path(__file__).parent / "format_1"

@@ -7,7 +7,8 @@ import weakref
 import openpyxl
 import pytest
 
-from graphtalk_service import limits, schemas
+from graphtalk_service import limits
+from graphtalk_service.api import schemas
 from graphtalk_service.service import Service
 from graphtalk_service.settings import Settings
 from tests.service.processes import Server, new_id, wait_until

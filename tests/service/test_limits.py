@@ -14,9 +14,9 @@ from graphtalk.runtime.sessions import Device
 from graphtalk.simulator import Simulator
 from graphtalk.simulator.simulator import Options
 from graphtalk_service import limits, simulations
+from graphtalk_service.api.uploads import Uploads
 from graphtalk_service.errors import OverloadError, SlowBodyError
 from graphtalk_service.simulations import Simulations
-from graphtalk_service.uploads import Uploads
 from tests.service.processes import PATIENCE, new_id, wait_until
 from tests.service.talk import menu, problem
 from tests.service.test_simulate import GOALS

@@ -7,7 +7,7 @@ import pytest
 
 from graphtalk_service.admission import Admission
 from graphtalk_service.errors import OverloadError
-from graphtalk_service.scheduler import Scheduler
+from graphtalk_service.sessions.scheduler import Scheduler
 
 
 def play(first, later, max_batch=3, cancel=()):

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from graphtalk_service import schemas
+from graphtalk_service.api import schemas
 from tests.service.processes import new_id
 from tests.service.talk import ASK, BOOKING, PHONE, problem
 from tests.support import ROOT

@@ -2,7 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from graphtalk_service.routes.simulate import Simulation
+from graphtalk_service.api.routes.simulate import Simulation
 from tests.service.processes import new_id
 
 GOALS = [

@@ -1,7 +1,7 @@
 import psutil
 
 from graphtalk.runtime.bundle import Bundle
-from graphtalk_service import schemas
+from graphtalk_service.api import schemas
 from tests.service.processes import new_id
 from tests.service.talk import ASK
 

@@ -15,14 +15,14 @@ from graphtalk_export.rehearsal import rehearse
 from graphtalk_model.commands import train_reader
 from graphtalk_model.corpora.dialogue import Corpus
 from graphtalk_model.corpora.named import NAMES, open_corpus
-from graphtalk_model.gcn_sea.config import PRESETS
-from graphtalk_model.gcn_sea.train import train
-from graphtalk_model.gcn_sea.warm_start import Parent
-from graphtalk_model.induction import report
-from graphtalk_model.induction.study import study
-from graphtalk_model.simulation import train as simulation
-from graphtalk_model.simulation.corpus import from_transcripts
+from graphtalk_model.labelling.transcripts import report
+from graphtalk_model.labelling.transcripts.study import study
+from graphtalk_model.networks.gcn_sea.config import PRESETS
 from graphtalk_model.training import distributed
+from graphtalk_model.training.g_duha import train as simulation
+from graphtalk_model.training.g_duha.corpus import from_transcripts
+from graphtalk_model.training.gcn_sea.train import train
+from graphtalk_model.training.gcn_sea.warm_start import Parent
 
 _OWN_MINUTES = 6.0
 _PARENT, _NO_PARENT = "town", "none"

@@ -13,8 +13,8 @@ from graphtalk.runtime.bundle import MANIFEST, Bundle
 from graphtalk_export.commands import train
 from graphtalk_export.experiments.plan import Evaluation, Figures, Recipe, Tracking
 from graphtalk_model.commands import evaluate
-from graphtalk_model.gcn_sea.eager import count_weights
-from graphtalk_model.tracking import augmentation
+from graphtalk_model.evaluation.tracking import augmentation
+from graphtalk_model.networks.gcn_sea.eager import count_weights
 
 
 @dataclass(frozen=True)

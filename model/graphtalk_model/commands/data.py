@@ -8,10 +8,10 @@ from pathlib import Path
 from tqdm import tqdm
 
 from graphtalk.errors import InputError
+from graphtalk_model.corpora.downloads.catalogue import UPSTREAM, Download, Step, catalogue
+from graphtalk_model.corpora.downloads.folder import Folder
+from graphtalk_model.corpora.downloads.host import Host
 from graphtalk_model.corpora.named import data_folder
-from graphtalk_model.downloads.catalogue import UPSTREAM, Download, Step, catalogue
-from graphtalk_model.downloads.folder import Folder
-from graphtalk_model.downloads.host import Host
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

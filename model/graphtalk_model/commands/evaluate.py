@@ -13,8 +13,8 @@ from graphtalk.seq2seq.responder import Responder
 from graphtalk_model.corpora.dialog_babi import TASKS
 from graphtalk_model.corpora.multiwoz import NAMES as MULTIWOZ
 from graphtalk_model.corpora.named import NAMES, data_folder
-from graphtalk_model.interactive import command as interactive
-from graphtalk_model.simulation import evaluate as simulation
+from graphtalk_model.evaluation.closed_loop import command as interactive
+from graphtalk_model.evaluation.simulator import evaluate as simulation
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -68,7 +68,7 @@ def _on_corpus(bundle: Bundle, args: Namespace) -> dict[str, Any]:
 
 def _on_multiwoz(bundle: Bundle, args: Namespace) -> tuple[dict[str, Any], list[str]]:
     # Imported here because they need the `train` extra, and --interactive does not.
-    from graphtalk_model.scoring import multiwoz, multiwoz_desk
+    from graphtalk_model.evaluation.scoring import multiwoz, multiwoz_desk
 
     responder = _responder(bundle, args) if bundle.manifest.format == 1 else None
     if args.consensus:
@@ -88,7 +88,7 @@ def _on_multiwoz(bundle: Bundle, args: Namespace) -> tuple[dict[str, Any], list[
 
 
 def _on_imitated(bundle: Bundle, args: Namespace) -> tuple[dict[str, Any], list[str]]:
-    from graphtalk_model.scoring import camrest, dialog_babi
+    from graphtalk_model.evaluation.scoring import camrest, dialog_babi
 
     if bundle.manifest.format > 1:
         raise InputError(

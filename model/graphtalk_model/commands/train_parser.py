@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from graphtalk.errors import InputError
-from graphtalk_model.parser_training import read_treebank, save_parser, score, train_parser, without_punctuation
+from graphtalk_model.training.parser import read_treebank, save_parser, score, train_parser, without_punctuation
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

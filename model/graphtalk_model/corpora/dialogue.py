@@ -8,7 +8,7 @@ from graphtalk.dialogue.reply import Status
 from graphtalk.kb import KnowledgeBase, Row
 from graphtalk.seq2seq.schema import Schema
 from graphtalk.seq2seq.symbols import Request
-from graphtalk_model.wording import Wording
+from graphtalk_model.corpora.wording import Wording
 
 Move = Literal["", "greet", "help", "thank", "decline", "leave", "off-topic", "unclear"]
 """What a message with no request does. Nothing is learnt from an unclear one, though its requests are run."""

@@ -16,8 +16,8 @@ from graphtalk_model.corpora.multiwoz_files import read_databases, read_splits
 from graphtalk_model.corpora.multiwoz_labels import Labeller
 from graphtalk_model.corpora.multiwoz_schema import town_schema
 from graphtalk_model.corpora.multiwoz_wording import TABLES
+from graphtalk_model.corpora.wording import Wording
 from graphtalk_model.training.parallel import in_chunks
-from graphtalk_model.wording import Wording
 
 NAMES = WHOLE, SINGLE = "multiwoz", "multiwoz-single"
 CREDIT = (

@@ -20,7 +20,7 @@ from graphtalk.text.tokens import squash
 from graphtalk_model.corpora import multiwoz_cues as cues
 from graphtalk_model.corpora.multiwoz_files import DONT_CARE
 from graphtalk_model.corpora.multiwoz_schema import column_name
-from graphtalk_model.teaching.coaching import FIRST_DAY
+from graphtalk_model.training.lessons.coaching import FIRST_DAY
 
 SENTENCE = re.compile(r"(?<=[.?!])\s+")
 _CLAUSE = re.compile(r"[.?!;]|,? but |, (?=i |it |as long|just )| as long as ")

@@ -4,7 +4,7 @@
 
 from dataclasses import replace
 
-from graphtalk_model.wording import ColumnWording, TableWording
+from graphtalk_model.corpora.wording import ColumnWording, TableWording
 
 _AREA = ColumnWording(
     names=("area", "(area|location|part of town|side of town|neighbourhood|neighborhood|district|part of the city)"),

@@ -1,1 +1,1 @@
-"""The reader's network."""
+"""The networks, in torch: the reader, GCN-SeA and G-DuHA."""

@@ -14,9 +14,9 @@ from torch.nn import functional
 from graphtalk.nlu.graph import EDGES, SYMBOLS
 from graphtalk.nlu.labels import Intent, Mark, Role
 from graphtalk.nlu.vectors import DIMENSIONS
-from graphtalk_model.gcn_sea.gcn import DirectedGCN
 from graphtalk_model.networks.attention import MASKED, SequentialAttention, as_bias
 from graphtalk_model.networks.encoder import Encoder, TransformerLayer
+from graphtalk_model.networks.gcn_sea.gcn import DirectedGCN
 
 _EDGE_DIM = 24
 

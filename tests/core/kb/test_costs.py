@@ -32,7 +32,7 @@ def test_a_small_file_that_stands_for_a_large_one_is_refused_cheaply(name):
 
 
 def test_the_service_hands_its_limit_to_the_reader():
-    imports = "from graphtalk_service import limits\nfrom graphtalk_service.knowledge import _read_upload"
+    imports = "from graphtalk_service import limits\nfrom graphtalk_service.kbs.knowledge import _read_upload"
     upload = '_read_upload(data, "text/csv", None, {}, limits.SESSION_KB_BYTES)'
     assert capped(upload, SMALL_FILES["a million rows"](), imports).startswith("TooLargeError")
 

@@ -12,7 +12,7 @@ from graphtalk.runtime.bundle import SHIPPED
 from graphtalk.text import fused_parser, parsing
 from graphtalk.text.parsing import Parse, Parser, parse_with_pipeline
 from graphtalk.text.tokens import words
-from graphtalk_model.parser_training import read_treebank, score
+from graphtalk_model.training.parser import read_treebank, score
 from tests.support import shared_data
 
 UTTERANCES = [

@@ -10,9 +10,9 @@ from graphtalk.seq2seq.grammar import Progress
 from graphtalk.seq2seq.rendering import Quote, list_of
 from graphtalk_model.corpora import camrest, multiwoz
 from graphtalk_model.corpora.dialog_babi import TASKS
-from graphtalk_model.metrics.camrest import task_rates
-from graphtalk_model.scoring.consensus import choose
-from graphtalk_model.scoring.dialog_babi import Scribe
+from graphtalk_model.evaluation.metrics.camrest import task_rates
+from graphtalk_model.evaluation.scoring.consensus import choose
+from graphtalk_model.evaluation.scoring.dialog_babi import Scribe
 from tests.support import shared_data
 
 ROWS = [{"food": "thai", "area": "north"}, {"food": "thai", "area": "south"}, {"food": "greek", "area": "north"}]

@@ -10,8 +10,8 @@ from graphtalk_model.corpora.dialogue import Corpus, Turn
 from graphtalk_model.corpora.multiwoz_files import exchanges, read_splits
 from graphtalk_model.corpora.multiwoz_labels import Labeller
 from graphtalk_model.corpora.multiwoz_wording import TABLES
-from graphtalk_model.teaching.coaching import Coaching
-from graphtalk_model.wording import Wording
+from graphtalk_model.corpora.wording import Wording
+from graphtalk_model.training.lessons.coaching import Coaching
 from tests.core import world
 from tests.support import shared_data
 

@@ -4,7 +4,7 @@ import openai
 import pytest
 from openai.types.chat import ChatCompletion, ChatCompletionChunk
 
-from graphtalk_service.routes.openai import MOST_MESSAGES
+from graphtalk_service.api.routes.openai import MOST_MESSAGES
 from tests.service.clients.conftest import KEY
 from tests.service.processes import new_id
 from tests.service.talk import ASK, BOOK, BOOKING, CANCEL, CHANGE, PHONE, YES, menu

@@ -1,0 +1,1 @@
+"""Trains G-DuHA and its baselines."""

@@ -1,0 +1,1 @@
+"""Trains GCN-SeA, the network of bundle format 1."""

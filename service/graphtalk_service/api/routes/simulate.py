@@ -1,0 +1,78 @@
+"""Dialogues generated from goals."""
+
+from typing import Any, Literal
+
+from fastapi import APIRouter, Request
+from pydantic import BaseModel, ConfigDict, Field
+
+from graphtalk.simulator.simulator import MESSAGES_LIMIT, SEED_LIMIT, TEMPERATURE_LIMIT, Options, choose_seed
+from graphtalk.text.tokens import MAX_CHARACTERS
+from graphtalk_service.api.routes.exchange import Json, ServiceOf, while_connected
+from graphtalk_service.api.schemas import SessionRequest
+
+router = APIRouter(tags=["simulation"])
+
+MOST_DIALOGUES = 200
+_EXAMPLE: dict[str, Any] = {
+    "goals": [{"domain": "train", "inform": {"day": "friday", "destination": None}, "request": ["price"]}],
+    "n": 3,
+    "seed": 1,
+}
+
+
+class Goal(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+    domain: str
+    inform: list[str] | dict[str, str | bool | int | float | None] = Field(
+        [], description="Slots, or their values. A null is chosen from the KB."
+    )
+    request: list[str] = []
+    book: bool = False
+
+
+class SimulateRequest(SessionRequest):
+    model_config = ConfigDict(json_schema_extra={"examples": [_EXAMPLE]})
+
+    goals: list[Goal] = Field(min_length=1, description="At most one for each domain.")
+    first_utterance: str | None = Field(None, json_schema_extra={"minLength": 1, "maxLength": MAX_CHARACTERS})
+    n: int = Field(1, ge=1, le=MOST_DIALOGUES)
+    max_messages: int = Field(Options.max_messages, ge=2, le=MESSAGES_LIMIT)
+    temperature: float = Field(Options.temperature, ge=0, le=TEMPERATURE_LIMIT, description="0 is greedy.")
+    seed: int | None = Field(None, ge=0, le=SEED_LIMIT, description="Drawn at random if absent.")
+    lexicalize: bool = Field(Options.lexicalize, description="False leaves the placeholders in `content`.")
+
+
+class SimulatedMessage(BaseModel):
+    role: Literal["user", "assistant"]
+    content: str
+    delexicalized: str
+    state: dict[str, dict[str, str]] = Field({}, description="On a user's message: the values given so far.")
+
+
+class SimulatedDialogue(BaseModel):
+    id: str
+    goals: list[Goal] = Field(description="With every value settled.")
+    ended: Literal["finished", "max_messages"]
+    coverage: float
+    messages: list[SimulatedMessage]
+
+
+class Simulation(BaseModel):
+    dialogues: list[SimulatedDialogue]
+    seed: int
+    kb_version: str
+
+
+@router.post("/simulate", response_model=Simulation)
+async def simulate(body: SimulateRequest, request: Request, service: ServiceOf) -> Json:
+    """Generate `n` dialogues that pursue the goals."""
+    simulator = await service.models.simulator(body.model)
+    goals = simulator.check([goal.model_dump() for goal in body.goals])
+    options = Options(**body.model_dump(include={"first_utterance", "max_messages", "temperature", "lexicalize"}))
+    catalog = await (await service.knowledge.shared(body.kb, simulator.bundle)).catalog(simulator)
+    seed = choose_seed(body.seed)
+    dialogues = await while_connected(
+        request, service.simulations.run(simulator, goals, body.n, catalog, options, seed)
+    )
+    return Json({"dialogues": dialogues, "seed": seed, "kb_version": catalog.version})

@@ -1,0 +1,1 @@
+"""Takes turns, and runs their actions."""

@@ -1,0 +1,344 @@
+"""Takes turns: load the session, run the model, claim and run its action, and commit.
+
+Every write is a compare-and-set. A turn that loses the race has changed and booked nothing, and is computed again.
+"""
+
+import asyncio
+import hashlib
+import secrets
+import time
+from collections import deque
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any
+from zoneinfo import ZoneInfo
+
+import msgspec
+from msgspec import UNSET
+from msgspec.structs import asdict, replace
+
+from graphtalk.dialogue.messages import PastTurn, UserMessage
+from graphtalk.dialogue.reply import Action, Reply
+from graphtalk.engine import PendingTurn, can_read, graph_of, outcome_reply, task_reply
+from graphtalk.errors import ConflictError, InputError, NotFoundError
+from graphtalk.kb import KnowledgeBase
+from graphtalk.runtime.bundle import Bundle
+from graphtalk_service import limits, metrics
+from graphtalk_service.admission import Admission
+from graphtalk_service.kbs.indexed import IndexedKb
+from graphtalk_service.kbs.knowledge import Knowledge
+from graphtalk_service.kbs.shared import DEFAULT
+from graphtalk_service.models import Models
+from graphtalk_service.sessions import transcripts
+from graphtalk_service.sessions.action_log import as_of_now
+from graphtalk_service.sessions.bookings import POLL_SECONDS, Bookings
+from graphtalk_service.sessions.engine import MAX_BATCH, Step, run_steps
+from graphtalk_service.sessions.locks import SessionLocks
+from graphtalk_service.sessions.scheduler import Scheduler
+from graphtalk_service.sessions.transcripts import Messages
+from graphtalk_service.settings import Settings
+from graphtalk_service.stores import Change, Snapshot, Store, records
+from graphtalk_service.stores.records import Answer, Claim, Exchange, Receipt, Session
+
+_MOST_IN_DOUBT = 5
+
+
+class Turn(msgspec.Struct, frozen=True, omit_defaults=True):
+    """A user's message, whichever protocol brought it."""
+
+    text: str
+    model: str | None = None
+    kb: str | None = None
+    explain: bool = False
+    metadata: dict[str, Any] | None = None
+    history: Messages | None = None
+    """What came before, where the caller keeps the transcript."""
+
+
+@dataclass
+class _Held:
+    """A session as it was last read or written."""
+
+    id: str
+    snapshot: Snapshot
+    session: Session
+
+
+class Dialogues:
+    def __init__(
+        self, settings: Settings, models: Models, store: Store, knowledge: Knowledge, bookings: Bookings
+    ) -> None:
+        self._models = models
+        self._store = store
+        self._knowledge = knowledge
+        self._bookings = bookings
+        self._zone = ZoneInfo(settings.timezone) if settings.timezone else None
+        self._locks = SessionLocks()
+        self._scheduler: Scheduler[Step, PendingTurn | None] = Scheduler(run_steps, MAX_BATCH)
+        self._admission = Admission(settings.queue_limit, "turns", metrics.QUEUE_DEPTH.set)
+        metrics.QUEUE_LIMIT.set(settings.queue_limit)
+
+    async def take_turn(self, session_id: str, turn: Turn, idempotency_key: str | None = None) -> Answer:
+        return await self._admit(session_id, turn, _key(idempotency_key), keep=True)
+
+    async def take_stateless_turn(self, turn: Turn, idempotency_key: str | None = None) -> Answer:
+        """Answer `turn.text` after `turn.history`. A session is stored only to guard a key or an action."""
+        key = _key(idempotency_key)
+        answer = await self._admit(f"chat:{key or secrets.token_hex(16)}", turn, key, keep=key is not None)
+        await transcripts.tag_actions(turn.history or [], turn.text, answer, self._bookings.log)
+        return answer
+
+    async def decline_task(self, model: str | None, kb: str | None) -> Answer:
+        """Answer a chat front end's own request, without running a model."""
+        found = await self._knowledge.shared(kb, self._models.assistant(model))
+        return _answer(f"chat:{secrets.token_hex(16)}", 1, task_reply(found.version))
+
+    async def create(self, model: str | None, kb: str | None) -> str:
+        engine = await self._models.engine(model)
+        held = await self._load(secrets.token_hex(16))
+        if kb is not None:
+            await (await self._knowledge.shared(kb, engine.bundle, held.snapshot.kb_epoch)).catalog(engine)
+        await self._commit(held, Session(model=model, kb=kb))
+        return held.id
+
+    async def describe(self, session_id: str) -> dict[str, Any]:
+        if (found := await self._store.transcript(session_id)) is None:
+            raise _no_session(session_id)
+        session = records.decode(found[0], Session)
+        exchanges = [records.decode(data, Exchange) for data in found[1]]
+        actions = [action for exchange in exchanges for action in exchange.actions]
+        if session.claim:
+            actions.append(as_of_now(session.claim.entry).action)
+        return {
+            "session_id": session_id,
+            "model": self._assistant(session).manifest.name,
+            "kb": session.kb or DEFAULT,
+            "own_kb_version": session.own_kb,
+            "turn": session.turn,
+            "messages": [
+                {"role": role, "content": content}
+                for exchange in exchanges
+                for role, content in (("user", exchange.text), ("assistant", exchange.response))
+            ],
+            "graph": graph_of(session.memory),
+            "actions": await self._bookings.latest(actions),
+        }
+
+    async def delete(self, session_id: str) -> None:
+        if not await self._store.delete_session(session_id):
+            raise _no_session(session_id)
+
+    async def tables(self, session_id: str) -> KnowledgeBase:
+        """Those that the session's next turn would use."""
+        held = await self._load(session_id)
+        if held.snapshot.state is None:
+            raise _no_session(session_id)
+        return (await self._kb(held)).kb
+
+    async def put_tables(self, session_id: str, body: bytes, content_type: str, table: str | None) -> IndexedKb:
+        """Give a session tables of its own, creating it if need be."""
+        session = (await self._load(session_id)).session
+        model = self._assistant(session).manifest.name if session.model else None
+        found, data = await self._knowledge.read(body, content_type, table, limits.SESSION_KB_BYTES, model)
+        async with self._locks[session_id]:
+            while True:
+                held = await self._load(session_id)
+                if held.session.claim:
+                    await self._await_claim(held, held.session.claim, None)
+                elif await self._commit(held, replace(held.session, own_kb=found.version), tables=data):
+                    self._knowledge.remember_own(found)
+                    return found
+
+    def close(self) -> None:
+        self._scheduler.close()
+
+    async def _admit(self, session_id: str, turn: Turn, key: str | None, *, keep: bool) -> Answer:
+        began = time.perf_counter()
+        fingerprint = _fingerprint(turn)
+        with self._admission:
+            async with self._locks[session_id]:
+                while True:
+                    held = await self._load(session_id, key)
+                    if held.snapshot.receipt:
+                        return await self._replay(records.decode(held.snapshot.receipt, Receipt), fingerprint)
+                    if claim := held.session.claim:
+                        answer = await self._await_claim(held, claim, key)
+                        # The same message again, after a crash, is a retry even with no key.
+                        if answer and key is None and claim.fingerprint == fingerprint:
+                            return answer
+                    elif answer := await self._attempt(held, turn, key, fingerprint, keep):
+                        model = self._assistant(held.session).manifest.name
+                        metrics.observe_turn(model, answer, time.perf_counter() - began)
+                        return answer
+                    else:
+                        metrics.CONFLICTS.inc()
+
+    async def _attempt(self, held: _Held, turn: Turn, key: str | None, fingerprint: str, keep: bool) -> Answer | None:
+        """None if another writer got to the session first."""
+        held.session = self._pin(held, turn)
+        now = datetime.now(UTC).astimezone(self._zone)
+        step = await self._step(held, turn.text, now, turn.explain, turn.metadata or {})
+        if turn.history:
+            step.history.extend(await transcripts.from_messages(turn.history, self._bookings.log))
+        draft = await self._run(step)
+        action_id = secrets.token_hex(16)
+        # The log outlives a session. A session that has lost this turn either asks for the action again, or is new.
+        if key and (draft.action or not held.session.turn):
+            action_id, earlier = await self._bookings.identify(f"{held.id} {key} {fingerprint}", draft.action)
+            if earlier:
+                return await self._finish(held, step, await self._bookings.recover(earlier), key, fingerprint)
+        if draft.reply is not None:
+            answer = _answer(held.id, held.session.turn + 1, draft.reply)
+            return answer if not keep or await self._commit_turn(held, step, answer, key, fingerprint) else None
+        assert draft.action is not None
+        wanted = replace(draft.action, id=action_id, session_id=held.id)
+        entry = self._bookings.new_entry(wanted, msgspec.json.encode(turn.metadata or {}))
+        claim = Claim(entry, turn.text, turn.explain, now.isoformat(), key, fingerprint)
+        if not await self._commit(held, replace(held.session, memory=step.memory, claim=claim)):
+            return None
+        outcome = await self._bookings.run(entry)
+        if finished := await self._finish(held, step, outcome, key, fingerprint):
+            return finished
+        # With no key, computing the turn again could book twice.
+        raise ConflictError(
+            f"The session was deleted or taken over while its booking ran. The booking, action {outcome.id}, "
+            f"is {outcome.status}: see GET /actions."
+        )
+
+    async def _await_claim(self, held: _Held, claim: Claim, key: str | None) -> Answer | None:
+        """Wait a little for another worker's action. If that worker has died, finish its turn and give the answer."""
+        if time.time() < claim.entry.deadline:
+            await asyncio.sleep(POLL_SECONDS)
+            return None
+        outcome = await self._bookings.recover(claim.entry)
+        metadata = msgspec.json.decode(claim.entry.metadata)
+        step = await self._step(held, claim.text, claim.moment, claim.explain, metadata)
+        wanted = (await self._run(step)).action
+        answer = await self._finish(held, step, outcome, claim.key, claim.fingerprint)
+        is_rebuilt = wanted is not None and wanted.asks_for(outcome)
+        if answer and not is_rebuilt and (key is None or key != claim.key):
+            raise ConflictError(
+                f"The session's last turn was interrupted. Its booking, action {outcome.id}, is {outcome.status}: "
+                "see GET /actions before asking for it again."
+            )
+        return answer
+
+    async def _replay(self, receipt: Receipt, fingerprint: str) -> Answer:
+        """The first answer again, unless its action was `unknown` then and is known now."""
+        if receipt.fingerprint != fingerprint:
+            raise ConflictError("This Idempotency-Key was used for another body. Give each new message a new key.")
+        first = receipt.answer
+        if (actions := await self._bookings.latest(first.actions)) == first.actions:
+            return first
+        return _answer(first.session_id, first.turn, outcome_reply(actions[0], first.kb_version))
+
+    async def _finish(
+        self, held: _Held, step: Step, outcome: Action, key: str | None, fingerprint: str
+    ) -> Answer | None:
+        step.outcome = outcome
+        reply = (await self._run(step)).reply
+        assert reply is not None, "a turn has at most one action"
+        answer = _answer(held.id, held.session.turn + 1, reply)
+        return answer if await self._commit_turn(held, step, answer, key, fingerprint) else None
+
+    async def _run(self, step: Step) -> PendingTurn:
+        while True:
+            step.queued = time.perf_counter()
+            if draft := await self._scheduler.submit(step):
+                return draft
+
+    def _pin(self, held: _Held, turn: Turn) -> Session:
+        """The first turn settles a session's model and KB."""
+        session = held.session
+        if turn.model is not None:
+            self._models.assistant(turn.model)
+        for what, pinned, named in (("model", session.model, turn.model), ("kb", session.kb, turn.kb)):
+            if pinned and named and named != pinned:
+                raise ConflictError(f'This session uses the {what} "{pinned}". Start a new session for "{named}".')
+        if session.turn:
+            return session
+        model = session.model or self._models.assistant(turn.model).manifest.name
+        return replace(session, model=model, kb=session.kb or turn.kb or DEFAULT)
+
+    def _assistant(self, session: Session) -> Bundle:
+        """A session outlives its model: the default takes over."""
+        return self._models.assistants.get(session.model or "") or self._models.assistant(None)
+
+    async def _kb(self, held: _Held) -> IndexedKb:
+        session = held.session
+        if session.own_kb and (found := await self._knowledge.own(held.id, session.own_kb)):
+            return found
+        return await self._knowledge.shared(session.kb, self._assistant(session), held.snapshot.kb_epoch)
+
+    async def _step(self, held: _Held, text: str, now: datetime, explain: bool, metadata: dict[str, Any]) -> Step:
+        engine = await self._models.engine(self._assistant(held.session).manifest.name)
+        catalog = await (await self._kb(held)).catalog(engine)
+        message = UserMessage(text, now, explain, metadata, self._bookings.action_types)
+        memory = held.session.memory
+        if memory is not None and not can_read(engine, memory):
+            return Step(engine, catalog, message, None, deque(await self._past_turns(held.id)))
+        if memory is not None and held.session.in_doubt:
+            logged = [entry.action for each in held.session.in_doubt if (entry := await self._bookings.find(each))]
+            for action in logged:
+                if not action.is_open:
+                    memory = engine.amend(action, memory, catalog)
+            held.session = replace(held.session, in_doubt=[action.id for action in logged if action.is_open])
+        return Step(engine, catalog, message, memory)
+
+    async def _past_turns(self, session_id: str) -> list[PastTurn]:
+        _, exchanges = await self._store.transcript(session_id) or (b"", [])
+        turns = transcripts.from_exchanges([records.decode(data, Exchange) for data in exchanges])
+        return [replace(turn, actions=await self._bookings.latest(turn.actions or [])) for turn in turns]
+
+    async def _load(self, session_id: str, key: str | None = None) -> _Held:
+        began = time.perf_counter()
+        snapshot = await self._store.load(session_id, key)
+        metrics.observe_stage("load", time.perf_counter() - began)
+        return _Held(session_id, snapshot, records.decode(snapshot.state, Session) if snapshot.state else Session())
+
+    async def _commit_turn(self, held: _Held, step: Step, answer: Answer, key: str | None, fingerprint: str) -> bool:
+        in_doubt = [*held.session.in_doubt, *(action.id for action in answer.actions if action.is_open)]
+        return await self._commit(
+            held,
+            replace(
+                held.session, turn=answer.turn, memory=step.new_memory, claim=None, in_doubt=in_doubt[-_MOST_IN_DOUBT:]
+            ),
+            turn=answer.turn,
+            exchange=records.encode(Exchange(step.message.text, answer.response, answer.actions)),
+            key=key,
+            receipt=records.encode(Receipt(fingerprint, answer)) if key else None,
+        )
+
+    async def _commit(self, held: _Held, session: Session, **rest: Any) -> bool:
+        began = time.perf_counter()
+        snapshot = await self._store.commit(held.id, held.snapshot, Change(records.encode(session), **rest))
+        metrics.observe_stage("commit", time.perf_counter() - began)
+        if snapshot:
+            held.snapshot, held.session = snapshot, session
+        return snapshot is not None
+
+
+def _answer(session_id: str, turn: int, reply: Reply) -> Answer:
+    fields: dict[str, Any] = asdict(reply) | {"explanation": reply.explanation or UNSET}
+    return Answer(session_id, turn, **fields)
+
+
+def _key(idempotency_key: str | None) -> str | None:
+    if not idempotency_key:
+        return None
+    if len(idempotency_key) > limits.IDEMPOTENCY_KEY_CHARACTERS:
+        raise InputError(
+            f"The Idempotency-Key is too long. Send at most {limits.IDEMPOTENCY_KEY_CHARACTERS} characters."
+        )
+    return hashlib.sha256(idempotency_key.encode()).hexdigest()[:32]
+
+
+def _fingerprint(turn: Turn) -> str:
+    try:
+        return hashlib.sha256(msgspec.json.encode(turn, order="sorted")).hexdigest()[:32]
+    except (UnicodeError, RecursionError):
+        raise InputError("The body is nested too deeply, or holds half of a surrogate pair. Send plain JSON.") from None
+
+
+def _no_session(session_id: str) -> NotFoundError:
+    return NotFoundError(f'There is no session "{session_id}". It may have expired; a first turn creates one.')

@@ -1,0 +1,31 @@
+import json
+
+from graphtalk.cli import main
+from graphtalk.kb import load_kb
+from graphtalk_model.evaluation.simulator.live_user import LiveUsers
+from tests.support import ROOT
+
+GOALS = [{"domain": "restaurant", "inform": {"food": "Italian"}, "request": ["phone"]}]
+
+
+def test_the_user_pursues_its_goal_and_then_leaves():
+    user = LiveUsers("town-sim", load_kb(ROOT / "examples" / "town")).start(GOALS, seed=1)
+    said = [user.say(None)]
+    while said[-1] is not None:
+        if "phone" in said[-1].requested:
+            response = "The phone number is 01632 960237. Can I help you with anything else?"
+        elif any("phone" in message.requested for message in said):
+            response = "You are welcome. Have a great day!"
+        else:
+            response = "Olive & Ember is an Italian restaurant in the centre. Would you like more information?"
+        said.append(user.say(response))
+    assert said[-2].state == {"restaurant": {"food": "Italian"}}
+    assert any("phone" in message.requested for message in said[:-1])
+    assert len(said) <= 7
+
+
+def test_evaluate_lets_the_simulator_talk_to_an_assistant(capsys):
+    assert main(["evaluate", "town", "--interactive", "--user", "town-sim", "--goals", "12", "--json"]) == 0
+    figures = json.loads(capsys.readouterr().out)
+    assert figures["goals"] == 12
+    assert figures["success"] >= 50
