@@ -25,6 +25,7 @@ class IndexedKb:
         self._config, self._config_notes = (config, []) if strict else narrow_config(config, kb)
         self.kb = kb
         self.version = kb.version
+        self.revision = kb.version
         self.stored_bytes = stored_bytes
         self._catalogs: dict[Model, Any] = {}
         self._building = asyncio.Lock()
