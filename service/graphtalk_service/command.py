@@ -91,6 +91,7 @@ _OPTIONS = {
     "store": _Option("URL", _text, "redis://…, or sqlite:///path (default: REDIS_URL, or SQLite in the state folder)"),
     "store_timeout": _Option("SECONDS", _number(float, 0.05, 60), "how long to wait for Redis before a 503"),
     "session_ttl": _Option("SECONDS", _number(int, 1, 10**9), "how long a session is kept after its last change"),
+    "review_ttl": _Option("SECONDS", _number(int, 0, 10**9), "how long the review list keeps a turn; 0 keeps none"),
     "queue_limit": _Option("N", _number(int, 1, 100_000), "turns in progress in one worker before a 429"),
     "api_key": _Option("KEY", _secret, "the bearer token that every route but the probes then needs"),
     "kb_key": _Option("KEY", _secret, "a token of its own for changing shared KBs"),

@@ -15,6 +15,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     store: str | None = None
     store_timeout: float = 1.0
     session_ttl: int = 86_400
+    review_ttl: int = 604_800
     queue_limit: int = 128
     api_key: str | None = None
     kb_key: str | None = None
