@@ -1,8 +1,10 @@
 """Writes a trained reader as a bundle of format 2, after holding each graph to torch."""
 
+import copy
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
+from typing import Any
 
 import msgspec
 import torch
@@ -11,7 +13,8 @@ from torch import Tensor
 from graphtalk.nlu import reader
 from graphtalk.nlu.graph import as_batch
 from graphtalk.nlu.vectors import DIMENSIONS, Meanings
-from graphtalk.runtime.bundle import Manifest, write_bundle
+from graphtalk.runtime.bundle import Bundle, Manifest, write_bundle
+from graphtalk.runtime.sessions import Device
 from graphtalk.text.parsing import Parser
 from graphtalk_export.onnx_tools import to_onnx
 from graphtalk_export.parity import check_parity
@@ -54,12 +57,7 @@ def export(run_dir: Path, out: Path, name: str) -> None:
     pieces, sentences, _ = download_pretrained()
     network = ReaderNetwork(ReaderConfig(**config["network"]))
     network.load_state_dict(torch.load(run_dir / BEST, map_location="cpu", weights_only=True))
-    round_to_int8(network)
-
-    traced, *others = _batches(meanings_of(pieces, sentences))
-    axes = {key: dict(enumerate(names.split())) for key, names in _AXES.items()}
-    network_graph = to_onnx(network, traced, Scores._fields, axes)
-    check_parity(network, network_graph, others)
+    network_graph = _network_graph(network, meanings_of(pieces, sentences))
     texts = [{"pieces": 0.05 * torch.randn(size, length, DIMENSIONS)} for size, length in ((2, 5), (1, 3), (7, 19))]
     axes = {"pieces": {0: "text", 1: "piece"}, "vectors": {0: "text"}}
     sentence_graph = to_onnx(sentences, texts[0], ["vectors"], axes)
@@ -75,6 +73,36 @@ def export(run_dir: Path, out: Path, name: str) -> None:
     }
     manifest = Manifest(format=FORMAT, kind="assistant", name=name, credit=CREDIT, training=config | {"dev": scores})
     write_bundle(out, manifest, {file: data for file, data in files.items() if data is not None})
+
+
+def export_tuned(
+    parent: Bundle,
+    network: ReaderNetwork,
+    out: Path,
+    *,
+    name: str | None = None,
+    training: Mapping[str, Any] | None = None,
+    files: Mapping[str, bytes] | None = None,
+) -> Bundle:
+    """Write `parent` to `out` with the weights of `network`, which is left as it is.
+
+    `training` is added to what the manifest says of the parent's run. `files` replace the parent's, or join them.
+    """
+    graph = _network_graph(copy.deepcopy(network).cpu(), reader.load_meanings(parent, Device("cpu")))
+    kept = {file: parent.read(file) for file in parent.manifest.files}
+    manifest = msgspec.structs.replace(
+        parent.manifest, name=name or out.name, training={**parent.manifest.training, **(training or {})}
+    )
+    return write_bundle(out, manifest, {**kept, **(files or {}), reader.NETWORK: graph})
+
+
+def _network_graph(network: ReaderNetwork, meanings: Meanings) -> bytes:
+    round_to_int8(network)
+    traced, *others = _batches(meanings)
+    axes = {key: dict(enumerate(names.split())) for key, names in _AXES.items()}
+    graph = to_onnx(network, traced, Scores._fields, axes)
+    check_parity(network, graph, others)
+    return graph
 
 
 def _batches(meanings: Meanings) -> Iterator[dict[str, Tensor]]:

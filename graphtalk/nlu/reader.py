@@ -67,6 +67,13 @@ class Reading:
     explanation: dict[str, Any] | None = None
 
 
+def load_meanings(bundle: Bundle, device: sessions.Device) -> Meanings:
+    """A bundle's word pieces and sentence encoder."""
+    sentences = sessions.Graph(bundle.read(SENTENCES), device)
+    pieces = WordPieces.from_bytes(bundle.read(PIECES))
+    return Meanings(pieces, lambda embedded: sentences.run({"pieces": embedded})["vectors"])
+
+
 class Reader:
     """Keeps no session. One thread reads at a time, while others may `prepare`."""
 
@@ -74,9 +81,7 @@ class Reader:
         self._device = device
         self._parser = Parser.load("en")
         self._network = sessions.Graph(bundle.read(NETWORK), device)
-        sentences = sessions.Graph(bundle.read(SENTENCES), device)
-        pieces = WordPieces.from_bytes(bundle.read(PIECES))
-        self._meanings = Meanings(pieces, lambda embedded: sentences.run({"pieces": embedded})["vectors"])
+        self._meanings = load_meanings(bundle, device)
         self._synonyms = bundle.read_json(SYNONYMS, Synonyms)
         self._calibration = bundle.read_json(CALIBRATION, Calibration)
         self._encoded: WeakKeyDictionary[Catalog, EncodedTables] = WeakKeyDictionary()
