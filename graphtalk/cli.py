@@ -12,6 +12,7 @@ from graphtalk.errors import GraphtalkError, InputError
 COMMANDS = {
     "serve": ("graphtalk_service.command", "answer conversations over HTTP"),
     "chat": ("graphtalk.commands.chat", "talk to a model in the terminal"),
+    "test": ("graphtalk.commands.test", "play scripted conversations, and check the replies"),
     "train": ("graphtalk_export.commands.train", "train a model and export it"),
     "export": ("graphtalk_export.commands.export", "turn a training run into a servable bundle"),
     "evaluate": ("graphtalk_model.commands.evaluate", "score a model on a corpus, or against a simulated user"),

@@ -1,0 +1,1 @@
+"""Scripted conversations, which `graphtalk test` plays and checks."""
