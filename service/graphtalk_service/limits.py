@@ -24,3 +24,8 @@ ACTION_PAGE_BYTES = 4 * 2**20
 ACTION_READ_BYTES = 2**19
 """Of the log, in one answer from the store, which other users' turns wait behind."""
 OVERDUE_AT_ONCE = 100
+REVIEW_ENTRIES = 1000
+REVIEW_TURNS = 20
+"""An entry holds its turn and those before it, up to this many and `REVIEW_ENTRY_BYTES`."""
+REVIEW_ENTRY_BYTES = 8 * 2**10
+REVIEW_RESPONSE_CHARACTERS = 1000

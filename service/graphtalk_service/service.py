@@ -12,6 +12,7 @@ from graphtalk_service.kbs.knowledge import Knowledge
 from graphtalk_service.models import Models
 from graphtalk_service.sessions.bookings import Bookings
 from graphtalk_service.sessions.dialogues import Dialogues
+from graphtalk_service.sessions.reviews import Reviews
 from graphtalk_service.settings import Settings
 from graphtalk_service.simulations import Simulations
 from graphtalk_service.stores import open_store
@@ -19,6 +20,7 @@ from graphtalk_service.stores import open_store
 log = logging.getLogger(__name__)
 
 _WATCH_SECONDS = 2
+_SWEEP_SECONDS = 60
 
 
 class Service:
@@ -30,7 +32,8 @@ class Service:
         self.models = Models(settings)
         self.knowledge = Knowledge(settings, self.models, self.store)
         self.bookings = Bookings(settings, self.store)
-        self.dialogues = Dialogues(settings, self.models, self.store, self.knowledge, self.bookings)
+        self.reviews = Reviews(self.store, settings.review_ttl)
+        self.dialogues = Dialogues(settings, self.models, self.store, self.knowledge, self.bookings, self.reviews)
         self.simulations = Simulations()
         self.shared_uploads = Uploads(limits.CONCURRENT_SHARED_UPLOADS, limits.SHARED_KB_BYTES)
         self.session_uploads = Uploads(limits.CONCURRENT_SESSION_UPLOADS, limits.SESSION_KB_BYTES)
@@ -47,7 +50,8 @@ class Service:
                     "The default KB is a fictional sample, whose rows --action-url will be asked to book. Pass --kb."
                 )
         jobs = (self.bookings.log.count_doubts, self.knowledge.follow_default)
-        self._watching = [asyncio.create_task(_repeat(job)) for job in jobs]
+        self._watching = [asyncio.create_task(_repeat(job, _WATCH_SECONDS)) for job in jobs]
+        self._watching.append(asyncio.create_task(_repeat(self.store.sweep_reviews, _SWEEP_SECONDS)))
 
     async def close(self) -> None:
         for task in self._watching:
@@ -58,7 +62,7 @@ class Service:
         await self.store.close()
 
 
-async def _repeat(job: Callable[[], Awaitable[None]]) -> None:
+async def _repeat(job: Callable[[], Awaitable[None]], seconds: float) -> None:
     while True:
         try:
             await job()
@@ -66,4 +70,4 @@ async def _repeat(job: Callable[[], Awaitable[None]]) -> None:
             pass
         except Exception:
             log.exception("A periodic check of the store failed.")
-        await asyncio.sleep(_WATCH_SECONDS)
+        await asyncio.sleep(seconds)

@@ -128,6 +128,8 @@ class Session(BaseModel):
     messages: list[Message]
     graph: Graph
     actions: list[Action]
+    proposal: Action | None = Field(description="That of the last answer.")
+    suggestions: list[str] = Field(description="Those of the last answer.")
 
 
 class LoggedAction(Action):

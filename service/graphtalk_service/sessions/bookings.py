@@ -9,7 +9,8 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from graphtalk.dialogue.reply import Action, allowed_action_types
-from graphtalk_service import metrics
+from graphtalk.errors import NotFoundError
+from graphtalk_service import limits, metrics
 from graphtalk_service.errors import StoreUnavailableError
 from graphtalk_service.sessions.action_log import ActionLog, report, with_reference
 from graphtalk_service.settings import Settings
@@ -101,6 +102,19 @@ class Bookings:
                 await self.log.lapse(entry.action.id)
                 await self.log.supersede(logged)
                 return logged.action
+
+    async def erase(self, session_id: str) -> bool:
+        """Whether the log had any action of this session. One that is running is waited for, or it would come back."""
+        found = False
+        while entries := (await self.log.page(0, limits.ACTIONS_PER_PAGE, lambda it: it.session_id == session_id))[0]:
+            found = True
+            for entry in entries:
+                if entry.action.status == "pending":
+                    await self.recover(entry)
+                self._unrecorded.pop(entry.action.id, None)
+                with contextlib.suppress(NotFoundError):
+                    await self.log.delete(entry.action.id)
+        return found
 
     async def close(self) -> None:
         for task in self._recording:

@@ -8,6 +8,7 @@ import hashlib
 import secrets
 import time
 from collections import deque
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
@@ -34,6 +35,7 @@ from graphtalk_service.sessions.action_log import as_of_now
 from graphtalk_service.sessions.bookings import POLL_SECONDS, Bookings
 from graphtalk_service.sessions.engine import MAX_BATCH, Step, run_steps
 from graphtalk_service.sessions.locks import SessionLocks
+from graphtalk_service.sessions.reviews import Reviews
 from graphtalk_service.sessions.scheduler import Scheduler
 from graphtalk_service.sessions.transcripts import Messages
 from graphtalk_service.settings import Settings
@@ -66,20 +68,29 @@ class _Held:
 
 class Dialogues:
     def __init__(
-        self, settings: Settings, models: Models, store: Store, knowledge: Knowledge, bookings: Bookings
+        self,
+        settings: Settings,
+        models: Models,
+        store: Store,
+        knowledge: Knowledge,
+        bookings: Bookings,
+        reviews: Reviews,
     ) -> None:
         self._models = models
         self._store = store
         self._knowledge = knowledge
         self._bookings = bookings
+        self._reviews = reviews
         self._zone = ZoneInfo(settings.timezone) if settings.timezone else None
         self._locks = SessionLocks()
         self._scheduler: Scheduler[Step, PendingTurn | None] = Scheduler(run_steps, MAX_BATCH)
         self._admission = Admission(settings.queue_limit, "turns", metrics.QUEUE_DEPTH.set)
         metrics.QUEUE_LIMIT.set(settings.queue_limit)
 
-    async def take_turn(self, session_id: str, turn: Turn, idempotency_key: str | None = None) -> Answer:
-        return await self._admit(session_id, turn, _key(idempotency_key), keep=True)
+    async def take_turn(
+        self, session_id: str, turn: Turn, idempotency_key: str | None = None, *, must_exist: bool = False
+    ) -> Answer:
+        return await self._admit(session_id, turn, _key(idempotency_key), keep=True, must_exist=must_exist)
 
     async def take_stateless_turn(self, turn: Turn, idempotency_key: str | None = None) -> Answer:
         """Answer `turn.text` after `turn.history`. A session is stored only to guard a key or an action."""
@@ -93,9 +104,9 @@ class Dialogues:
         found = await self._knowledge.shared(kb, self._models.assistant(model))
         return _answer(f"chat:{secrets.token_hex(16)}", 1, task_reply(found.version))
 
-    async def create(self, model: str | None, kb: str | None) -> str:
+    async def create(self, model: str | None, kb: str | None, session_id: str | None = None) -> str:
         engine = await self._models.engine(model)
-        held = await self._load(secrets.token_hex(16))
+        held = await self._load(session_id or secrets.token_hex(16))
         if kb is not None:
             await (await self._knowledge.shared(kb, engine.bundle, held.snapshot.kb_epoch)).catalog(engine)
         await self._commit(held, Session(model=model, kb=kb))
@@ -122,43 +133,83 @@ class Dialogues:
             ],
             "graph": graph_of(session.memory),
             "actions": await self._bookings.latest(actions),
+            "proposal": exchanges[-1].proposal if exchanges else None,
+            "suggestions": exchanges[-1].suggestions if exchanges else [],
         }
 
     async def delete(self, session_id: str) -> None:
         if not await self._store.delete_session(session_id):
             raise _no_session(session_id)
 
+    async def erase(self, session_id: str) -> None:
+        """Remove the session, its actions and its review entries, which may have outlived it."""
+        async with self._locks[session_id]:
+            while (claim := (await self._load(session_id)).session.claim) and time.time() < claim.entry.deadline:
+                await asyncio.sleep(POLL_SECONDS)
+            found = [await self._store.delete_session(session_id)]
+            found += [await self._bookings.erase(session_id), await self._reviews.erase(session_id)]
+        await self._store.purge()
+        if not any(found):
+            raise NotFoundError(f'Nothing is stored of a session "{session_id}".')
+
     async def tables(self, session_id: str) -> KnowledgeBase:
-        """Those that the session's next turn would use."""
+        return (await self.kb_of(session_id)).kb
+
+    async def kb_of(self, session_id: str) -> IndexedKb:
+        """The tables that the session's next turn would use."""
         held = await self._load(session_id)
         if held.snapshot.state is None:
             raise _no_session(session_id)
-        return (await self._kb(held)).kb
+        return await self._kb(held)
 
     async def put_tables(self, session_id: str, body: bytes, content_type: str, table: str | None) -> IndexedKb:
         """Give a session tables of its own, creating it if need be."""
-        session = (await self._load(session_id)).session
-        model = self._assistant(session).manifest.name if session.model else None
-        found, data = await self._knowledge.read(body, content_type, table, limits.SESSION_KB_BYTES, model)
+        model = self._model_of((await self._load(session_id)).session)
+        upload = await self._knowledge.read(body, content_type, table, limits.SESSION_KB_BYTES, model)
+
+        async def uploaded(_: _Held) -> tuple[IndexedKb, bytes]:
+            return upload
+
+        return await self._set_kb(session_id, uploaded)
+
+    async def change_kb(
+        self, session_id: str, change: Callable[[IndexedKb, str | None], Awaitable[tuple[IndexedKb, bytes]]]
+    ) -> IndexedKb:
+        """Make a session's own KB, and its stored form, from its present one and its model's name."""
+
+        async def changed(held: _Held) -> tuple[IndexedKb, bytes]:
+            if held.snapshot.state is None:
+                raise _no_session(session_id)
+            return await change(await self._kb(held), self._model_of(held.session))
+
+        return await self._set_kb(session_id, changed)
+
+    def close(self) -> None:
+        self._scheduler.close()
+
+    async def _set_kb(self, session_id: str, make: Callable[[_Held], Awaitable[tuple[IndexedKb, bytes]]]) -> IndexedKb:
         async with self._locks[session_id]:
             while True:
                 held = await self._load(session_id)
                 if held.session.claim:
                     await self._await_claim(held, held.session.claim, None)
-                elif await self._commit(held, replace(held.session, own_kb=found.version), tables=data):
+                    continue
+                found, data = await make(held)
+                if await self._commit(held, replace(held.session, own_kb=found.revision), tables=data):
                     self._knowledge.remember_own(found)
                     return found
 
-    def close(self) -> None:
-        self._scheduler.close()
-
-    async def _admit(self, session_id: str, turn: Turn, key: str | None, *, keep: bool) -> Answer:
+    async def _admit(
+        self, session_id: str, turn: Turn, key: str | None, *, keep: bool, must_exist: bool = False
+    ) -> Answer:
         began = time.perf_counter()
         fingerprint = _fingerprint(turn)
         with self._admission:
             async with self._locks[session_id]:
                 while True:
                     held = await self._load(session_id, key)
+                    if must_exist and held.snapshot.state is None:
+                        raise _no_session(session_id)
                     if held.snapshot.receipt:
                         return await self._replay(records.decode(held.snapshot.receipt, Receipt), fingerprint)
                     if claim := held.session.claim:
@@ -169,6 +220,8 @@ class Dialogues:
                     elif answer := await self._attempt(held, turn, key, fingerprint, keep):
                         model = self._assistant(held.session).manifest.name
                         metrics.observe_turn(model, answer, time.perf_counter() - began)
+                        earlier = transcripts.as_exchanges(turn.history) if turn.history else None
+                        await self._reviews.note(held.session, turn.text, answer, earlier)
                         return answer
                     else:
                         metrics.CONFLICTS.inc()
@@ -264,6 +317,9 @@ class Dialogues:
         """A session outlives its model: the default takes over."""
         return self._models.assistants.get(session.model or "") or self._models.assistant(None)
 
+    def _model_of(self, session: Session) -> str | None:
+        return self._assistant(session).manifest.name if session.model else None
+
     async def _kb(self, held: _Held) -> IndexedKb:
         session = held.session
         if session.own_kb and (found := await self._knowledge.own(held.id, session.own_kb)):
@@ -304,7 +360,9 @@ class Dialogues:
                 held.session, turn=answer.turn, memory=step.new_memory, claim=None, in_doubt=in_doubt[-_MOST_IN_DOUBT:]
             ),
             turn=answer.turn,
-            exchange=records.encode(Exchange(step.message.text, answer.response, answer.actions)),
+            exchange=records.encode(
+                Exchange(step.message.text, answer.response, answer.actions, answer.proposal, answer.suggestions)
+            ),
             key=key,
             receipt=records.encode(Receipt(fingerprint, answer)) if key else None,
         )

@@ -19,6 +19,10 @@ def from_exchanges(exchanges: Sequence[Exchange]) -> list[PastTurn]:
     return [PastTurn(each.text, each.response, each.actions) for each in exchanges if not is_task(each.text)]
 
 
+def as_exchanges(messages: Messages) -> list[Exchange]:
+    return [Exchange(turn.text, turn.response or "", []) for turn in _paired(messages) if turn.text]
+
+
 async def from_messages(messages: Messages, log: ActionLog) -> list[PastTurn]:
     """A caller's transcript holds no action ids, so each turn's action is found in the log by the turn's words."""
     turns = _paired(messages)

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
+from graphtalk_service import limits
+
 
 class Snapshot(Struct, frozen=True):
     """A session as it was read."""
@@ -15,7 +17,7 @@ class Snapshot(Struct, frozen=True):
     receipt: bytes | None
     """What is stored under the idempotency key that was asked about."""
     kb_epoch: str
-    """Changes whenever any shared KB does."""
+    """Changes whenever any shared KB or its configuration does."""
     clock_offset: float = 0.0
     """The store's clock less `time.monotonic()`, where the store has a clock of its own."""
 
@@ -53,8 +55,8 @@ class Store(ABC):
         """Write and renew the session's expiry, unless it has changed since it was `seen`: then return None."""
 
     @abstractmethod
-    async def transcript(self, session_id: str) -> tuple[bytes, list[bytes]] | None:
-        """The state and the exchanges, oldest first, as of one moment."""
+    async def transcript(self, session_id: str, last: int = limits.KEPT_TURNS) -> tuple[bytes, list[bytes]] | None:
+        """The state and the `last` exchanges, oldest first, as of one moment."""
 
     @abstractmethod
     async def session_tables(self, session_id: str) -> bytes | None: ...
@@ -81,6 +83,18 @@ class Store(ABC):
     @abstractmethod
     async def is_kb_lost(self, name: str) -> bool:
         """Whether the store has neither this KB nor a note of its deletion."""
+
+    @abstractmethod
+    async def get_config(self, name: str) -> bytes | None:
+        """A shared KB's configuration. It is kept apart from the tables, which need not be an upload."""
+
+    @abstractmethod
+    async def put_config(self, name: str, data: bytes | None, seen: bytes | None) -> bool:
+        """Replace the configuration that was `seen`, or with None delete it. False if there is another."""
+
+    @abstractmethod
+    async def config_digests(self) -> dict[str, str]:
+        """By name, a text that differs whenever the configuration does."""
 
     @abstractmethod
     async def put_action(
@@ -112,3 +126,29 @@ class Store(ABC):
 
     @abstractmethod
     async def delete_action(self, action_id: str) -> bool: ...
+
+    @abstractmethod
+    async def put_review(self, entry_id: str, entry: bytes, expires: float) -> None:
+        """Add or replace an entry. Beyond `limits.REVIEW_ENTRIES`, those that expire first make room."""
+
+    @abstractmethod
+    async def get_review(self, entry_id: str) -> bytes | None: ...
+
+    @abstractmethod
+    async def list_reviews(self) -> list[bytes]: ...
+
+    @abstractmethod
+    async def delete_reviews(self, prefix: str) -> bool:
+        """Whether any entry's id began so."""
+
+    @abstractmethod
+    async def sweep_reviews(self) -> None:
+        """Remove the entries that have expired, which are already out of sight."""
+
+    @abstractmethod
+    async def count_request(self, key: str, seconds: int) -> tuple[int, float]:
+        """This request's number in the key's window, which a first request opens, and the seconds left of it."""
+
+    @abstractmethod
+    async def purge(self) -> None:
+        """Clear what has been deleted out of the store's files, as far as a client can."""

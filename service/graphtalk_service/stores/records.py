@@ -91,6 +91,8 @@ class Exchange(Struct, frozen=True):
     text: str
     response: str
     actions: list[Action]
+    proposal: Action | None = None
+    suggestions: list[str] = []
 
 
 class TableSummary(Struct, frozen=True):

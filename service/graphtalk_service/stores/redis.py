@@ -3,8 +3,10 @@
 A script's keys share one hash tag, because a proxy may shard them and still pass for one server.
 
 graphtalk:{session:ID}  a hash: revision, state, tables, last, turn:N, key:N, receipt:KEY
-graphtalk:{kbs}:*       epoch, the hashes headers and tables, by name, and the set deleted
+graphtalk:{kbs}:*       epoch, the hashes headers, tables, configs and config_digests, by name, and the set deleted
 graphtalk:{actions}:*   count, the sorted sets order and open, the hash entries, by id, and tags, by tag:TAG and id:ID
+graphtalk:{review}:*    the hash entries, by id, and the sorted set expiry
+graphtalk:{requests:KEY}  a count, for one window of a rate limit
 """
 
 import asyncio
@@ -22,6 +24,9 @@ from graphtalk_service.tokens import new_token
 _EPOCH = "graphtalk:{kbs}:epoch"
 _KBS = (_EPOCH, "graphtalk:{kbs}:headers", "graphtalk:{kbs}:tables", "graphtalk:{kbs}:deleted")
 _ACTIONS = tuple(f"graphtalk:{{actions}}:{name}" for name in ("entries", "order", "count", "tags", "open"))
+_CONFIGS = (_EPOCH, "graphtalk:{kbs}:configs", "graphtalk:{kbs}:config_digests")
+_REVIEW = ("graphtalk:{review}:entries", "graphtalk:{review}:expiry")
+_REVIEWS_AT_ONCE = limits.ACTION_READ_BYTES // limits.REVIEW_ENTRY_BYTES
 _ABSENT = "graphtalk:{kbs}:absent"
 _LATE = -1
 
@@ -90,6 +95,22 @@ redis.call('HDEL', KEYS[3], name)
 if deleted + (noted == '1' and redis.call('SADD', KEYS[4], name) or 0) > 0 then redis.call('SET', KEYS[1], epoch) end
 return deleted
 """)
+_PUT_CONFIG = Script(f"""{_UNLESS_LATE}
+local name, epoch, config, seen = unpack(ARGV, 2)
+-- Each has a first byte to spare, so that an empty configuration differs from none.
+local found = redis.call('HGET', KEYS[2], name)
+if (found and '+' .. found or '') ~= seen then return 0 end
+if config == '' then
+  redis.call('HDEL', KEYS[2], name)
+  redis.call('HDEL', KEYS[3], name)
+else
+  redis.call('HSET', KEYS[2], name, config:sub(2))
+  redis.call('HSET', KEYS[3], name, redis.sha1hex(config))
+end
+redis.call('SET', KEYS[1], epoch)
+return 1
+""")
+_FIELDS = Script("return redis.call('HGETALL', KEYS[1])")
 # With no deadline: what happened to a booking is better recorded late than never.
 _PUT_ACTION = Script("""
 local id, entry, seen, due = unpack(ARGV)
@@ -133,6 +154,46 @@ redis.call('ZREM', KEYS[2], ARGV[2])
 redis.call('ZREM', KEYS[5], ARGV[2])
 return redis.call('HDEL', KEYS[1], ARGV[2])
 """)
+_DROP_REVIEWS = """
+local function drop(ids)
+  for _, id in ipairs(ids) do
+    redis.call('HDEL', KEYS[1], id)
+    redis.call('ZREM', KEYS[2], id)
+  end
+  return #ids
+end
+"""
+# The keys expire with their last entry, for a store that no server sweeps any more.
+_PUT_REVIEW = Script(f"""{_DROP_REVIEWS}
+local id, entry, expires, most = unpack(ARGV)
+redis.call('HSET', KEYS[1], id, entry)
+redis.call('ZADD', KEYS[2], expires, id)
+drop(redis.call('ZRANGE', KEYS[2], 0, -1 - most))
+local last = math.ceil(redis.call('ZRANGE', KEYS[2], -1, -1, 'WITHSCORES')[2])
+for _, key in ipairs(KEYS) do redis.call('EXPIREAT', key, last) end
+""")
+_REVIEW_IDS = Script("return redis.call('ZRANGEBYSCORE', KEYS[2], '(' .. ARGV[1], '+inf')")
+_GET_REVIEWS = Script("""
+local found = {}
+for i = 2, #ARGV do
+  local expires = tonumber(redis.call('ZSCORE', KEYS[2], ARGV[i])) or 0
+  if expires > tonumber(ARGV[1]) then found[#found + 1] = redis.call('HGET', KEYS[1], ARGV[i]) or nil end
+end
+return found
+""")
+_DELETE_REVIEWS = Script(f"""{_UNLESS_LATE}{_DROP_REVIEWS}
+local ids = {{}}
+for _, id in ipairs(redis.call('HKEYS', KEYS[1])) do
+  if id:sub(1, #ARGV[2]) == ARGV[2] then ids[#ids + 1] = id end
+end
+return drop(ids)
+""")
+_SWEEP_REVIEWS = Script(f"{_DROP_REVIEWS} return drop(redis.call('ZRANGEBYSCORE', KEYS[2], '-inf', ARGV[1]))")
+_COUNT_REQUEST = Script("""
+local count = redis.call('INCR', KEYS[1])
+if count == 1 then redis.call('EXPIRE', KEYS[1], ARGV[1]) end
+return {count, redis.call('PTTL', KEYS[1])}
+""")
 
 
 class RedisStore(Store):
@@ -169,8 +230,8 @@ class RedisStore(Store):
         self._link.outages.end()
         return Snapshot(revision, change.state, None, seen.kb_epoch, seen.clock_offset)
 
-    async def transcript(self, session_id: str) -> tuple[bytes, list[bytes]] | None:
-        found = await self._link.run(_TRANSCRIPT, [_session(session_id)], limits.KEPT_TURNS)
+    async def transcript(self, session_id: str, last: int = limits.KEPT_TURNS) -> tuple[bytes, list[bytes]] | None:
+        found = await self._link.run(_TRANSCRIPT, [_session(session_id)], last)
         return (found[0], found[1:]) if found else None
 
     async def session_tables(self, session_id: str) -> bytes | None:
@@ -195,6 +256,17 @@ class RedisStore(Store):
 
     async def is_kb_lost(self, name: str) -> bool:
         return bool(await self._link.run(_IS_KB_LOST, _KBS, name))
+
+    async def get_config(self, name: str) -> bytes | None:
+        return await self._field(_CONFIGS[1], name)
+
+    async def put_config(self, name: str, data: bytes | None, seen: bytes | None) -> bool:
+        marked = (b"" if each is None else b"+" + each for each in (data, seen))
+        return await self._write(_PUT_CONFIG, _CONFIGS, name, new_token(), *marked)
+
+    async def config_digests(self) -> dict[str, str]:
+        flat = [each.decode() for each in await self._link.run(_FIELDS, _CONFIGS[2:])]
+        return dict(zip(flat[::2], flat[1::2], strict=True))
 
     async def put_action(
         self, action_id: str, entry: bytes, seen: bytes | None = None, due: float | None = None
@@ -223,6 +295,32 @@ class RedisStore(Store):
 
     async def delete_action(self, action_id: str) -> bool:
         return await self._write(_DELETE_ACTION, _ACTIONS, action_id)
+
+    async def put_review(self, entry_id: str, entry: bytes, expires: float) -> None:
+        await self._link.run(_PUT_REVIEW, _REVIEW, entry_id, entry, expires, limits.REVIEW_ENTRIES)
+
+    async def get_review(self, entry_id: str) -> bytes | None:
+        return next(iter(await self._link.run(_GET_REVIEWS, _REVIEW, time.time(), entry_id)), None)
+
+    async def list_reviews(self) -> list[bytes]:
+        now = time.time()
+        ids, found = await self._link.run(_REVIEW_IDS, _REVIEW, now), []
+        for start in range(0, len(ids), _REVIEWS_AT_ONCE):
+            found += await self._link.run(_GET_REVIEWS, _REVIEW, now, *ids[start : start + _REVIEWS_AT_ONCE])
+        return found
+
+    async def delete_reviews(self, prefix: str) -> bool:
+        return await self._write(_DELETE_REVIEWS, _REVIEW, prefix)
+
+    async def sweep_reviews(self) -> None:
+        await self._link.run(_SWEEP_REVIEWS, _REVIEW, time.time())
+
+    async def count_request(self, key: str, seconds: int) -> tuple[int, float]:
+        count, left = await self._link.run(_COUNT_REQUEST, [f"graphtalk:{{requests:{key}}}"], seconds)
+        return count, left / 1000
+
+    async def purge(self) -> None:
+        """Redis's files are its operator's to rewrite. docs/review.md says what they keep."""
 
     async def _field(self, key: str, field: str, *, bulk: bool = False) -> bytes | None:
         value: bytes | None = await self._link.run(_FIELD, [key], field, bulk=bulk)

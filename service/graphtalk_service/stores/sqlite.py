@@ -1,6 +1,7 @@
 """The store for one machine. Its workers share the file."""
 
 import asyncio
+import hashlib
 import sqlite3
 import time
 from collections.abc import Callable, Sequence
@@ -45,6 +46,11 @@ _ADDITIONS = (
        (action TEXT PRIMARY KEY REFERENCES actions (id) ON DELETE CASCADE, due REAL NOT NULL)""",
     "CREATE TABLE IF NOT EXISTS deleted_kbs (name TEXT PRIMARY KEY)",
     "CREATE TABLE IF NOT EXISTS probe (id INTEGER PRIMARY KEY, filler BLOB NOT NULL)",
+    "CREATE TABLE IF NOT EXISTS configs (name TEXT PRIMARY KEY, digest TEXT NOT NULL, config BLOB NOT NULL)",
+    "CREATE TABLE IF NOT EXISTS reviews (id TEXT PRIMARY KEY, expires REAL NOT NULL, entry BLOB NOT NULL)",
+    "CREATE INDEX IF NOT EXISTS reviews_by_expiry ON reviews (expires)",
+    "CREATE TABLE IF NOT EXISTS requests (key TEXT PRIMARY KEY, expires REAL NOT NULL, count INTEGER NOT NULL)",
+    "CREATE INDEX IF NOT EXISTS requests_by_expiry ON requests (expires)",
 )
 
 
@@ -106,11 +112,11 @@ class SqliteStore(Store):
             self._outages.end()
         return written
 
-    async def transcript(self, session_id: str) -> tuple[bytes, list[bytes]] | None:
+    async def transcript(self, session_id: str, last: int = limits.KEPT_TURNS) -> tuple[bytes, list[bytes]] | None:
         def read() -> tuple[bytes, list[bytes]] | None:
             state = self._value("SELECT state FROM sessions WHERE id = ? AND expires > ?", session_id, time.time())
-            rows = self._db.execute("SELECT exchange FROM turns WHERE session = ? ORDER BY turn", (session_id,))
-            exchanges = [exchange for (exchange,) in rows]
+            query = "SELECT exchange FROM turns WHERE session = ? ORDER BY turn DESC LIMIT ?"
+            exchanges = [exchange for (exchange,) in self._db.execute(query, (session_id, last))][::-1]
             return None if state is None else (state, exchanges)
 
         return await self._read(read)
@@ -157,6 +163,24 @@ class SqliteStore(Store):
 
     async def is_kb_lost(self, name: str) -> bool:
         return await self._read(lambda: self._is_lost(name))
+
+    async def get_config(self, name: str) -> bytes | None:
+        return await self._blob("SELECT config FROM configs WHERE name = ?", name)
+
+    async def put_config(self, name: str, data: bytes | None, seen: bytes | None) -> bool:
+        def write() -> bool:
+            if self._value("SELECT config FROM configs WHERE name = ?", name) != seen:
+                return False
+            if data is None:
+                self._changes("DELETE FROM configs WHERE name = ?", name)
+            else:
+                self._changes("INSERT OR REPLACE INTO configs VALUES (?, ?, ?)", name, _digest(data), data)
+            return self._new_epoch()
+
+        return await self._write(write)
+
+    async def config_digests(self) -> dict[str, str]:
+        return await self._read(lambda: dict(self._db.execute("SELECT name, digest FROM configs")))
 
     async def put_action(
         self, action_id: str, entry: bytes, seen: bytes | None = None, due: float | None = None
@@ -210,6 +234,48 @@ class SqliteStore(Store):
     async def delete_action(self, action_id: str) -> bool:
         return await self._write(lambda: self._changes("DELETE FROM actions WHERE id = ?", action_id))
 
+    async def put_review(self, entry_id: str, entry: bytes, expires: float) -> None:
+        def write() -> None:
+            self._changes("INSERT OR REPLACE INTO reviews VALUES (?, ?, ?)", entry_id, expires, entry)
+            excess = "SELECT rowid FROM reviews ORDER BY expires DESC LIMIT -1 OFFSET ?"
+            self._changes(f"DELETE FROM reviews WHERE rowid IN ({excess})", limits.REVIEW_ENTRIES)
+
+        await self._write(write)
+
+    async def get_review(self, entry_id: str) -> bytes | None:
+        return await self._blob("SELECT entry FROM reviews WHERE id = ? AND expires > ?", entry_id, time.time())
+
+    async def list_reviews(self) -> list[bytes]:
+        query = "SELECT entry FROM reviews WHERE expires > ?"
+        return await self._read(lambda: [entry for (entry,) in self._db.execute(query, (time.time(),))])
+
+    async def delete_reviews(self, prefix: str) -> bool:
+        return await self._write(lambda: self._changes("DELETE FROM reviews WHERE instr(id, ?) = 1", prefix))
+
+    async def sweep_reviews(self) -> None:
+        await self._write(lambda: self._changes("DELETE FROM reviews WHERE expires <= ?", time.time()))
+
+    async def count_request(self, key: str, seconds: int) -> tuple[int, float]:
+        def write() -> tuple[int, float]:
+            now = time.time()
+            self._changes("DELETE FROM requests WHERE expires <= ?", now)
+            query = "INSERT INTO requests VALUES (?, ?, 1) ON CONFLICT (key) DO UPDATE SET count = count + 1"
+            self._changes(query, key, now + seconds)
+            count, expires = self._db.execute("SELECT count, expires FROM requests WHERE key = ?", (key,)).fetchone()
+            return count, expires - now
+
+        return await self._write(write)
+
+    async def purge(self) -> None:
+        """Deleted rows linger in free pages, in the gaps of used ones, and in the write-ahead log."""
+
+        def rewrite() -> None:
+            self._db.execute("VACUUM")
+            if self._value("PRAGMA wal_checkpoint(TRUNCATE)"):
+                raise sqlite3.OperationalError("another program is reading it, so its log cannot be emptied")
+
+        await self._run(rewrite)
+
     def _sweep(self, session_id: str, now: float) -> None:
         """Each new session clears a few expired ones, so the file stays bounded with no timer."""
         self._db.execute(
@@ -243,21 +309,31 @@ class SqliteStore(Store):
         return await self._transact("BEGIN IMMEDIATE", work)
 
     async def _transact(self, begin: str, work: Callable[[], T]) -> T:
-        asked = time.monotonic()
-
         def transact() -> T:
-            # Otherwise each of the requests behind a locked file would wait its own five seconds in turn.
-            if time.monotonic() - asked > _BUSY_SECONDS:
-                raise sqlite3.OperationalError("database is busy")
             with self._db:
                 self._db.execute(begin)
                 return work()
 
+        return await self._run(transact)
+
+    async def _run(self, work: Callable[[], T]) -> T:
+        asked = time.monotonic()
+
+        def run() -> T:
+            # Otherwise each of the requests behind a locked file would wait its own five seconds in turn.
+            if time.monotonic() - asked > _BUSY_SECONDS:
+                raise sqlite3.OperationalError("database is busy")
+            return work()
+
         try:
-            return await asyncio.get_running_loop().run_in_executor(self._thread, transact)
+            return await asyncio.get_running_loop().run_in_executor(self._thread, run)
         except sqlite3.DatabaseError as error:
             self._failed = True
             raise self._outages.report(f"is unavailable ({error})", getattr(error, "sqlite_errorname", "")) from error
+
+
+def _digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
 
 
 def _connect(path: Path) -> sqlite3.Connection:

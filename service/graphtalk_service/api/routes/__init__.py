@@ -3,13 +3,14 @@
 from fastapi import APIRouter
 
 from graphtalk_service.api.protocols import Protocol
-from graphtalk_service.api.routes import actions, console, kbs, openai, rasa, sessions, simulate, status
+from graphtalk_service.api.routes import actions, console, kbs, openai, rasa, review, sessions, simulate, status
 
 # Requests are matched in this order, so the turn's route comes first.
 ROUTERS: list[APIRouter] = [
     sessions.router,
     kbs.router,
     actions.router,
+    review.router,
     simulate.router,
     status.router,
     rasa.router,

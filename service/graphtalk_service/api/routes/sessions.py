@@ -45,6 +45,6 @@ async def get_session(session_id: Name, service: ServiceOf) -> Json:
 
 
 @router.delete("/sessions/{session_id}", status_code=204)
-async def delete_session(session_id: Name, service: ServiceOf) -> None:
-    """Remove its history, graph and tables. Its actions stay in the log."""
-    await service.dialogues.delete(session_id)
+async def delete_session(session_id: Name, service: ServiceOf, erase: bool = False) -> None:
+    """Remove its history, graph and tables. With `erase`, its actions and review entries go too."""
+    await (service.dialogues.erase if erase else service.dialogues.delete)(session_id)
