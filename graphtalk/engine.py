@@ -108,7 +108,7 @@ def read_config(given: str | Path | Config | None, kb_path: str | Path | None) -
     if given is None:
         given = find_config(kb_path) if kb_path else Config()
     config = given if isinstance(given, Config) else load_config(given)
-    if config.wording:
+    if config.wording or any(table.wording for table in config.tables.values()):
         from graphtalk.nlg.wording import wording_for  # so that format 1 starts as quickly without it
 
         config.check_wording(wording_for)

@@ -22,6 +22,8 @@ KINDS = {kind.value: kind for kind in Kind if kind is not Kind.PLACE} | {"number
 
 KeyPath = tuple[str, ...]
 Words = Annotated[str, Meta(pattern=r"\S", max_length=1000)]
+COLUMN_KEYS = ("ignored", "key", "rank_by", "needed", "searched", "kinds", "labels", "levels", "units", "says")
+"""The keys of a section that name columns."""
 
 _EXAMPLES = {
     "format": "1",
@@ -30,6 +32,7 @@ _EXAMPLES = {
     "tables": '{ doctors = { key = "Name" } }',
     "aliases": '{ "New York" = ["NYC"] }',
     "wording": '{ greeting = "Hello!" }',
+    "faq": '[{ question = "Do you deliver?", answer = "Yes." }], with at most 1,000 and 5,000 characters',
     "key": '"Name"',
     "label": '"doctor"',
     "called": '["doctor", "physician"]',
@@ -47,6 +50,13 @@ _EXAMPLES = {
 }
 _KEY = r"""(?:"[^"]*"|'[^']*'|[\w-]+)"""
 _LINE = re.compile(rf"\s*(\[?)\s*({_KEY}(?:\s*\.\s*{_KEY})*)\s*[\]=]")
+
+
+class FaqConfig(Struct, frozen=True, forbid_unknown_fields=True):
+    """A `[[faq]]` entry."""
+
+    question: Words
+    answer: Annotated[str, Meta(pattern=r"\S", max_length=5000)]
 
 
 class TableConfig(Struct, frozen=True, kw_only=True):
@@ -69,6 +79,7 @@ class TableConfig(Struct, frozen=True, kw_only=True):
     levels: dict[str, Annotated[tuple[Words, ...], Meta(min_length=1)]] = {}
     units: dict[str, str] = {}
     says: dict[str, tuple[Words, Words]] = {}
+    wording: dict[str, str] = {}
 
     def resolve(self, headers: Sequence[str], names: Mapping[str, str], config: "Config") -> "TableConfig":
         """The same, with each column spelt as its header. `names` are other names for headers."""
@@ -84,7 +95,7 @@ class TableConfig(Struct, frozen=True, kw_only=True):
             return found
 
         changes: dict[str, Any] = {}
-        for field in ("key", "rank_by", "ignored", "needed", "searched", "kinds", "labels", "levels", "units", "says"):
+        for field in COLUMN_KEYS:
             match getattr(self, field):
                 case str(name) if name or field == "key":
                     changes[field] = header(field, name)
@@ -112,6 +123,7 @@ class Config(Struct, frozen=True, kw_only=True):
     aliases: dict[str, tuple[Words, ...]] = {}
     """By a value in a table, other ways to say it."""
     wording: dict[str, str] = {}
+    faq: tuple[FaqConfig, ...] = ()
     digest: str = ""
     """Of what the file says, whatever its comments and layout. Empty where it says nothing."""
     source: str = FILE_NAME
@@ -125,12 +137,16 @@ class Config(Struct, frozen=True, kw_only=True):
         return InputError(f"{self.source}{f', line {line}' if line else ''}: {message}")
 
     def check_wording(self, check: Callable[[Mapping[str, str]], object]) -> None:
-        """Adds the file and the line to the `InputError` that `check` raises for a template."""
-        for name, template in self.wording.items():
-            try:
-                check({name: template})
-            except InputError as error:
-                raise self.error(("wording", name), str(error)) from None
+        """Adds the file and the line to the `InputError` that `check` raises for a template, or for several."""
+        sections: dict[KeyPath, dict[str, str]] = {("wording",): self.wording}
+        sections |= {("tables", name, "wording"): table.wording for name, table in self.tables.items()}
+        for path, wording in sections.items():
+            parts = [((*path, name), {name: template}) for name, template in wording.items()]
+            for at, templates in [*parts, (path, self.wording | wording)]:
+                try:
+                    check(templates)
+                except InputError as error:
+                    raise self.error(at, str(error)) from None
 
     def unknown(self, path: KeyPath, complaint: str, name: str, choices: Iterable[str]) -> InputError:
         listed = list(choices)
@@ -142,7 +158,7 @@ class Config(Struct, frozen=True, kw_only=True):
 _TOP_TYPES = {"format": Literal[1], "tables": dict[str, dict[str, Any]]} | {
     field: hint
     for field, hint in get_type_hints(Config, include_extras=True).items()
-    if field in ("confirm", "day_first", "aliases", "wording")
+    if field in ("confirm", "day_first", "aliases", "wording", "faq")
 }
 _TABLE_TYPES = {
     field: hint for field, hint in get_type_hints(TableConfig, include_extras=True).items() if field != "name"
@@ -214,8 +230,23 @@ def _checked(given: Mapping[str, Any], types: Mapping[str, Any], path: KeyPath, 
         # An entry is checked alone, so that the error has its line.
         for inner, part in (((name,), {name: v}) for name, v in value.items()) if isinstance(value, dict) else ():
             _convert(part, types[key], (*path, key), inner, config)
+        if key == "faq" and isinstance(value, list):
+            _check_faq(value, config)
         fields[key] = _convert(value, types[key], (*path, key), (), config)
     return fields
+
+
+def _check_faq(entries: Sequence[object], config: Config) -> None:
+    """An error has the line of its entry's `[[faq]]`."""
+    lines = [n for n, line in enumerate(config.text.split("\n"), 1) if re.match(r"\s*\[\[\s*faq\s*]]", line)]
+    for line, entry in zip(lines, entries, strict=False):
+        try:
+            msgspec.convert(entry, FaqConfig)
+        except msgspec.ValidationError:
+            raise InputError(
+                f'{config.source}, line {line}: this [[faq]] has the wrong form. Give it question = "text" and '
+                'answer = "text", of at most 1,000 and 5,000 characters, and nothing else.'
+            ) from None
 
 
 def _convert(value: object, hint: Any, path: KeyPath, inner: KeyPath, config: Config) -> Any:

@@ -162,6 +162,7 @@ SUGGESTIONS = {
     "suggest_list": "List them",
     "suggest_row": "Tell me about {row}",
     "suggest_column": "What {verb} the {label}?",
+    "suggest_cell": "What {verb} the {label} of {row}?",
     "suggest_book": "Book it",
     "suggest_table": "Show me some {plural}",
     "suggest_reset": "Start again",

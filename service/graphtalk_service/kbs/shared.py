@@ -12,7 +12,7 @@ from graphtalk_service import limits
 from graphtalk_service.errors import StoreUnavailableError
 from graphtalk_service.kbs.indexed import IndexedKb
 from graphtalk_service.stores import Store, records
-from graphtalk_service.stores.records import KbHeader, StoredKb
+from graphtalk_service.stores.records import KbHeader, StoredConfig, StoredKb
 
 log = logging.getLogger(__name__)
 
@@ -23,6 +23,11 @@ class SharedKbs:
     def __init__(self, store: Store, config: Config, is_superseded: Callable[[KbHeader], bool]) -> None:
         """An upload to `default` that `is_superseded` is treated as absent."""
         self.headers: dict[str, KbHeader] = {}
+        self.configs: dict[str, StoredConfig] = {}
+        """Of the KBs that have their own. `default` may have one with no upload."""
+        self._config_digests: dict[str, str] = {}
+        self._is_default_config_lost = False
+        self._refreshing = asyncio.Lock()
         self._store = store
         self._config = config
         self._is_superseded = is_superseded
@@ -35,13 +40,11 @@ class SharedKbs:
         self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     async def get(self, name: str, epoch: str | None, built_in: IndexedKb | None) -> IndexedKb | None:
-        """None if nothing is uploaded under this name.
+        """None if nothing was uploaded under this name at the last `refresh`.
 
         A turn gives the store's `epoch`, which it read with its session. It does not wait for a large KB to be indexed,
         and gets what that KB replaces: the version before, or `built_in`.
         """
-        if epoch is None or epoch != self.epoch:
-            await self.refresh()
         if (header := self.headers.get(name)) is None:
             return None
         if found := self._current(name):
@@ -51,8 +54,9 @@ class SharedKbs:
             loading = self._loading[key] = asyncio.create_task(self._load(name, before))
             loading.add_done_callback(lambda task: self._loaded(key, task))
         if before and epoch is not None and _cells(header) > limits.AWAITED_KB_CELLS:
-            return before
-        return await asyncio.shield(loading)
+            return self._configured(name, before)
+        loaded = await asyncio.shield(loading)
+        return loaded and self._configured(name, loaded)
 
     async def put(self, name: str, header: KbHeader, found: IndexedKb, data: bytes) -> None:
         if before := self._held.get(name):
@@ -65,10 +69,15 @@ class SharedKbs:
 
     async def delete(self, name: str) -> bool:
         is_default = name == DEFAULT
-        return await self._store.delete_kb(name, noted=is_default) or (is_default and self._is_default_lost)
+        existed = await self._store.delete_kb(name, noted=is_default)
+        while not is_default and (seen := await self._store.get_config(name)):
+            await self._store.put_config(name, None, seen)
+        return existed or (is_default and self._is_default_lost)
 
     async def restore_default(self) -> None:
         """Put an uploaded default back into a store that has lost it, for the workers that have no copy."""
+        if self._is_default_config_lost and DEFAULT in self.configs:
+            await self._store.put_config(DEFAULT, records.encode(self.configs[DEFAULT]), None)
         if self._is_default_lost and (found := self._current(DEFAULT)):
             header = records.encode(self.headers[DEFAULT])
             data = await asyncio.to_thread(records.encode, StoredKb(dict(found.kb.tables)))
@@ -80,6 +89,7 @@ class SharedKbs:
         missing = None if DEFAULT in stored else self.headers.get(DEFAULT)
         if epoch == self.epoch and not missing and not self._is_default_lost:
             return
+        await self._refresh_configs()
         headers = {name: records.decode(header, KbHeader) for name, header in stored.items()}
         if DEFAULT in headers and self._is_superseded(headers[DEFAULT]):
             del headers[DEFAULT]
@@ -101,7 +111,30 @@ class SharedKbs:
 
     def _current(self, name: str) -> IndexedKb | None:
         found, header = self._held.get(name), self.headers.get(name)
-        return found if found and header and found.version == header.version else None
+        if not found or not header or found.version != header.version:
+            return None
+        if (configured := self._configured(name, found)) is not found:
+            self._hold(name, configured)
+        return configured
+
+    def _configured(self, name: str, found: IndexedKb) -> IndexedKb:
+        return found.configured(self.configs.get(name))
+
+    async def _refresh_configs(self) -> None:
+        async with self._refreshing:
+            digests, configs = await self._store.config_digests(), {}
+            for name, digest in digests.items():
+                if digest == self._config_digests.get(name):
+                    configs[name] = self.configs.get(name)
+                elif data := await self._store.get_config(name):
+                    stored = records.decode(data, StoredConfig)
+                    configs[name] = None if stored.text is None else stored
+            # Only a deletion may bring back the columns that it ignores.
+            self._is_default_config_lost = DEFAULT in self.configs and DEFAULT not in digests
+            if self._is_default_config_lost:
+                configs[DEFAULT] = self.configs[DEFAULT]
+            self._config_digests = {name: digest for name, digest in digests.items() if name in configs}
+            self.configs = {name: config for name, config in configs.items() if config}
 
     def _hold(self, name: str, found: IndexedKb) -> None:
         if name in self._held:
@@ -118,7 +151,7 @@ class SharedKbs:
                 if name in self.headers:
                     raise StoreUnavailableError(f'The store has lost the rows of "{name}". Upload them again.')
                 return None
-            found = await asyncio.to_thread(IndexedKb.decode, data, self._config)
+            found = await asyncio.to_thread(IndexedKb.decode, data, self._config, self.configs.get(name))
             await asyncio.to_thread(found.fit_ahead, before.models if before else ())
             if name in self.headers and not self._current(name):
                 self._hold(name, found)

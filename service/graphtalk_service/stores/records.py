@@ -77,7 +77,7 @@ class Session(Struct, frozen=True):
     model: str | None = None
     kb: str | None = None
     own_kb: str | None = None
-    """The version of the tables that were uploaded for this session alone."""
+    """The revision of the tables and the configuration that this session alone has."""
     turn: int = 0
     memory: bytes | None = None
     claim: Claim | None = None
@@ -110,8 +110,19 @@ class KbHeader(Struct, frozen=True):
     """The version of the uploading server's --kb."""
 
 
+class StoredConfig(Struct, frozen=True):
+    """A KB's own graphtalk.toml."""
+
+    text: str | None
+    """None notes that it was deleted, so that a store that has lost it can be told apart."""
+    base: str = ""
+    """The server's configuration when this was written."""
+
+
 class StoredKb(Struct, frozen=True):
     tables: dict[str, Table]
+    config: StoredConfig | None = None
+    """Of a session's own tables. A shared KB's is stored apart."""
 
 
 class _Envelope(Struct, Generic[T], array_like=True):

@@ -3,12 +3,26 @@
 from fastapi import APIRouter
 
 from graphtalk_service.api.protocols import Protocol
-from graphtalk_service.api.routes import actions, console, kbs, openai, rasa, review, sessions, simulate, status
+from graphtalk_service.api.routes import (
+    actions,
+    config,
+    console,
+    kbs,
+    openai,
+    public,
+    rasa,
+    review,
+    sessions,
+    simulate,
+    status,
+    widget,
+)
 
 # Requests are matched in this order, so the turn's route comes first.
 ROUTERS: list[APIRouter] = [
     sessions.router,
     kbs.router,
+    config.router,
     actions.router,
     review.router,
     simulate.router,
@@ -17,6 +31,9 @@ ROUTERS: list[APIRouter] = [
     openai.router,
     console.router,
 ]
+
+PUBLIC_ROUTERS: list[APIRouter] = [public.router, widget.router]
+"""Served only with --public-origin."""
 
 PROTOCOLS: list[Protocol] = [rasa.PROTOCOL, openai.PROTOCOL]
 

@@ -5,7 +5,9 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Request
 
+from graphtalk.errors import NotFoundError
 from graphtalk.kb import KnowledgeBase
+from graphtalk_service import limits
 from graphtalk_service.api import schemas
 from graphtalk_service.api.routes.exchange import Json, ServiceOf
 from graphtalk_service.api.schemas import Name
@@ -51,7 +53,7 @@ async def put_kb(name: Name, request: Request, service: ServiceOf, table: TableN
 
 @router.delete("/kbs/{name}", status_code=204)
 async def delete_kb(name: Name, service: ServiceOf) -> None:
-    """Deleting an uploaded `default` brings back the tables that the server was started with."""
+    """With its configuration. `default` keeps its own, and gets back the tables that the server was started with."""
     await service.knowledge.delete(name)
 
 
@@ -64,8 +66,17 @@ async def get_session_kb(session_id: Name, service: ServiceOf) -> Json:
 @router.put("/sessions/{session_id}/kb", response_model=schemas.KbUpload, openapi_extra=_FILE)
 async def put_session_kb(session_id: Name, request: Request, service: ServiceOf, table: TableName = None) -> Json:
     """Tables for this session alone, in place of the shared ones. Creates the session if need be."""
+    content_type = _content_type(request)
     async with service.session_uploads.receive(request.stream()) as body:
-        return _receipt(session_id, await service.dialogues.put_tables(session_id, body, _content_type(request), table))
+
+        async def replace(current: IndexedKb, model: str | None) -> tuple[IndexedKb, bytes]:
+            return await service.knowledge.read(body, content_type, table, limits.SESSION_KB_BYTES, model, current)
+
+        try:
+            found = await service.dialogues.change_kb(session_id, replace)
+        except NotFoundError:
+            found = await service.dialogues.put_tables(session_id, body, content_type, table)
+        return _receipt(session_id, found)
 
 
 def _content_type(request: Request) -> str:
