@@ -130,4 +130,13 @@ def test_a_read_back_has_buttons_and_the_first_one_books(desk, session):
     *_, outcome = post(desk, session, read_back["buttons"][0]["payload"]).json()
     [action] = outcome["custom"]["actions"]
     assert action["reference"] in outcome["text"]
-    assert post(desk, session, "I want to speak to a human.").json()[-1]["custom"]["handoff"]
+
+
+@pytest.mark.parametrize(
+    ("text", "flag"),
+    [("I want to speak to a human.", "handoff"), ("The senate passed the budget after a long debate.", "fallback")],
+)
+def test_a_fallback_or_a_hand_over_is_passed_on_beside_the_text(desk, session, text, flag):
+    [message] = post(desk, session, text).json()
+    assert message["text"] == desk.say(new_id(), text)["response"]
+    assert message["custom"] == {"fallback": False, "handoff": False, "proposal": None, "actions": [], flag: True}

@@ -45,6 +45,7 @@ class RasaButton(BaseModel):
 
 
 class RasaCustom(BaseModel):
+    fallback: bool
     handoff: bool
     proposal: schemas.Action | None
     actions: list[schemas.Action]
@@ -109,8 +110,9 @@ def _messages(sender: str, answer: Answer) -> list[dict[str, object]]:
     for last in messages[-1:]:
         if answer.suggestions:
             last["buttons"] = [{"title": text, "payload": text} for text in answer.suggestions]
-        if answer.handoff or answer.proposal or answer.actions:
-            last["custom"] = {"handoff": answer.handoff, "proposal": answer.proposal, "actions": answer.actions}
+        custom = {field: getattr(answer, field) for field in RasaCustom.model_fields}
+        if any(custom.values()):
+            last["custom"] = custom
     return messages
 
 
