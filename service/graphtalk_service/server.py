@@ -46,7 +46,9 @@ def serve(settings: Settings) -> None:
 
 
 def warn_if_exposed(address: str, settings: Settings) -> None:
-    if not settings.api_key and not ipaddress.ip_address(address).is_loopback:
+    if not settings.api_key and settings.public_origin:
+        log.warning("With no API key, only localhost gets more than the public routes. Pass --api-key to go live.")
+    elif not settings.api_key and not ipaddress.ip_address(address).is_loopback:
         log.warning(f"Listening on {address} without an API key: anyone who can reach it can use it. Pass --api-key.")
 
 
@@ -91,7 +93,8 @@ def _config(factory: Callable[[], ASGIApp], settings: Settings) -> uvicorn.Confi
         ws="none",
         log_config=None,
         access_log=False,
-        proxy_headers=False,
+        proxy_headers=bool(settings.trusted_proxy),
+        forwarded_allow_ips=list(settings.trusted_proxy),
         server_header=False,
         timeout_keep_alive=_KEEP_ALIVE_SECONDS,
         timeout_graceful_shutdown=_DRAIN_SECONDS + round(settings.action_timeout),

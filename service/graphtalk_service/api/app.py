@@ -10,16 +10,15 @@ from importlib.metadata import version
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
-from starlette.middleware.cors import CORSMiddleware
 from starlette.responses import Response
 from starlette.types import ASGIApp
 
 from graphtalk_service.api.access import Access
-from graphtalk_service.api.express import Express
+from graphtalk_service.api.cors import Cors
 from graphtalk_service.api.gateway import Gateway
 from graphtalk_service.api.openapi import describe_errors_and_keys
 from graphtalk_service.api.problems import problem_response
-from graphtalk_service.api.routes import OPEN_PATHS, PROTOCOLS, ROUTERS
+from graphtalk_service.api.routes import OPEN_PATHS, PROTOCOLS, PUBLIC_ROUTERS, ROUTERS
 from graphtalk_service.service import Service
 from graphtalk_service.settings import Settings
 
@@ -57,20 +56,12 @@ def create_app(settings: Settings, url: str) -> ASGIApp:
         swagger_ui_oauth2_redirect_url=None,
         exception_handlers={HTTPException: _problem, RequestValidationError: _problem},
     )
-    for router in ROUTERS:
+    for router in ROUTERS + (PUBLIC_ROUTERS if settings.public_origin else []):
         app.include_router(router)
     describe_errors_and_keys(app, OPEN_PATHS, PROTOCOLS)
     # The last to be added is the first to see a request.
-    app.add_middleware(Express, service.dialogues)
     app.add_middleware(Gateway, Access(settings, OPEN_PATHS, PROTOCOLS), PROTOCOLS)
-    if settings.cors_origin:
-        app.add_middleware(
-            CORSMiddleware,
-            allow_origins=settings.cors_origin,
-            allow_methods=["*"],
-            allow_headers=["*"],
-            expose_headers=["Retry-After", "X-Request-Id"],
-        )
+    app.add_middleware(Cors, settings)
     return app
 
 

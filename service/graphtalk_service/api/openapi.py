@@ -6,6 +6,7 @@ from typing import Any
 
 from fastapi import FastAPI
 
+from graphtalk_service.api.access import is_public
 from graphtalk_service.api.problems import MEDIA_TYPE
 from graphtalk_service.api.protocols import Protocol, protocol_of
 from graphtalk_service.api.schemas import Problem
@@ -17,7 +18,7 @@ def describe_errors_and_keys(app: FastAPI, open_paths: Sequence[str], protocols:
     def openapi() -> dict[str, Any]:
         document = generate()
         components = document["components"]
-        components["securitySchemes"] = {"key": {"type": "http", "scheme": "bearer"}}
+        components.setdefault("securitySchemes", {})["key"] = {"type": "http", "scheme": "bearer"}
         components["schemas"]["Problem"] = Problem.model_json_schema()
         for unused in ("HTTPValidationError", "ValidationError"):
             components["schemas"].pop(unused, None)
@@ -29,7 +30,7 @@ def describe_errors_and_keys(app: FastAPI, open_paths: Sequence[str], protocols:
                 operation["responses"].pop("422", None)
                 operation["responses"]["4XX"] = {"description": "Refused. Nothing was changed.", "content": content}
                 operation["responses"]["503"] = {"description": "The store is down.", "content": content}
-                if not re.fullmatch("|".join(open_paths), path):
+                if not is_public(path) and not re.fullmatch("|".join(open_paths), path):
                     operation["security"] = [{"key": []}, {}]
         return document
 
