@@ -90,9 +90,9 @@ def session(session_id: str) -> Call[Session]:
     return Call("GET", f"sessions/{_segment(session_id)}", Session)
 
 
-def delete_session(session_id: str) -> Call[None]:
-    """Remove its history, graph and tables. Its actions stay in the log."""
-    return Call("DELETE", f"sessions/{_segment(session_id)}", type(None))
+def delete_session(session_id: str, *, erase: bool = False) -> Call[None]:
+    """Remove its history, graph and tables. With `erase`, its actions and review entries go too."""
+    return Call("DELETE", f"sessions/{_segment(session_id)}{'?erase=true' if erase else ''}", type(None))
 
 
 def put_kb(name: str, tables: Tables) -> Call[Upload]:

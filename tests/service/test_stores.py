@@ -334,3 +334,39 @@ def test_a_bad_url_is_refused_without_being_quoted(url):
     with pytest.raises(InputError, match="redis://") as refusal:
         open_store(url, session_ttl=600, timeout=10)
     assert "secret" not in str(refusal.value)
+
+
+async def test_a_configuration_is_replaced_only_by_whoever_saw_the_last_and_changes_the_epoch(store):
+    assert await store.put_config("shop", b"", None)
+    first = (await store.kb_headers())[0], await store.config_digests()
+    assert not await store.put_config("shop", b"late", None)
+    assert await store.get_config("shop") == b""
+    assert await store.put_config("shop", b"confirm = true", b"")
+    assert (await store.load("a")).kb_epoch != first[0]
+    assert (await store.config_digests())["shop"] != first[1]["shop"]
+    assert await store.put_config("shop", None, b"confirm = true")
+    assert (await store.get_config("shop"), await store.config_digests()) == (None, {})
+
+
+async def test_review_entries_are_bounded_expire_and_go_by_prefix(store, monkeypatch):
+    monkeypatch.setattr(limits, "REVIEW_ENTRIES", 4)
+    now = time.time()
+    for number, name in enumerate(["a1", "a2", "b1", "b2", "ab"]):
+        await store.put_review(name, name.encode(), now + 100 + number)
+    assert sorted(await store.list_reviews()) == [b"a2", b"ab", b"b1", b"b2"]
+    await store.put_review("b1", b"expired", now - 1)
+    assert (await store.get_review("b1"), await store.get_review("b2")) == (None, b"b2")
+    await store.sweep_reviews()
+    assert not await store.delete_reviews("b1")
+    assert await store.delete_reviews("a")
+    assert await store.list_reviews() == [b"b2"]
+
+
+async def test_requests_are_counted_across_clients_until_their_window_ends(connect):
+    first, second = connect(), connect()
+    counted = [await each.count_request("kim", 60) for each in (first, second, first)]
+    assert [count for count, _ in counted] == [1, 2, 3]
+    assert all(0 < left <= 60 for _, left in counted)
+    assert (await first.count_request("lee", 1))[0] == 1
+    await asyncio.sleep(1.05)
+    assert (await second.count_request("lee", 1))[0] == 1

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from graphtalk.text.english import EVERYDAY_WORDS, singular
+from graphtalk.text.english import FUNCTION_WORDS, singular
 from graphtalk.text.tokens import words
 
 _DIMENSIONS = 4096
@@ -35,6 +35,6 @@ def group_alike(texts: Sequence[str]) -> list[list[int]]:
 
 def _trigrams(text: str) -> list[int]:
     said = [word for word in words(text) if word.isalnum()]
-    content = [singular(word) for word in said if word not in EVERYDAY_WORDS] or said or [text.strip() or "?"]
+    content = [singular(word) for word in said if word not in FUNCTION_WORDS] or said or [text.strip() or "?"]
     padded = [f" {word} " for word in content]
     return [zlib.crc32(word[at : at + 3].encode()) % _DIMENSIONS for word in padded for at in range(len(word) - 2)]

@@ -2,10 +2,14 @@
 
 from datetime import UTC, datetime
 from typing import Annotated, Any
+from zoneinfo import ZoneInfo
 
-from fastapi import APIRouter, Query
+import msgspec
+from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel, ConfigDict, Field
 
+from graphtalk.testing.cases import Step
+from graphtalk.testing.recording import recorded_case
 from graphtalk_service import limits
 from graphtalk_service.api.routes.exchange import Json, ServiceOf
 from graphtalk_service.api.schemas import Name
@@ -63,6 +67,23 @@ async def list_review(
     groups = await service.reviews.groups(reason, kb)
     end = after + limit
     return Json({"groups": [_group(group) for group in groups[after:end]], "next": end if end < len(groups) else None})
+
+
+@router.get("/review/{entry_id}/test")
+async def entry_as_test(
+    entry_id: Name,
+    service: ServiceOf,
+    says: Annotated[list[str] | None, Query(description="What the last response must hold.")] = None,
+) -> Response:
+    """The conversation up to this turn, as a line for `graphtalk test`."""
+    entry = await service.reviews.get(entry_id)
+    phrases = [phrase for phrase in says or () if phrase.strip()]
+    last = Step(entry.text, says=[*phrases]) if phrases else Step(entry.text, understood=True)
+    steps = [*(Step(each.text) for each in entry.exchanges[:-1]), last]
+    actions = [action for each in entry.exchanges for action in each.actions]
+    zone = service.settings.timezone
+    now = datetime.fromtimestamp(int(entry.created), ZoneInfo(zone) if zone else None)
+    return Response(msgspec.json.encode(recorded_case(steps, actions, now)) + b"\n", media_type="application/json")
 
 
 @router.delete("/review/{entry_id}", status_code=204)
