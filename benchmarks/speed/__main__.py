@@ -8,14 +8,13 @@ from pathlib import Path
 
 from benchmarks.speed import report
 from benchmarks.speed.load import play
-from benchmarks.speed.measurements import USERS, one_user, soak, stage_totals
-from benchmarks.speed.report import EAGER, FLOOR, GRAPHTALK, LARGE_TABLE, LONG_SESSION, RASA
+from benchmarks.speed.measurements import USERS, one_user, soak, stage_totals, upload_seconds
+from benchmarks.speed.report import FLOOR, GRAPHTALK, HARD_SEARCHES, LARGE_TABLE, LONG_SESSION, RASA, TOWN
 from benchmarks.speed.servers import Bench, Server
-from benchmarks.speed.workloads import Scripts, first_turns, read_scripts, write_large_town
-from graphtalk.engine import DEFAULT_ASSISTANT
-from graphtalk.runtime.bundle import Bundle
+from benchmarks.speed.workloads import Scripts, first_turns, hard_searches, read_scripts, write_large_town
 
 ROWS = SOAK_TURNS = 100_000
+UPLOADED_ROWS = 10_000
 # All of them would take Rasa minutes.
 RASA_THROUGHPUT_SCRIPTS = 128
 
@@ -41,9 +40,8 @@ def start_servers(bench: Bench, args: argparse.Namespace, flags: list[str], larg
         GRAPHTALK: bench.graphtalk(*flags),
         LARGE_TABLE: bench.graphtalk(*flags, "--kb", str(large_town)),
         LONG_SESSION: bench.graphtalk(*flags, session="long"),
+        TOWN: bench.graphtalk("--device", args.device, "--model", "town"),
     }
-    if Bundle.open(args.model or DEFAULT_ASSISTANT).manifest.format == 1:
-        servers[EAGER] = bench.graphtalk(*flags, "--device", "cpu", program="benchmarks.speed.eager_server")
     if args.peers:
         servers[FLOOR] = bench.floor(args.peers / "floor.py")
     if args.rasa:
@@ -52,12 +50,13 @@ def start_servers(bench: Bench, args: argparse.Namespace, flags: list[str], larg
     return servers
 
 
-def measure_speed(bench: Bench, servers: dict[str, Server], scripts: Scripts) -> list[str]:
+def measure_speed(bench: Bench, servers: dict[str, Server], scripts: Scripts, upload: Path) -> list[str]:
     progress("One user")
     for name, server in servers.items():
         play(server.target, [first_turns(scripts.warm_up, 199)] if name == LONG_SESSION else scripts.warm_up)
     before = stage_totals(servers[GRAPHTALK])
-    figures = one_user(servers, scripts.latency)
+    plays = dict.fromkeys(servers, scripts.latency) | {HARD_SEARCHES: hard_searches(len(scripts.latency))}
+    figures = one_user(servers | {HARD_SEARCHES: servers[LARGE_TABLE]}, plays)
     stages = stage_totals(servers[GRAPHTALK]) - before
 
     progress(f"{USERS} users")
@@ -72,7 +71,7 @@ def measure_speed(bench: Bench, servers: dict[str, Server], scripts: Scripts) ->
                 stored = bench.redis_bytes() - held
     return [
         report.figures_table(figures),
-        report.targets_table(figures),
+        report.targets_table(figures, upload_seconds(servers[GRAPHTALK], upload)),
         report.stages_table(stages, sum(map(len, scripts.latency))),
         f"Redis holds {stored / len(scripts.throughput) / 1024:.1f} KiB for each conversation.",
     ]
@@ -94,7 +93,8 @@ def main() -> None:
         if args.only != "soak":
             progress("Starting the servers")
             servers = start_servers(bench, args, flags, write_large_town(folder / "town", round(ROWS * share)))
-            print(*measure_speed(bench, servers, scripts), sep="\n\n", end="\n\n", flush=True)
+            upload = write_large_town(folder / "upload", round(UPLOADED_ROWS * share)) / "restaurant.csv"
+            print(*measure_speed(bench, servers, scripts, upload), sep="\n\n", end="\n\n", flush=True)
         if args.only != "speed":
             progress("New words")
             server = bench.graphtalk(*flags, "--session-ttl", "60")

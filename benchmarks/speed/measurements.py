@@ -1,9 +1,11 @@
 """How each figure is taken."""
 
+import time
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
+from pathlib import Path
 from statistics import median, quantiles
 
 import httpx
@@ -27,12 +29,12 @@ class Figures:
     turns_per_second: float | None = None
 
 
-def one_user(servers: Mapping[str, Server], scripts: Sequence[Script]) -> dict[str, Figures]:
-    """The servers take the same conversations in alternating rounds, so that a noisy moment falls on them all."""
+def one_user(servers: Mapping[str, Server], scripts: Mapping[str, Sequence[Script]]) -> dict[str, Figures]:
+    """The servers take their conversations in alternating rounds, so that a noisy moment falls on them all."""
     times: dict[str, list[float]] = {name: [] for name in servers}
-    for start in range(0, len(scripts), ROUND):
+    for start in range(0, max(map(len, scripts.values())), ROUND):
         for name, server in servers.items():
-            times[name] += play(server.target, scripts[start : start + ROUND]).milliseconds
+            times[name] += play(server.target, scripts[name][start : start + ROUND]).milliseconds
     return {
         name: Figures(
             median(times[name]),
@@ -42,6 +44,19 @@ def one_user(servers: Mapping[str, Server], scripts: Sequence[Script]) -> dict[s
         )
         for name, server in servers.items()
     }
+
+
+def upload_seconds(server: Server, table: Path) -> float:
+    """From sending a table to the first answer from it."""
+    with httpx.Client(base_url=f"http://127.0.0.1:{server.target.port}", timeout=60, trust_env=False) as http:
+        body, headers = table.read_bytes(), {"Content-Type": "text/csv"}
+        began = time.perf_counter()
+        upload = http.put(f"/kbs/new?table={table.stem}", content=body, headers=headers).raise_for_status()
+        answer = http.post("/sessions/new/turn", json={"text": "any cheap thai food?", "kb": "new"}).raise_for_status()
+        seconds = time.perf_counter() - began
+    if answer.json()["kb_version"] != upload.json()["version"]:
+        raise SystemExit("The first answer was not from the uploaded table.")
+    return seconds
 
 
 def stage_totals(server: Server) -> Counter[str]:

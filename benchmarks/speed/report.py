@@ -8,8 +8,9 @@ from pathlib import Path
 
 from benchmarks.speed.measurements import USERS, Figures
 
-GRAPHTALK, EAGER, FLOOR, RASA = "graphtalk", "The same in eager PyTorch", "Floor: no model", "Rasa"
+GRAPHTALK, TOWN, FLOOR, RASA = "graphtalk", "graphtalk with `town`", "Floor: no model", "Rasa"
 LARGE_TABLE, LONG_SESSION = "graphtalk, 100,000 rows", "graphtalk, turn 200 onward"
+HARD_SEARCHES = "graphtalk, 100,000 rows, with ranges, negations and sorts"
 FLAT = 1.05
 
 
@@ -35,8 +36,8 @@ def figures_table(figures: Mapping[str, Figures]) -> str:
     )
 
 
-def targets_table(figures: Mapping[str, Figures]) -> str:
-    return _table(("Measure", "Target", "Measured", "Met"), _targets(figures))
+def targets_table(figures: Mapping[str, Figures], upload_seconds: float) -> str:
+    return _table(("Measure", "Target", "Measured", "Met"), _targets(figures, upload_seconds))
 
 
 def stages_table(microseconds: Mapping[str, int], turns: int) -> str:
@@ -52,17 +53,18 @@ def soak_table(memory: Mapping[int, float]) -> str:
     return f"{history}\n\n{_table(('Measure', 'Target', 'Measured', 'Met'), [growth])}"
 
 
-def _targets(figures: Mapping[str, Figures]) -> Iterator[Sequence[str]]:
+def _targets(figures: Mapping[str, Figures], upload_seconds: float) -> Iterator[Sequence[str]]:
     own = figures[GRAPHTALK]
-    for peer, name, latency, throughput in ((RASA, "Rasa's", 0.1, 20), (FLOOR, "the floor's", 3, 0.4)):
-        if (other := figures.get(peer)) and other.turns_per_second and own.turns_per_second:
-            yield _at_most(f"p50 / {name}", latency, own.p50 / other.p50)
-            ratio = own.turns_per_second / other.turns_per_second
-            yield _row(f"Throughput / {name}", f"at least {throughput}", ratio, ratio >= throughput)
-    yield _at_most("Memory, MiB", 400, own.mebibytes)
-    yield _at_most("Start to first answer, s", 5, own.start_seconds)
+    if (rasa := figures.get(RASA)) and rasa.turns_per_second and own.turns_per_second:
+        yield _at_most("p50 / Rasa's", 0.1, own.p50 / rasa.p50)
+        ratio = own.turns_per_second / rasa.turns_per_second
+        yield _row("Throughput / Rasa's", "at least 20", ratio, ratio >= 20)
+    yield _at_most("Memory, MiB", 300, own.mebibytes)
+    yield _at_most("Start to first answer, s", 4, own.start_seconds)
     yield _at_most("p50 on 100,000 rows / usual", 1.5, figures[LARGE_TABLE].p50 / own.p50)
+    yield _at_most("The same, with ranges, negations and sorts", 1.5, figures[HARD_SEARCHES].p50 / own.p50)
     yield _at_most("p50 from turn 200 / usual", 1.5, figures[LONG_SESSION].p50 / own.p50)
+    yield _at_most("A 10,000-row upload to its first answer, s", 2, upload_seconds)
 
 
 def _at_most(measure: str, limit: float, value: float) -> Sequence[str]:

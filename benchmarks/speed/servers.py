@@ -56,11 +56,10 @@ class Bench:
     def redis_bytes(self) -> int:
         return int(self._redis.info("memory")["used_memory"])
 
-    def graphtalk(self, *flags: str, program: str = "graphtalk", session: str | None = None) -> Server:
+    def graphtalk(self, *flags: str, session: str | None = None) -> Server:
         port = _claim(0)
         store = f"redis://127.0.0.1:{REDIS_PORT}/{next(self._databases)}"
-        command = [sys.executable, "-m", program, "serve", "--port", str(port), "--store", store]
-        command += ["--model", "town", *flags]
+        command = [sys.executable, "-m", "graphtalk", "serve", "--port", str(port), "--store", store, *flags]
         server = self._serve(command, Target(port))
         server.target = Target(port, session=session)
         return server

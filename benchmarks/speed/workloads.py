@@ -44,6 +44,25 @@ def with_new_words(scripts: Sequence[Script]) -> Iterator[Script]:
         yield [" ".join([text, *(_invent_word(rng) for _ in range(3))]) for text in script]
 
 
+def hard_searches(count: int) -> list[Script]:
+    """Ranges, negations and sorts. Their values vary, so that few are answered from a cache."""
+    rng = random.Random(0)
+    with (TOWN / "restaurant.csv").open(encoding="utf-8", newline="") as file:
+        rows = list(csv.DictReader(file))
+
+    def script() -> Script:
+        first, second = rng.sample(rows, 2)
+        low = rng.randint(250, 400) / 100
+        return [
+            f"a restaurant in the {first['area']}, anything but {first['food']}",
+            f"with a rating between {low} and {low + rng.randint(60, 100) / 100:.2f}",
+            f"not {second['food']} either",
+            rng.choice(["which is the best rated?", "which is the cheapest?"]),
+        ]
+
+    return [script() for _ in range(count)]
+
+
 def write_large_town(folder: Path, size: int) -> Path:
     """The sample town with `size` restaurants. Its cuisines and areas stay, so a lookup matches thousands of rows."""
     rng = random.Random(0)
