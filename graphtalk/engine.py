@@ -1,6 +1,6 @@
 """One protocol for both kinds of assistant, and the choice between them by a bundle's format."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -11,8 +11,12 @@ from graphtalk.dialogue.reply import Action, Reply
 from graphtalk.dialogue.state import State
 from graphtalk.errors import InputError
 from graphtalk.kb import KnowledgeBase
+from graphtalk.kb.catalog import Catalog as DeskCatalog
 from graphtalk.kb.config import Config, find_config, load_config
+from graphtalk.nlg.buttons import as_understood
 from graphtalk.nlg.interrupted import outcome_reply
+from graphtalk.nlg.text import plain
+from graphtalk.nlg.wording import check_wording, wording_for
 from graphtalk.runtime.bundle import Bundle
 from graphtalk.runtime.sessions import Device
 from graphtalk.seq2seq.adapter import Seq2seq
@@ -38,8 +42,6 @@ __all__ = [
 ]
 
 DEFAULT_ASSISTANT = "desk"
-
-_NOT_A_MESSAGE = "I can only answer a customer's own messages."
 
 
 class Catalog(Protocol):
@@ -108,10 +110,7 @@ def read_config(given: str | Path | Config | None, kb_path: str | Path | None) -
     if given is None:
         given = find_config(kb_path) if kb_path else Config()
     config = given if isinstance(given, Config) else load_config(given)
-    if config.wording or any(table.wording for table in config.tables.values()):
-        from graphtalk.nlg.wording import wording_for  # so that format 1 starts as quickly without it
-
-        config.check_wording(wording_for)
+    check_wording(config)
     return config
 
 
@@ -119,7 +118,9 @@ def start_turn(engine: Engine, message: UserMessage, memory: bytes | None, catal
     """Begin a turn. A chat front end's own task has its reply at once, and never reaches the model."""
     check_message(message.text)
     if is_task(message.text):
-        return _Answered(task_reply(catalog.version), memory)
+        return _Answered(task_reply(catalog.version, _replacements(catalog)), memory)
+    if isinstance(catalog, DeskCatalog) and (meant := as_understood(message.text, catalog, memory)):
+        message = msgspec.structs.replace(message, text=meant)
     return engine.start(message, memory, catalog)
 
 
@@ -135,12 +136,13 @@ def settle_turn(
         turn.settle(outcome)
         return turn
     after = engine.recall(PastTurn(message.text, None, [outcome]), message, memory, catalog)
-    return _Answered(outcome_reply(outcome, catalog.version), after)
+    return _Answered(outcome_reply(outcome, catalog.version, _replacements(catalog, outcome.table)), after)
 
 
-def task_reply(kb_version: str) -> Reply:
+def task_reply(kb_version: str, replacements: Mapping[str, str] | None = None) -> Reply:
+    """`replacements` are a configuration's templates."""
     return Reply(
-        response=_NOT_A_MESSAGE,
+        response=plain(wording_for(replacements or {}).say("not_a_message")),
         entities=[],
         lookups=[],
         actions=[],
@@ -173,6 +175,10 @@ class _Answered(msgspec.Struct, frozen=True):
 
 class _Author(msgspec.Struct):
     engine: str = "seq2seq"
+
+
+def _replacements(catalog: Catalog, table: str | None = None) -> Mapping[str, str]:
+    return catalog.wording(table) if isinstance(catalog, DeskCatalog) else {}
 
 
 def _is_desks(memory: bytes) -> bool:

@@ -12,7 +12,7 @@ from graphtalk.kb.catalog import Catalog
 from graphtalk.kb.config import FILE_NAME, config_path, find_config, load_config
 from graphtalk.kb.config_writer import write_config
 from graphtalk.kb.schema import Column, Kind, TableSchema
-from graphtalk.nlg.wording import wording_for
+from graphtalk.nlg.wording import check_wording
 from graphtalk.runtime.bundle import Bundle
 from graphtalk.seq2seq.catalog import Catalog as FittedCatalog
 from graphtalk.seq2seq.index import TableIndex
@@ -61,7 +61,7 @@ def run(args: argparse.Namespace) -> None:
         _show(_fit(fitted, kb, args.model))
     else:
         config = load_config(args.config) if args.config else find_config(args.path)
-        config.check_wording(wording_for)
+        check_wording(config)
         _show(_understanding(Catalog(kb, config)))
 
 

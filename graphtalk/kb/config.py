@@ -3,7 +3,7 @@
 import hashlib
 import re
 import tomllib
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_type_hints
@@ -136,17 +136,11 @@ class Config(Struct, frozen=True, kw_only=True):
         line = _find_line(self.text, path)
         return InputError(f"{self.source}{f', line {line}' if line else ''}: {message}")
 
-    def check_wording(self, check: Callable[[Mapping[str, str]], object]) -> None:
-        """Adds the file and the line to the `InputError` that `check` raises for a template, or for several."""
-        sections: dict[KeyPath, dict[str, str]] = {("wording",): self.wording}
-        sections |= {("tables", name, "wording"): table.wording for name, table in self.tables.items()}
-        for path, wording in sections.items():
-            parts = [((*path, name), {name: template}) for name, template in wording.items()]
-            for at, templates in [*parts, (path, self.wording | wording)]:
-                try:
-                    check(templates)
-                except InputError as error:
-                    raise self.error(at, str(error)) from None
+    def templates(self) -> Iterator[tuple[KeyPath, str, str]]:
+        """Each template that is replaced, for all tables or for one: its key, its name and its text."""
+        yield from ((("wording", name), name, text) for name, text in self.wording.items())
+        for table, section in self.tables.items():
+            yield from ((("tables", table, "wording", name), name, text) for name, text in section.wording.items())
 
     def unknown(self, path: KeyPath, complaint: str, name: str, choices: Iterable[str]) -> InputError:
         listed = list(choices)

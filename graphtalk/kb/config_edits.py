@@ -1,11 +1,13 @@
 """Changes the text of a `graphtalk.toml`, and keeps its comments and layout. The result is still to be checked."""
 
+import contextlib
+import re
 import tomllib
 from collections.abc import Iterable, Mapping, MutableMapping
 from typing import Any
 
 import tomlkit
-from tomlkit.exceptions import ConvertError
+from tomlkit.exceptions import ConvertError, TOMLKitError
 
 from graphtalk.errors import InputError
 from graphtalk.kb.catalog import Catalog
@@ -86,9 +88,14 @@ def _merged(ours: Any, old: Any, new: Any, path: tuple[str, ...] = ()) -> Any:
 
 
 def _rewrite(text: str, wanted: Mapping[str, Any]) -> str:
-    document = tomlkit.parse(text)
-    _update(document, tomllib.loads(text), wanted)
-    return tomlkit.dumps(document)
+    """tomlkit can misplace a table that is added among dotted keys. The file is then laid out anew."""
+    with contextlib.suppress(TOMLKitError, tomllib.TOMLDecodeError):
+        document = tomlkit.parse(text if text.endswith("\n") or not text else f"{text}\n")
+        _update(document, tomllib.loads(text), wanted)
+        if tomllib.loads(edited := tomlkit.dumps(document)) == wanted:
+            return edited
+    comments = re.findall(r"(?m)^[ \t]*(#.*\n?)", f"{text}\n")
+    return "".join(comments) + tomlkit.dumps(wanted)
 
 
 def _update(table: MutableMapping[str, Any], old: Mapping[str, Any], new: Mapping[str, Any]) -> None:
@@ -98,7 +105,7 @@ def _update(table: MutableMapping[str, Any], old: Mapping[str, Any], new: Mappin
             _update(table[key], before, value)
         elif isinstance(before, list) and isinstance(value, list) and before and value[: len(before)] == before:
             table[key].extend(value[len(before) :])
-        elif before != value:
+        elif before != value or type(before) is not type(value):
             table[key] = value
     for key in old.keys() - new.keys():
         del table[key]

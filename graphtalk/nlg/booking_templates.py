@@ -1,7 +1,6 @@
 """The default wording of bookings. `[wording]` in the configuration can replace any of it."""
 
-TEMPLATES = {
-    # The parts of a booking
+PARTS = {
     "booking_service": "a {label}",
     "booking_coded_row": "{label} {name}",
     "booking_person": "for {count} person",
@@ -19,6 +18,15 @@ TEMPLATES = {
     "booking_email": "email {email}",
     "booking_note": 'with the note "{note}"',
     "booking_other_detail": "{label} {value}",
+}
+READ_BACKS = {
+    "booking_read_back": "Shall I book {booking}?",
+    "booking_read_back_change": "You have {before}. Shall I change it to {booking}?",
+    "booking_read_back_cancel": "Shall I cancel {booking}?",
+}
+TEMPLATES = {
+    **PARTS,
+    **READ_BACKS,
     # Questions
     "booking_ask": "To book {subject}, I need {details}.",
     "booking_need_people": "the number of people",
@@ -67,11 +75,6 @@ TEMPLATES = {
     "booking_too_early": "The day you leave must be after the day you arrive.",
     "booking_same_place": "The journey can't start and end at the same place.",
     "booking_not_taken": "I can't add a note to this booking, so please tell them yourself.",
-    # Read-backs
-    "booking_read_back": "Shall I book {booking}?",
-    "booking_read_back_change": "You have {before}. Shall I change it to {booking}?",
-    "booking_read_back_cancel": "Shall I cancel {booking}?",
-    "booking_additional": "This would be as well as the booking that you already have.",
     # Outcomes
     "booking_book_confirmed": "I've booked {booking}.",
     "booking_book_refused": "Sorry, {booking} could not be booked.",
@@ -98,6 +101,19 @@ TEMPLATES = {
     "booking_check_failed": "Sorry, I couldn't find out whether {booking} is available.",
     "booking_reference": "Your reference is {reference}.",
     "booking_fact": "The {label} is {value}.",
+    "booking_message": "{message}",
+    # The outcome of a turn that was interrupted
+    "earlier_confirmed": "The {request} that you asked for earlier is confirmed.",
+    "earlier_refused": "Sorry, the {request} that you asked for earlier was refused.",
+    "earlier_failed": "Sorry, the {request} that you asked for earlier did not go through.",
+    "earlier_unknown": (
+        "Sorry, I can't tell whether the {request} that you asked for earlier went through. I'll ask a person."
+    ),
+    "earlier_reference": "The reference is {reference}.",
+    "earlier_book": "booking",
+    "earlier_change": "change",
+    "earlier_cancel": "cancellation",
+    "earlier_check": "availability check",
     # What stands
     "booking_recital": "You have booked {bookings}.",
     "booking_recital_latest": "You have {count} bookings. The latest are {bookings}.",
@@ -114,6 +130,7 @@ TEMPLATES = {
     "booking_not_bookable": "Sorry, I can't take bookings for {plural}.",
     "booking_row_gone": "Sorry, what you were booking is no longer listed.",
     # Remarks
+    "booking_additional": "This would be as well as the booking that you already have.",
     "booking_noted": "I've noted that. Tell me what you would like to book.",
     "booking_not_made": "All right, I haven't booked it.",
     "booking_not_yet": "I haven't gone ahead with what I read back to you.",

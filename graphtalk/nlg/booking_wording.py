@@ -29,11 +29,8 @@ from graphtalk.dialogue.reply import Action, Details
 from graphtalk.kb.catalog import Catalog
 from graphtalk.kb.schema import DetailKind
 from graphtalk.nlg.booking_phrases import PLACES, Phrases
-from graphtalk.nlg.booking_templates import TEMPLATES
 from graphtalk.nlg.templates import Wording
 from graphtalk.nlg.text import Text, Value, capitalize, concat, join, plain
-
-__all__ = ["TEMPLATES", "hands_off", "say", "suggestions"]
 
 MOST_LISTED = 4
 
@@ -55,6 +52,23 @@ def suggestions(act: BookingAct, wording: Wording, catalog: Catalog, now: dateti
             return names if all(names) and len(set(names)) == len(names) else []
         case _:
             return []
+
+
+def table_of(act: BookingAct) -> str | None:
+    """None for an act about no booking, or about several."""
+    match act:
+        case ReadBack(subject=subject) | Outcome(subject=subject) | Question(subject) | Invite(subject):
+            return subject.table
+        case AskDetails(held, _):
+            return held.subject.table
+        case AskChange(Booking() as booking) | Stands(booking):
+            return booking.subject.table
+        case AskRow(table) | AskOption(table, _) | NotBookable(table):
+            return table
+        case AskBooking(_, bookings) | Recital(bookings) if len({each.subject.table for each in bookings}) == 1:
+            return bookings[0].subject.table
+        case _:
+            return None
 
 
 def hands_off(act: BookingAct) -> bool:
@@ -141,7 +155,11 @@ class _Speaker:
             ]
         if action.message:
             stop = "" if action.message.rstrip().endswith((".", "!", "?")) else "."
-            sentences.append(concat(_from_operator(action, action.message, "message"), stop))
+            sentences.append(
+                self._wording.phrase(
+                    "booking_message", message=concat(_from_operator(action, action.message, "message"), stop)
+                )
+            )
         return join(sentences)
 
     def _ask(self, draft: Draft, missing: Sequence[str]) -> Text:

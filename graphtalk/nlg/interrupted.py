@@ -1,27 +1,22 @@
 """Tells the outcome of an action whose turn cannot be rebuilt, in words that need no model and no table."""
 
-from graphtalk.dialogue.reply import Action, Entity, Reply
+from collections.abc import Mapping
 
-_NOUNS = {"book": "booking", "change": "change", "cancel": "cancellation", "check": "availability check"}
-_OUTCOMES = {
-    "confirmed": "The {} that you asked for earlier is confirmed.",
-    "refused": "Sorry, the {} that you asked for earlier was refused.",
-    "failed": "Sorry, the {} that you asked for earlier did not go through.",
-    "unknown": "Sorry, I can't tell whether the {} that you asked for earlier went through. I'll ask a person.",
-}
+from graphtalk.dialogue.reply import Action, Reply
+from graphtalk.nlg.text import Value, flatten, join
+from graphtalk.nlg.wording import wording_for
 
 
-def outcome_reply(action: Action, kb_version: str) -> Reply:
-    response, entities = _OUTCOMES[action.status].format(_NOUNS[action.type]), []
-    reference = action.reference if action.status == "confirmed" else None
-    for column, value, before, after in (
-        ("reference", reference, " The reference is ", "."),
-        ("message", action.message, " ", ""),
-    ):
-        if value:
-            start = len(response) + len(before)
-            entities.append(Entity(value, start, start + len(value), "action", action.table, column, None))
-            response += before + value + after
+def outcome_reply(action: Action, kb_version: str, replacements: Mapping[str, str] | None = None) -> Reply:
+    """`replacements` are a configuration's templates."""
+    wording = wording_for(replacements or {})
+    told = [wording.say(f"earlier_{action.status}", request=wording.phrase(f"earlier_{action.type}"))]
+    if action.status == "confirmed" and action.reference:
+        reference = Value(action.reference, "action", action.table, "reference")
+        told.append(wording.say("earlier_reference", reference=reference))
+    if action.message:
+        told.append(wording.phrase("booking_message", message=Value(action.message, "action", action.table, "message")))
+    response, entities = flatten(join(told))
     return Reply(
         response=response,
         entities=entities,

@@ -31,11 +31,13 @@ class Rendered(Struct, frozen=True):
 
 def render(acts: Sequence[Act], catalog: Catalog, now: datetime, fallback: str | None = None) -> Rendered:
     """`fallback` replaces the template of that name."""
-    wording = wording_for(catalog.config.wording)
+    tables = [_table_of(act) for act in acts]
+    in_hand = next(filter(None, tables), next(iter(catalog.tables)) if len(catalog.tables) == 1 else None)
     told: list[Text] = []
     replies: list[str] = []
     handoff = False
-    for act in acts:
+    for act, table in zip(acts, tables, strict=True):
+        wording = wording_for(catalog.wording(table or in_hand))
         if isinstance(act, Remark):
             told.append((fallback,) if fallback and act is Remark.FALLBACK else _remark(act, wording, catalog))
             handoff |= act in (Remark.HANDOFF, Remark.HANDOFF_AFTER_FAILURES)
@@ -60,6 +62,12 @@ def render(acts: Sequence[Act], catalog: Catalog, now: datetime, fallback: str |
     lookups = [_lookup(searched, catalog) for searched in dict.fromkeys(searches)]
     proposal = next((act.action for act in acts if isinstance(act, ReadBack)), None)
     return Rendered(response, entities, lookups, Remark.FALLBACK in acts, handoff, proposal, replies)
+
+
+def _table_of(act: Act) -> str | None:
+    if isinstance(act, Remark | FaqAnswer):
+        return None
+    return table_of(act) if isinstance(act, SearchAct | RowAct) else booking_wording.table_of(act)
 
 
 def _remark(remark: Remark, wording: Wording, catalog: Catalog) -> Text:

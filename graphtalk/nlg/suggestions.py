@@ -9,6 +9,7 @@ from graphtalk.kb.schema import Kind
 from graphtalk.nlg.cells import be
 from graphtalk.nlg.templates import Wording
 from graphtalk.nlg.text import Phrase, plain
+from graphtalk.nlg.wording import wording_for
 
 MOST_SUGGESTIONS = 4
 
@@ -18,7 +19,9 @@ def after_remark(remark: Remark, wording: Wording, catalog: Catalog) -> list[str
     if not person and remark not in (Remark.GREETING, Remark.HELP, Remark.STARTED_OVER, Remark.PROMPT):
         return []
     tables = [index.schema for index in catalog.tables.values() if index.rows]
-    openings: list[Phrase] = [wording.say("suggest_table", plural=schema.plural) for schema in tables]
+    openings: list[Phrase] = [
+        wording_for(catalog.wording(schema.name)).say("suggest_table", plural=schema.plural) for schema in tables
+    ]
     openings += [entry.question for entry in catalog.faqs[:MOST_SUGGESTIONS]]
     return list(map(plain, [*openings[: MOST_SUGGESTIONS - len(person)], *person]))
 

@@ -8,6 +8,9 @@ from string import Formatter
 from graphtalk.errors import InputError
 from graphtalk.nlg.text import Phrase, Text, capitalize, concat, join
 
+_LONGEST = 1000
+_MOST_REPEATS = 2
+
 
 @lru_cache(maxsize=4096)
 def _parse(template: str) -> tuple[tuple[str, str | None], ...]:
@@ -22,8 +25,8 @@ def fields_of(template: str) -> list[str]:
     return list(dict.fromkeys(field for _, field in _parse(template) if field is not None))
 
 
-def check_template(name: str, template: str, defaults: Mapping[str, str]) -> None:
-    """A replacement may use the fields of the template that it replaces, and no others."""
+def check_template(name: str, template: str, defaults: Mapping[str, str], required: Iterable[str] = ()) -> None:
+    """A replacement may use the fields of the template that it replaces, and no others. It keeps those `required`."""
     if name not in defaults:
         near = get_close_matches(name, defaults, n=1)
         remedy = f'Did you mean "{near[0]}"? ' if near else ""
@@ -39,17 +42,23 @@ def check_template(name: str, template: str, defaults: Mapping[str, str]) -> Non
         if field not in allowed:
             remedy = "Use only " + ", ".join(f"{{{each}}}" for each in allowed) if allowed else "It takes no fields"
             raise InputError(f"[wording] {name} has no field {{{field}}}. {remedy}.")
+        # Templates nest, so repeats multiply.
+        if sum(each == field for _, each in _parse(template)) > _MOST_REPEATS:
+            raise InputError(f"[wording] {name} repeats {{{field}}}. Use a field at most {_MOST_REPEATS} times.")
+    if len(template) > _LONGEST:
+        raise InputError(f"[wording] {name} is too long. Write at most {_LONGEST:,} characters.")
     if not template.strip():
         raise InputError(f"[wording] {name} is blank. Write its text, or remove the line to keep the default.")
+    for field in required:
+        if field not in used:
+            raise InputError(f"[wording] {name} leaves out {{{field}}}, which the customer must see. Put it back in.")
 
 
 class Wording:
-    """The default templates, with an operator's replacements."""
+    """Templates by name, which have been checked."""
 
-    def __init__(self, defaults: Mapping[str, str], replacements: Mapping[str, str] | None = None) -> None:
-        for name, template in (replacements or {}).items():
-            check_template(name, template, defaults)
-        self._templates = {**defaults, **(replacements or {})}
+    def __init__(self, templates: Mapping[str, str]) -> None:
+        self._templates = templates
 
     def phrase(self, template: str, /, **fields: Phrase) -> Text:
         """Fills the template of that name. What is filled in is never read as a template."""

@@ -3,8 +3,11 @@
 from collections.abc import Mapping
 from functools import lru_cache
 
-from graphtalk.nlg import booking_wording
-from graphtalk.nlg.templates import Wording
+from graphtalk.errors import InputError
+from graphtalk.kb.config import Config
+from graphtalk.nlg import booking_templates
+from graphtalk.nlg.templates import Wording, check_template, fields_of
+from graphtalk.text.tokens import words
 
 CONVERSATION = {
     "greeting": "Hello! I can help with {topics}. What are you looking for?",
@@ -23,6 +26,7 @@ CONVERSATION = {
     "declined": "All right. Is there anything else I can help with?",
     "take_your_time": "Take your time.",
     "row_gone": "Sorry, that one is no longer listed.",
+    "not_a_message": "I can only answer a customer's own messages.",
     "cut_short": "Ask me again for the rest.",
     "faq_answer": "{answer}",
     "faq_nearest": "The nearest question I have is “{question}”",
@@ -165,17 +169,49 @@ SUGGESTIONS = {
     "suggest_cell": "What {verb} the {label} of {row}?",
     "suggest_book": "Book it",
     "suggest_table": "Show me some {plural}",
+    "suggest_search": "Show me some {search}",
     "suggest_reset": "Start again",
     "suggest_person": "Talk to a person",
 }
-TEMPLATES = {**CONVERSATION, **SEARCHES, **ROWS, **PHRASES, **SUGGESTIONS, **booking_wording.TEMPLATES}
+TEMPLATES = {**CONVERSATION, **SEARCHES, **ROWS, **PHRASES, **SUGGESTIONS, **booking_templates.TEMPLATES}
+
+YES_BUTTONS, NO_BUTTONS = ("booking_yes", "suggest_yes"), ("booking_no", "suggest_no")
+BUTTONS = [*SUGGESTIONS, "booking_yes", "booking_no"]
+_WHOLE = (*booking_templates.READ_BACKS, *booking_templates.PARTS, *BUTTONS, "faq_answer")
+_MAY_GO = {"verb", "before"}
+_REQUIRED = {name: [field for field in fields_of(TEMPLATES[name]) if field not in _MAY_GO] for name in _WHOLE}
+_REQUIRED |= {"booking_coded_row": ["name"], "booking_service": [], "booking_person": [], "booking_night": []}
+_OF_NO_TABLE = CONVERSATION.keys() - {"help_columns"}
 
 
 def wording_for(replacements: Mapping[str, str]) -> Wording:
-    """Raises `InputError` for an unknown template or field."""
+    """Raises `InputError` for an unknown template or field, or a field that may not be left out."""
     return _wording(tuple(replacements.items()))
+
+
+def check_wording(config: Config) -> None:
+    """Raises `InputError`, with the line, for any template of `config` that cannot be used."""
+    meanings = {button_key(TEMPLATES[name]): name for name in BUTTONS if name not in config.wording}
+    for path, name, template in config.templates():
+        try:
+            check_template(name, template, TEMPLATES, _REQUIRED.get(name, ()))
+        except InputError as error:
+            raise config.error(path, str(error)) from None
+        if len(path) > 2 and name in _OF_NO_TABLE:
+            raise config.error(path, f"{name} is not said of one table. Move it under [wording].")
+        if name in BUTTONS and not fields_of(template):
+            other = meanings.setdefault(button_key(template), name)
+            if other != name and {name, other} not in (set(YES_BUTTONS), set(NO_BUTTONS)):
+                raise config.error(path, f"the buttons {name} and {other} have the same words. Reword one of them.")
+
+
+def button_key(text: str) -> str:
+    """The same for a button's text, and for that text as a customer would type it."""
+    return " ".join(word for word in words(text) if word not in ".,!?").casefold() or text.strip()
 
 
 @lru_cache(maxsize=256)
 def _wording(replacements: tuple[tuple[str, str], ...]) -> Wording:
-    return Wording(TEMPLATES, dict(replacements))
+    for name, template in replacements:
+        check_template(name, template, TEMPLATES, _REQUIRED.get(name, ()))
+    return Wording(TEMPLATES | dict(replacements))

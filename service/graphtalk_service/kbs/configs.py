@@ -76,6 +76,6 @@ def check_not_renamed(config: Config, before: KbHeader, kb: KnowledgeBase) -> No
     gone = [column for column in ignored if squash(column) in old.difference(new)]
     if gone and (added := [header for key, header in new.items() if key not in old]):
         raise InputError(
-            f'The ignored column "{gone[0]}" has gone, and "{added[0]}" is new. If it was renamed, give it its old name. '
+            f'The ignored column "{gone[0]}" has gone, and "{added[0]}" is new. If it was renamed, rename it back. '
             f'If not, upload the tables once without "{added[0]}", and then with it.'
         )
