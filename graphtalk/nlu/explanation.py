@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from graphtalk.dialogue.context import Phase
 from graphtalk.nlu.decoding import Decision
 from graphtalk.nlu.graph import EDGES, Graph
 from graphtalk.nlu.nodes import Node
@@ -18,13 +19,29 @@ _SHOWN_EDGES = {
 }
 """The least strength at which each kind is shown. A word and a column show only the first that holds."""
 
+_HISTORY = {
+    f"phase {Phase.START}": "no row had been named",
+    f"phase {Phase.SHOWN}": "rows had been shown",
+    f"phase {Phase.NO_MATCH}": "the last search had found nothing",
+    f"phase {Phase.NARROWING}": "a search was being narrowed",
+    f"phase {Phase.COLLECTING}": "a booking lacked details",
+    f"phase {Phase.PROPOSED}": "a proposal awaited a yes",
+    f"phase {Phase.BOOKED}": "a booking had just been settled",
+    "asked nothing": "no question was open",
+    "asked a column": "a column's value had been asked for",
+    "asked people": "the number of people had been asked for",
+    "asked nights": "the number of nights had been asked for",
+    "has booking": "a booking stood",
+    "no booking": "nothing was booked",
+}
+
 
 def explain(text: str, graph: Graph, scores: Mapping[str, Floats], decision: Decision) -> dict[str, Any]:
     nodes, typed = graph.nodes[1:], [text[token.start : token.end] for token in graph.tokens]
     ids = [_id(node) for node in nodes]
     return {
         "parse": {"words": typed, "heads": graph.parse.heads, "labels": graph.parse.labels},
-        "history": list(graph.history),
+        "history": [_in_words(symbol) for symbol in graph.history],
         "graph": {
             "nodes": [
                 {"id": _id(node), "label": node.column or node.table, "table": node.table, "column": node.column}
@@ -51,6 +68,10 @@ def explain(text: str, graph: Graph, scores: Mapping[str, Floats], decision: Dec
             }
         ],
     }
+
+
+def _in_words(symbol: str) -> str:
+    return _HISTORY.get(symbol) or f"the {symbol.removeprefix('asked ')} had been asked for"
 
 
 def _id(node: Node) -> str:

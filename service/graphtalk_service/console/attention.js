@@ -3,12 +3,15 @@
 import { chip, fill, html, shortened } from "./dom.js";
 import { drawGraph } from "./graph.js";
 import { drawParse } from "./parse.js";
+import { inWords } from "./tokens.js";
 
-export function attention({ parse, history, graph, attention: steps }) {
+export function attention({ explanation: { parse, history, graph, attention: steps, commands }, fallback, lookups }) {
+  // `desk` makes one decision. What another model wrote on a turn that fell back was thrown away.
+  const hasSteps = !commands && !fallback && steps.length > 0;
   const ids = graph.nodes.map((node) => node.id);
   const stages = [
     stage("Query", "with its dependency parse", parse.words, drawParse(parse), (step) => step.query),
-    stage("History", "oldest first", history, drawWords(history), (step) => step.history),
+    stage("History", "what it remembered", history, drawWords(history, commands ? " · " : " "), (step) => step.history),
     stage(
       "KB graph",
       "",
@@ -23,16 +26,16 @@ export function attention({ parse, history, graph, attention: steps }) {
     "div",
     { class: "chips tokens", role: "radiogroup", "aria-label": "Attention while writing" },
     choice("Whole turn", steps, true),
-    steps.map((step) => choice(step.token, [step], false)),
+    steps.map((step) => choice(inWords(step.token, lookups.length > 0), [step], false)),
   );
   for (const { shade } of stages) shade(steps);
-  const hint = html("p", { class: "muted" }, "Choose a token that the model wrote, to see where it looked.");
+  const hint = html("p", { class: "muted" }, "Choose a step of the answer, to see where the model looked for it.");
   const list = html(
     "ol",
     { class: "stages" },
     stages.map(({ element }) => element),
   );
-  return html("section", {}, html("h3", {}, "Sequential attention"), steps.length > 0 && [hint, tokens], list);
+  return html("section", {}, html("h3", {}, "Where the model looked"), hasSteps && [hint, tokens], list);
 }
 
 /** `drawing.marks` has an element for each label, and `weightsOf` a step's weight for each. */
@@ -52,19 +55,19 @@ function stage(title, remark, labels, drawing, weightsOf) {
       else mark.title = text;
     });
     if (most) fill(peak, `most on “${shortened(labels[weights.indexOf(most)], 20)}”, ${most.toFixed(2)}`);
-    else fill(peak, labels.length > 0 && steps.length === 1 && "not read for this token");
+    else fill(peak, labels.length > 0 && steps.length === 1 && "not read for this step");
   };
   const body = labels.length ? figure : html("p", { class: "muted" }, "Nothing yet.");
   return { element: html("li", {}, heading, body), shade };
 }
 
-function drawWords(words) {
+function drawWords(words, gap) {
   const marks = words.map((word) => html("span", { class: "heat" }, word));
   return {
     element: html(
       "p",
       { class: "words" },
-      marks.map((mark) => [mark, " "]),
+      marks.map((mark, at) => [at > 0 && gap, mark]),
     ),
     marks,
   };

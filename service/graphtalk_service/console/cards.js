@@ -7,7 +7,7 @@ const NOUNS = { book: "Booking", change: "Change", cancel: "Cancellation", check
 const CONFIRMED = { book: "Booked", change: "Changed", cancel: "Cancelled", check: "Available" };
 
 export function lookupLine({ table, where, matches, order }) {
-  const conditions = Object.entries(where).flatMap(([column, wanted]) => worded(wanted).map((is) => `${column} ${is}`));
+  const conditions = Object.entries(where).flatMap(conditionsOf);
   return html(
     "p",
     { class: "lookup" },
@@ -17,6 +17,10 @@ export function lookupLine({ table, where, matches, order }) {
     html("span", {}, counted(matches, "match", "matches")),
   );
 }
+
+export const conditionsOf = ([column, wanted]) => worded(wanted).map((is) => `${column} ${is}`);
+
+export const nameOf = (item) => item && (item.name ?? item.Name ?? Object.values(item)[0]);
 
 function worded(wanted) {
   if (typeof wanted !== "object") return [`= ${wanted}`];
@@ -39,7 +43,7 @@ function outcomeOf({ type, status }) {
 function card({ table, item, details, facts, reference, alternatives }, look, title) {
   const fields = Object.entries({ ...details, ...facts, ...(reference && { reference }) });
   const offered = alternatives.map((other) => ["instead", Object.values(other).join(", ")]);
-  const name = item && (item.name ?? Object.values(item)[0]);
+  const name = nameOf(item);
   return html(
     "div",
     { class: look },

@@ -1,15 +1,21 @@
 // The conversation: the composer, and each turn with its marked values, lookups and actions.
 
-import { randomId } from "./api.js";
+import { randomId, request } from "./api.js";
 import { actionCard, lookupLine, proposalCard } from "./cards.js";
-import { byId, fill, html } from "./dom.js";
+import { button, byId, fill, html } from "./dom.js";
 import { clearInspector, inspect } from "./inspector.js";
+import { report } from "./notice.js";
+import { Session } from "./session.js";
 import { describeSource } from "./sources.js";
 
-let session = null;
-// Messages are sent one after another, so that the turns keep the order in which they were typed.
-let queue = Promise.resolve();
-let held = Promise.resolve();
+const FINAL_STATUSES = [404, 409, 413, 422];
+const FORGOTTEN =
+  "The server had forgotten this conversation, so it starts afresh here with the same tables. Bookings still stand.";
+
+const places = new WeakMap();
+const sending = new WeakSet();
+let starting = null;
+const early = [];
 
 byId("composer").addEventListener("submit", (event) => {
   event.preventDefault();
@@ -19,77 +25,122 @@ byId("composer").addEventListener("submit", (event) => {
   send(text);
 });
 
-/** What is typed while a chat is starting is meant for that chat. */
-export function holdMessagesUntil(started) {
-  held = Promise.allSettled([held, started]);
-  return started;
+/** What is typed while a chat is starting is meant for that chat. A later start does not wait for an earlier one. */
+export async function holdMessagesUntil(started) {
+  starting = started;
+  try {
+    return await started;
+  } finally {
+    if (starting === started) {
+      starting = null;
+      for (const text of early.splice(0)) send(text);
+    }
+  }
 }
 
-export function beginChat(next, holdings, openers) {
-  session = next;
-  fill(byId("turns"));
-  const item = (text) => html("li", {}, text);
-  fill(byId("holdings"), holdings.map(item));
-  fill(byId("openers"), openers.map(sender));
-  byId("welcome").hidden = false;
+/** Shows the tab's conversation, and sends what it had left unsent. */
+export function showChat() {
+  const session = Session.current;
   clearInspector();
+  fill(byId("turns"), session.turns.map(turnElement));
+  byId("welcome").hidden = session.turns.length > 0;
+  for (const turn of session.turns) {
+    if (turn.answer) showAnswer(session, turn);
+    else if (turn.refusal) show(turn, html("p", { class: "notice error" }, turn.refusal));
+  }
+  deliver(session);
 }
 
-const sender = (text) => html("button", { type: "button", onclick: () => send(text) }, text);
+export const sender = (text) => html("button", { type: "button", dir: "auto", onclick: () => send(text) }, text);
 
 /** Not on a touch screen, where the keyboard would cover the answer. */
 export function focusComposer() {
   if (matchMedia("(pointer: fine)").matches) byId("message").focus();
 }
 
-async function send(text) {
-  await held;
-  if (!session) {
-    byId("message").value ||= text;
-    return;
-  }
+function send(text) {
+  const session = Session.current;
+  if (starting) return early.push(text);
+  if (!session) return (byId("message").value = `${byId("message").value} ${text}`.trim());
+  const turn = { text, key: randomId() };
+  session.turns.push(turn);
+  session.save();
   byId("welcome").hidden = true;
-  for (const stale of byId("turns").querySelectorAll(".retry, .suggestions")) stale.remove();
-  const place = html("div", { class: "reply" });
-  const question = html("p", { class: "bubble user", dir: "auto" }, text);
-  byId("turns").append(html("div", { class: "turn" }, question, place));
-  attempt(session, text, randomId(), place);
-}
-
-function attempt(speaker, text, key, place) {
-  show(place, html("p", { class: "bubble waiting", role: "img", "aria-label": "Waiting" }, "…"));
+  byId("turns").querySelector(".suggestions")?.remove();
+  byId("turns").append(turnElement(turn));
   focusComposer();
-  queue = queue.then(async () => {
-    try {
-      const answer = await speaker.say(text, key);
-      if (speaker === session) showAnswer(place, speaker, answer);
-    } catch (error) {
-      const mayPass = ![404, 409, 413, 422].includes(error.status) && !place.parentElement.nextElementSibling;
-      const retry = { type: "button", class: "retry", onclick: () => attempt(speaker, text, key, place) };
-      const reason = html("p", {}, error.message);
-      show(place, html("div", { class: "notice error" }, reason, mayPass && html("button", retry, "Try again")));
-      if (error.status === 413 || error.status === 422) byId("message").value ||= text;
-    }
-  });
+  deliver(session);
 }
 
-function show(place, ...children) {
-  fill(place, children);
+function turnElement(turn) {
+  places.set(turn, html("div", { class: "reply" }));
+  return html("div", { class: "turn" }, html("p", { class: "bubble user", dir: "auto" }, turn.text), places.get(turn));
+}
+
+const unsent = (session) => session.turns.filter((turn) => !turn.answer && !turn.refusal);
+
+/** Sends messages in the order typed. One that may yet pass holds back those after it, so that none is lost. */
+async function deliver(session) {
+  for (const turn of unsent(session))
+    show(turn, html("p", { class: "bubble waiting", role: "img", "aria-label": "Waiting" }, "…"));
+  if (sending.has(session)) return;
+  sending.add(session);
+  for (let turn; session === Session.current && (turn = unsent(session)[0]); session.save()) {
+    try {
+      turn.answer = await session.say(turn);
+      if (session === Session.current) showAnswer(session, turn);
+    } catch (error) {
+      if (!FINAL_STATUSES.includes(error.status)) {
+        showOutage(session, error);
+        break;
+      }
+      refuse(turn, error.message);
+      if (error.status === 413 || error.status === 422) byId("message").value ||= turn.text;
+    }
+  }
+  sending.delete(session);
+}
+
+function refuse(turn, reason) {
+  turn.refusal = reason;
+  show(turn, html("p", { class: "notice error" }, reason));
+}
+
+function showOutage(session, error) {
+  const [first, ...later] = unsent(session);
+  const retry = () => {
+    focusComposer();
+    deliver(session);
+  };
+  const giveUp = () => {
+    refuse(first, "No answer came, and it will not be sent again.");
+    session.save();
+    retry();
+  };
+  const buttons = html("div", { class: "buttons" }, button("Try again", retry), button("Give up", giveUp));
+  show(first, html("div", { class: "notice error" }, html("p", {}, error.message), buttons));
+  for (const turn of later) show(turn, html("p", { class: "facts" }, "It will be sent after the one above."));
+}
+
+function show(turn, ...children) {
+  fill(places.get(turn), children);
   byId("scroller").scrollTop = byId("scroller").scrollHeight;
 }
 
-function showAnswer(place, speaker, answer) {
+function showAnswer(session, turn) {
+  const { answer } = turn;
+  const earlier = session.turns.slice(0, session.turns.indexOf(turn)).flatMap((each) => each.answer ?? []);
+  const remembered = earlier.filter((each) => each.session_id === answer.session_id);
   const select = (options) => {
     byId("turns").querySelector(".selected")?.classList.remove("selected");
-    place.classList.add("selected");
-    inspect(speaker, answer, options);
+    places.get(turn).classList.add("selected");
+    inspect(session, answer, remembered, options);
   };
   const open = (event, entity = null) => select({ opener: event.currentTarget, entity });
-  const explain = { type: "button", class: "link", "aria-label": `Explain turn ${answer.turn}`, onclick: open };
+  const isLatest = turn === session.turns.at(-1);
   show(
-    place,
-    answer.hadExpired &&
-      html("p", { class: "notice" }, "The server has forgotten this conversation. Start a new chat."),
+    turn,
+    earlier.length > 0 && remembered.length === 0 && html("p", { class: "notice" }, FORGOTTEN),
     answer.lookups.map(lookupLine),
     html("p", { class: "bubble assistant", dir: "auto" }, markedResponse(answer, open)),
     answer.actions.map(actionCard),
@@ -101,14 +152,24 @@ function showAnswer(place, speaker, answer) {
       answer.handoff && html("span", { class: "warning" }, "Needs a person"),
       html("span", { title: "The round trip from this browser" }, `${Math.round(answer.milliseconds)} ms`),
       html("span", {}, `confidence ${answer.confidence.toFixed(2)}`),
-      html("button", explain, "Explain"),
+      flagButton(answer),
+      button("Explain", open, { class: "link", "aria-label": `Explain turn ${answer.turn}` }),
     ),
     // A yes that is left on an earlier turn would answer a question that it was not offered for.
     answer.suggestions.length > 0 &&
-      !place.parentElement.nextElementSibling &&
+      isLatest &&
       html("div", { class: "suggestions", role: "group", "aria-label": "Suggestions" }, answer.suggestions.map(sender)),
   );
-  select({});
+  if (isLatest || !session.turns[session.turns.indexOf(turn) + 1].answer) select({});
+}
+
+function flagButton({ session_id, turn }) {
+  const flag = ({ currentTarget }) =>
+    request("POST", `sessions/${session_id}/feedback`, { json: { turn, helpful: false } }).then(
+      () => fill(currentTarget, "Marked as wrong"),
+      report,
+    );
+  return button("Mark as wrong", flag, { class: "link" });
 }
 
 function markedResponse({ response, entities }, open) {

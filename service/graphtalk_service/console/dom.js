@@ -13,6 +13,15 @@ export function fill(element, ...children) {
   return element;
 }
 
+export const button = (label, onclick, attributes = {}) =>
+  html("button", { type: "button", onclick, ...attributes }, label);
+
+export const field = (label, control) => html("label", { class: "field" }, html("span", {}, label), control);
+
+export const option = (label, value = label) => html("option", { value }, label);
+
+export const when = (moment) => new Date(moment).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+
 /** A radio button or a checkbox that looks like a pill. */
 export const chip = (label, attributes) =>
   html("label", { class: "chip" }, html("input", attributes), html("span", {}, label));

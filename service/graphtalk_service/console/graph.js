@@ -10,7 +10,8 @@ const BEND = 26;
 export function drawGraph({ nodes, edges }) {
   const places = new Map(nodes.map((node) => [node.id, measured(node)]));
   for (const { source, target, label } of edges) {
-    Object.assign(places.get(target), { parent: places.get(source), relation: shortened(label, 22) });
+    const relation = label === "column" ? "" : shortened(label, 22);
+    Object.assign(places.get(target), { parent: places.get(source), relation });
     places.get(source).children.push(places.get(target));
   }
   const all = [...places.values()];
@@ -20,7 +21,7 @@ export function drawGraph({ nodes, edges }) {
   const width = Math.max(0, ...all.map((place) => place.x + place.width)) + 1;
   const marks = all.map(drawNode);
   const links = all.filter((place) => place.parent).map(drawEdge);
-  const told = all.map((place) => `${place.relation || "table"} ${place.text}`).join("; ");
+  const told = all.map((place) => `${place.relation || (place.parent ? "column" : "table")} ${place.text}`).join("; ");
   return {
     element: svg("svg", { class: "graph", width, height, role: "img", "aria-label": told }, links, marks),
     marks,

@@ -1,23 +1,33 @@
 // Starts the page: the views, the choice of model and tables, and files that are dropped on it.
 
-import { get } from "./api.js";
-import { beginChat, focusComposer, holdMessagesUntil } from "./chat.js";
-import { byId, counted, fill, html } from "./dom.js";
+import { forPerson, get } from "./api.js";
+import { showBookings } from "./bookings.js";
+import { focusComposer, holdMessagesUntil, showChat } from "./chat.js";
+import { byId, fill, option } from "./dom.js";
+import { readFile } from "./files.js";
 import { dismiss, notify, report } from "./notice.js";
-import { openers } from "./openers.js";
-import { Session, readFile } from "./session.js";
+import "./publish.js";
+import { showReview } from "./review.js";
+import { Session } from "./session.js";
 import { showSimulator } from "./simulate.js";
 import { recall, remember } from "./storage.js";
 import { showTables } from "./tables.js";
+import { showWelcome } from "./welcome.js";
 
-const VIEWS = ["chat", "tables", "simulate"];
-const MOST_ROWS_FOR_OPENERS = 20_000;
+const VIEWS = {
+  chat: showWelcome,
+  tables: showTables,
+  bookings: showBookings,
+  review: showReview,
+  simulate: (session) => showSimulator(session, models),
+};
 // No shared KB has an empty name.
 const OWN_FILE = "";
 
 let models = [];
-let session = null;
-let ownFile = null;
+let kbs = [];
+/** The latest session with a file. The menu keeps offering that file, with its corrections. */
+let own = null;
 let latestStart = null;
 
 function setUpTheme() {
@@ -54,76 +64,88 @@ async function talkTo([file, ...others]) {
   if (others.length)
     return notify(["Drop one file. For several tables, use a workbook with a sheet each."], { isError: true });
   try {
-    await holdMessagesUntil(readFile(file).then(start));
+    const config = own?.file.name === file.name ? own.config : "";
+    await holdMessagesUntil(readFile(file).then((copy) => start({ file: copy, config })));
     location.hash = "chat";
-    if (session.upload?.notes.length) notify(session.upload.notes.map(aboutFile));
+    if (Session.current.notes.length) notify(Session.current.notes.map(forPerson));
   } catch (error) {
-    notify([`${file.name} was not used. ${aboutFile(error.message)}`], { isError: true });
+    notify([`${file.name} was not used. ${error.message}`], { isError: true });
   }
 }
 
-const aboutFile = (message) => message.replace(/^The body/, "The file");
-
-/** Begins a chat with what the menus say, or with `file`. If that fails, the chat in hand goes on. */
-async function start(file = byId("kb").value === OWN_FILE ? ownFile : null) {
+/** Begins a chat with what the menus say, or with `source`'s file. If that fails, the chat in hand goes on. */
+async function start(source = byId("kb").value === OWN_FILE ? own : null) {
   const mine = (latestStart = Symbol());
-  const { kbs } = await get("kbs");
+  const [wantedModel, wantedKb] = [byId("model").value, byId("kb").value];
   try {
-    const model = models.find(({ name }) => name === byId("model").value);
-    if (!model) throw new Error("This server has no assistant. Start it with --model desk as well.");
-    const kb = kbs.find(({ name }) => name === byId("kb").value) ?? kbs[0];
-    const next = await Session.start({ model, kb: kb?.name, file });
-    const sizes = Object.entries((next.upload ?? kb)?.tables ?? {});
-    const isSmall = sizes.length && sizes.reduce((sum, [, { rows }]) => sum + rows, 0) <= MOST_ROWS_FOR_OPENERS;
-    const tables = isSmall ? (await next.contents()).tables : null;
+    await fetchChoices();
+    const model = assistants().find(({ name }) => name === wantedModel) ?? assistants()[0];
+    if (!model) throw new Error("This server has no assistant. Ask whoever runs it to load one.");
+    const kb = (kbs.find(({ name }) => name === wantedKb) ?? kbs[0])?.name ?? "default";
+    const session = await Session.start({ model, kb, file: source?.file, config: source?.config });
     if (mine !== latestStart) return;
-    [session, ownFile] = [next, file ?? ownFile];
-    const holdings = sizes.map(([name, { rows }]) => `${name}, ${counted(rows, "row")}`);
-    beginChat(session, holdings, openers(model, tables));
-    dismiss();
-    showView();
+    for (const id of ["holdings", "openers"]) fill(byId(id));
+    enter(session);
   } finally {
-    if (mine === latestStart) showChoices(kbs);
+    if (mine === latestStart) showChoices();
   }
 }
 
-function showChoices(kbs) {
-  const option = (name, value = name) => html("option", { value }, name);
-  fill(
-    byId("kb"),
-    kbs.map(({ name }) => option(name)),
-    ownFile && option(ownFile.name, OWN_FILE),
-  );
-  if (!session) return;
-  byId("kb").value = session.file ? OWN_FILE : session.kb;
-  byId("model").value = session.model.name;
+function enter(session) {
+  session.adopt();
+  if (session.file) own = session;
+  dismiss();
+  showChoices();
+  showChat();
+  showView();
+}
+
+const assistants = () => models.filter(({ kind }) => kind === "assistant");
+
+async function fetchChoices() {
+  ({ models } = await get("models"));
+  ({ kbs } = await get("kbs"));
+}
+
+function showChoices() {
+  const options = (choices) => choices.map(({ name }) => option(name));
+  fill(byId("model"), options(assistants()));
+  byId("model-choice").hidden = assistants().length < 2;
+  fill(byId("kb"), options(kbs), own && option(own.file.name, OWN_FILE));
+  if (!Session.current) return;
+  byId("kb").value = Session.current.kb ?? OWN_FILE;
+  byId("model").value = Session.current.model.name;
 }
 
 function showView() {
-  const current = VIEWS.find((view) => location.hash === `#${view}`) ?? VIEWS[0];
-  for (const view of VIEWS) {
+  const current = Object.keys(VIEWS).find((view) => location.hash === `#${view}`) ?? "chat";
+  for (const view of Object.keys(VIEWS)) {
     byId(`${view}-view`).hidden = view !== current;
     document.querySelector(`nav [href="#${view}"]`).ariaCurrent = view === current ? "page" : null;
   }
-  if (current === "tables" && session) showTables(session).catch(report);
-  if (current === "simulate" && models.length) showSimulator(models, session?.kb).catch(report);
+  if (Session.current) VIEWS[current](Session.current).catch(report);
+  else if (models.length && current !== "chat" && current !== "tables") VIEWS[current]().catch(report);
 }
 
-async function load() {
-  try {
-    ({ models } = await get("models"));
-    const assistants = models.filter(({ kind }) => kind === "assistant");
-    fill(
-      byId("model"),
-      assistants.map(({ name }) => html("option", { value: name }, name)),
-    );
-    byId("model-choice").hidden = assistants.length < 2;
-    await start();
-    focusComposer();
-  } catch (error) {
+/** Goes on with the tab's chat, if it has one that this server can still serve. */
+async function resume() {
+  const mine = (latestStart = Symbol());
+  const session = Session.recalled();
+  if (!session) return start();
+  if (session.file) own = session;
+  await fetchChoices();
+  if (mine !== latestStart) return;
+  const has = (choices, wanted) => choices.some(({ name }) => name === wanted);
+  if (has(models, session.model.name) && (session.file || has(kbs, session.kb))) return enter(session);
+  await start(own);
+  notify(["The server no longer has the model or the tables of your last chat, so this is a new one."]);
+}
+
+function load() {
+  holdMessagesUntil(resume()).then(focusComposer, (error) => {
     showView();
     notify([error.message], { isError: true, retry: load });
-  }
+  });
 }
 
 setUpTheme();
@@ -131,5 +153,6 @@ setUpFiles();
 for (const id of ["model", "kb"]) byId(id).addEventListener("change", () => holdMessagesUntil(start()).catch(report));
 byId("restart").addEventListener("click", () => holdMessagesUntil(start()).then(focusComposer, report));
 addEventListener("hashchange", showView);
+addEventListener("published", () => fetchChoices().then(showChoices, report));
 showView();
-holdMessagesUntil(load());
+load();

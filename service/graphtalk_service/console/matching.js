@@ -4,17 +4,14 @@ const squashed = (name) => name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
 
 const isNamed = (table, known) => [known, `${known}s`].map(squashed).includes(squashed(table));
 
-export const headerOf = (row, column) => Object.keys(row).find((header) => squashed(header) === squashed(column));
+const headerOf = (row, column) => Object.keys(row).find((header) => squashed(header) === squashed(column));
 
-/** The rows that stand for one of the model's tables. A lone table of any name is known by its columns. */
-export function rowsOf(tables, model, known) {
-  const entries = Object.entries(tables);
-  const named = entries.find(([name]) => isNamed(name, known));
-  if (named || entries.length > 1) return named?.[1] ?? [];
-  const [[name, rows]] = entries;
-  const fit = (other) =>
-    isNamed(name, other) ? Infinity : model.tables[other].filter((column) => headerOf(rows[0] ?? {}, column)).length;
-  return Object.keys(model.tables).every((other) => fit(other) <= fit(known)) ? rows : [];
+/** A schema names a table as graphtalk.toml does, which may not be as the file does. */
+export function describedIn(schema, name, rows) {
+  const fits = (table) =>
+    table.rows === rows.length &&
+    Object.keys(rows[0] ?? {}).every((header) => table.columns.some((column) => column.header === header));
+  return schema.tables.find((table) => table.name === name) ?? schema.tables.find(fits);
 }
 
 /** `{table, row, header}` for the cell that an entity quotes, or null. */

@@ -16,8 +16,10 @@ form.addEventListener("submit", async (event) => {
   if (isRunning) return;
   isRunning = true;
   fill(byId("simulation-status"), "Simulating…");
+  fill(byId("dialogues"));
+  byId("download").hidden = true;
   try {
-    showDialogues(await request("POST", "simulate", { json: requestBody() }));
+    showDialogues(await request("POST", "simulate", { json: requestBody(), seconds: 300 }));
   } catch (error) {
     fill(byId("simulation-status"), html("span", { class: "notice error" }, error.message));
   }
@@ -25,9 +27,11 @@ form.addEventListener("submit", async (event) => {
   byId("simulation-status").scrollIntoView({ block: "nearest" });
 });
 
-/** Values are drawn from `sharedKb`, since the route cannot use a session's own tables. */
-export async function showSimulator(models, sharedKb) {
-  kb = sharedKb;
+/** The route cannot use a session's own tables, so a chat with a file leaves the values to the default ones. */
+export async function showSimulator(session, models) {
+  kb = session?.kb;
+  const unused = session?.file && ` Your file, ${session.file.name}, is not used here until you publish it.`;
+  fill(byId("simulated-kb"), `Values come from the shared tables “${kb ?? "default"}”.`, unused);
   const isLoaded = models.some((model) => model.kind === "simulator");
   byId("no-simulator").hidden = isLoaded;
   if (!isLoaded) return;

@@ -8,8 +8,10 @@ export function recall(storage, name) {
   }
 }
 
+/** A value that does not fit leaves no older one behind. */
 export function remember(storage, name, value) {
   try {
+    window[storage].removeItem(`graphtalk.${name}`);
     window[storage].setItem(`graphtalk.${name}`, value);
   } catch {
     // The value lasts until the page is reloaded.

@@ -1,25 +1,48 @@
-// The rows that the conversation answers from.
+// The tables that the conversation answers from: how each was understood, and its rows.
 
-import { byId, chip, counted, fill, html } from "./dom.js";
+import { request } from "./api.js";
+import { byId, chip, fill, html } from "./dom.js";
+import { download } from "./files.js";
+import { grid } from "./grid.js";
+import { describedIn } from "./matching.js";
+import { report } from "./notice.js";
+import { schemaForm } from "./schema.js";
+import { Session } from "./session.js";
 
-const MOST_ROWS = 200;
+let chosen = null;
 
-let shown = { name: null, rows: [], columns: [] };
+byId("download-config").addEventListener("click", () => downloadConfig(Session.current).catch(report));
 
-byId("filter").addEventListener("input", showRows);
+async function downloadConfig(session) {
+  await session.revive();
+  download("graphtalk.toml", (await request("GET", `${session.base}/config?inferred=true`)).text);
+}
 
 export async function showTables(session) {
+  for (const id of ["table-names", "schema", "rows", "saved"]) fill(byId(id));
   const known = Object.entries(session.model.tables);
   const entry = ([table, columns]) => [html("dt", {}, table), html("dd", {}, columns.join(", "))];
   fill(byId("known-columns"), known.map(entry));
   byId("known-columns").parentElement.hidden = !known.length;
-  const { tables } = await session.contents();
+  byId("understood").hidden = byId("download-config").hidden = known.length > 0;
+  byId("publish").hidden = !session.file;
+  fill(
+    byId("tables-source"),
+    session.file
+      ? `${session.file.name}, which only this tab sees until you publish it.`
+      : `The shared tables “${session.kb}”. A correction here reaches everyone who uses them, at once.`,
+  );
+  const [{ tables }, schema] = await Promise.all([session.contents(), known.length ? null : session.schema()]);
+  if (session !== Session.current) return;
   const names = Object.keys(tables);
-  const first = names.includes(shown.name) ? shown.name : names[0];
   const choose = (name) => {
-    shown = { name, rows: tables[name], columns: columnsOf(tables[name]) };
-    showRows();
+    chosen = name;
+    const columns = columnsOf(tables[name]);
+    const cells = (row, at) => [at, ...columns.map((column) => (Object.hasOwn(row, column) ? row[column] : ""))];
+    fill(byId("rows"), grid("row", ["row", ...columns], tables[name].map(cells)));
+    fill(byId("schema"), schema && schemaForm(session, schema, describedIn(schema, name, tables[name])?.name));
   };
+  const first = names.includes(chosen) ? chosen : names[0];
   const choice = (name) =>
     chip(name, { type: "radio", name: "table", checked: name === first, onchange: () => choose(name) });
   fill(byId("table-names"), names.map(choice));
@@ -31,29 +54,4 @@ function columnsOf(rows) {
   const headers = rows.map(Object.keys);
   const fullest = headers.reduce((best, next) => (next.length > best.length ? next : best), []);
   return [...new Set([...fullest, ...headers.flat()])];
-}
-
-function showRows() {
-  const { rows, columns } = shown;
-  const wanted = byId("filter").value.trim().toLowerCase();
-  const holdsIt = (row) => !wanted || Object.values(row).some((cell) => cell.toLowerCase().includes(wanted));
-  const found = [...rows.entries()].filter(([, row]) => holdsIt(row));
-  const line = ([number, row]) =>
-    html(
-      "tr",
-      {},
-      html("th", { scope: "row" }, number),
-      columns.map((column) => html("td", { dir: "auto" }, Object.hasOwn(row, column) && row[column])),
-    );
-  const head = html(
-    "tr",
-    {},
-    ["row", ...columns].map((column) => html("th", { scope: "col" }, column)),
-  );
-  fill(
-    byId("rows"),
-    html("table", {}, html("thead", {}, head), html("tbody", {}, found.slice(0, MOST_ROWS).map(line))),
-  );
-  const total = counted(found.length, "row");
-  fill(byId("row-count"), found.length > MOST_ROWS ? `The first ${MOST_ROWS} of ${total}` : total);
 }

@@ -1,4 +1,4 @@
-"""The console, in real Chromium. A script error, a breach of the CSP or a request elsewhere fails any test."""
+"""The console's chat, Explain, rows and simulator."""
 
 import io
 import json
@@ -6,95 +6,34 @@ import re
 
 import openpyxl
 import pytest
-from axe_playwright_python.sync_playwright import Axe
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from graphtalk_model.corpora.transcript_files import read_transcripts
 from graphtalk_service import limits
 from tests.service.clients.conftest import KEY
+from tests.service.clients.console import (
+    MARKUP,
+    PHONE_SCREEN,
+    assert_usable,
+    browser,
+    choose,
+    column,
+    correct,
+    drop,
+    ready,
+    say,
+    type_in,
+    view,
+    visit,
+    with_bikes,
+)
 from tests.service.clients.relay import LOST, Relay
 from tests.service.processes import new_id
 from tests.service.talk import BOOK, BOOKING, CANCEL, CHANGE, PHONE, YES, menu
-from tests.support import program
 
-PHONE_SCREEN = {"viewport": {"width": 360, "height": 700}, "is_mobile": True, "has_touch": True}
+__all__ = ["browser", "visit"]
+
 OPENER = "I'd like a cheap Thai restaurant in the old town."
-MARKUP = "🙂 <img src=x onerror=alert(1)>"
-
-expect.set_options(timeout=30_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium = program("chromium", "apt-get install chromium")
-    with sync_playwright() as playwright:
-        offline = ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
-        yield playwright.chromium.launch(executable_path=chromium, args=offline)
-
-
-@pytest.fixture
-def visit(browser):
-    faults, contexts = [], []
-
-    def opened(url, **device):
-        contexts.append(browser.new_context(**device))
-        page = contexts[-1].new_page()
-        page.on("pageerror", faults.append)
-        page.on("dialog", faults.append)
-        page.on("console", lambda line: line.text.startswith("Failed to load resource") or faults.append(line.text))
-        page.on("request", lambda request: request.url.removeprefix("blob:").startswith(url) or faults.append(request))
-        page.goto(f"{url}/")
-        return page
-
-    yield opened
-    for context in contexts:
-        context.close()
-    assert faults == []
-
-
-def ready(page):
-    expect(page.locator("#openers button").first).to_be_visible()
-    return page
-
-
-def type_in(page, text):
-    page.get_by_label("Message", exact=True).fill(text)
-    page.keyboard.press("Enter")
-
-
-def say(page, text):
-    """The server's answer, once it is on the page."""
-    with page.expect_response("**/turn") as sent:
-        type_in(page, text)
-    answer = sent.value.json()
-    expect(page.get_by_label(f"Explain turn {answer['turn']}")).to_be_visible()
-    return answer
-
-
-def drop(page, name, content):
-    make = """([name, bytes]) => {
-        const transfer = new DataTransfer();
-        transfer.items.add(new File([new Uint8Array(bytes)], name));
-        return transfer;
-    }"""
-    transfer = {"dataTransfer": page.evaluate_handle(make, [name, list(content)])}
-    page.dispatch_event("body", "dragover", transfer)
-    expect(page.locator("#drop")).to_be_visible()
-    page.dispatch_event("#drop", "drop", transfer)
-
-
-def choose(page, name, content):
-    with page.expect_file_chooser() as chooser:
-        page.get_by_label("Use a spreadsheet").click()
-    chooser.value.set_files({"name": name, "mimeType": "", "buffer": content})
-
-
-def assert_usable(page):
-    assert page.evaluate(
-        "[...document.querySelectorAll('html, .view, .scroller')].every(e => e.scrollWidth <= e.clientWidth)"
-    )
-    found = Axe().run(page, options={"resultTypes": ["violations"], "preload": False})
-    assert found.violations_count == 0, found.generate_report()
 
 
 def test_a_turn_shows_its_cells_its_lookup_and_what_the_model_saw(visit, server):
@@ -132,11 +71,10 @@ def test_a_turn_shows_its_cells_its_lookup_and_what_the_model_saw(visit, server)
     expect(page.locator(".parse")).to_contain_text("old town")
 
 
-def test_every_opener_finds_something(visit, server):
+def test_the_openers_are_the_schemas_and_are_understood(visit, server):
     openers = ready(visit(server.url)).locator("#openers button").all_text_contents()
-    answers = [server.say(new_id(), text) for text in openers]
-    assert [answer["lookups"][-1]["table"] for answer in answers] == ["restaurant", "hotel", "attraction", "train"]
-    assert all(answer["lookups"][-1]["matches"] for answer in answers)
+    assert openers == server.http.get("/kbs/default/schema").json()["openers"]
+    assert not any(server.say(new_id(), text)["fallback"] for text in openers)
 
 
 def test_a_booking_whose_answer_is_lost_is_retried_and_shown_once(visit, server):
@@ -174,7 +112,7 @@ def test_a_dropped_file_is_talked_to_and_its_cells_stay_text(visit, server):
     page = ready(visit(server.url))
     sheet = f"Name,Cuisine,Telephone,Address,<b>constructor</b>\nQuillon Kitchen,Thai,4711,{MARKUP},<i>x</i>\n"
     drop(page, "<u>menu.csv", sheet.encode())
-    expect(page.locator("#holdings")).to_have_text("<u>menu, 1 row")
+    expect(page.locator(".holding")).to_have_text(["<u>menu, 1 row"])
     expect(page.locator("#openers")).to_contain_text("Quillon Kitchen")
     answer = say(page, "What are the address and phone number of Quillon Kitchen?")
     quoted = [entity["text"] for entity in answer["entities"]]
@@ -205,6 +143,7 @@ def test_a_refused_file_says_why_and_the_chat_goes_on(visit, server):
     ]:
         choose(page, "restaurant.csv", content)
         expect(page.locator("#notice")).to_contain_text(cause)
+        expect(page.locator("#notice")).not_to_contain_text(re.compile("--|PUT|body"))
     assert say(page, PHONE)["turn"] == 2
     workbook, saved = openpyxl.Workbook(), io.BytesIO()
     for line in menu("Quillon Kitchen").splitlines():
@@ -219,11 +158,25 @@ def test_tables_are_browsed_and_filtered(visit, server):
     page = ready(visit(server.url, color_scheme="dark"))
     page.get_by_role("link", name="Tables").click()
     page.get_by_role("radio", name="train").check()
-    expect(page.locator("#row-count")).to_contain_text("The first 200 of")
+    expect(page.locator("#rows .count")).to_contain_text("1 to 200 of")
+    page.get_by_role("button", name="Next").click()
+    expect(page.locator("#rows tbody th").first).to_have_text("200")
+    page.get_by_role("button", name="Previous").click()
+    expect(page.locator("#rows tbody th").first).to_have_text("0")
     page.get_by_role("radio", name="restaurant").check()
     page.get_by_label("Filter rows").fill("THAI")
     expect(page.locator("tbody th")).to_have_text(["7", "16", "26", "36"])
     assert_usable(page)
+    long = "It goes on and on. " * 30 + "The end."
+    drop(page, "restaurant.csv", menu("Café Quillon", phone=long).encode())
+    expect(page.locator(".holding")).to_have_text(["restaurant, 2 rows"])
+    view(page, "Tables")
+    expect(page.locator("#rows .count")).to_have_text("2 rows")
+    page.get_by_label("Filter rows").fill("cafe")
+    expect(page.locator("#rows tbody th")).to_have_text(["0"])
+    assert page.locator("td > div", has_text="The end.").evaluate(
+        "cell => cell.scrollWidth <= cell.clientWidth && cell.clientHeight > 60"
+    )
 
 
 def test_goals_become_dialogues_and_a_transcript_file(visit, server):
@@ -253,19 +206,29 @@ def test_goals_become_dialogues_and_a_transcript_file(visit, server):
     said = [message["content"] for dialogue in expected for message in dialogue["messages"]]
     expect(page.locator(".dialogue .bubble")).to_have_text(said)
     assert_usable(page)
+    page.get_by_label("Dialogues").fill("201")
+    page.get_by_role("button", name="Simulate").click()
+    expect(page.locator("#simulation-status .error")).to_contain_text("200")
+    expect(page.locator(".dialogue, #download:visible")).to_have_count(0)
+    drop(page, "restaurant.csv", menu("Quillon Kitchen").encode())
+    expect(page.locator(".holding")).to_have_text(["restaurant, 2 rows"])
+    view(page, "Simulate")
+    expect(page.locator("#simulated-kb")).to_contain_text("restaurant.csv, is not used here")
 
 
 def test_the_key_is_asked_for_until_it_is_right_and_kept_for_the_tab(visit, guarded):
     page = visit(guarded.url)
     field = page.get_by_role("textbox", name="API key")
     field.press("Escape")
-    page.get_by_role("button", name="Try again").click()
+    expect(page.get_by_role("button", name="Try again")).to_be_visible()
+    page.get_by_role("button", name="New chat").click()
     field.fill("wrong")
     field.press("Enter")
     expect(page.get_by_text("refused that key")).to_be_visible()
     field.fill(KEY)
     field.press("Enter")
-    ready(page).reload()
+    expect(ready(page).locator("#notice")).to_be_empty()
+    page.reload()
     ready(page).locator("#model").select_option("dstc2")
     session = say(page, OPENER)["session_id"]
     described = guarded.http.get(f"/sessions/{session}", headers={"Authorization": f"Bearer {KEY}"})
@@ -299,6 +262,10 @@ def test_a_phone_shows_one_pane_at_a_time_in_either_theme(visit, server):
     assert_usable(page)
     page.get_by_role("button", name="Back").tap()
     expect(page.locator("#composer")).to_be_in_viewport()
+    page.get_by_label("Explain turn 1").tap()
+    page.go_back()
+    expect(page.locator("#composer")).to_be_visible()
+    expect(page.locator(".turn")).to_have_count(1)
     expect(page.locator("body")).not_to_have_css("background-color", "rgb(255, 255, 255)")
     page.get_by_label("Switch between light and dark").tap()
     page.reload()
@@ -337,8 +304,79 @@ def test_desk_shows_its_commands_a_proposal_with_buttons_and_each_type_of_action
 def test_desk_takes_any_file_and_shows_a_range_and_a_hand_over(visit, desk):
     page = ready(visit(desk.url))
     choose(page, "plants.csv", "Name,Colour,Price\nFoxglove,Purple,£6\nMarigold,Orange,£3\n".encode())
-    expect(page.locator("#openers")).to_contain_text("Tell me about Foxglove")
+    expect(page.locator("#openers")).to_contain_text(re.compile("Foxglove|Marigold"))
     say(page, "Show me plants under £5")
     expect(page.locator(".lookup code")).to_have_text(re.compile("Price [<≤] 5"))
     say(page, "I want to speak to a human.")
     expect(page.locator(".facts").last).to_contain_text("Needs a person")
+
+
+def test_a_reload_keeps_the_chat_and_an_expiry_keeps_the_file_and_its_corrections(visit, desk):
+    page = with_bikes(visit(desk.url))
+    view(page, "Tables")
+    correct(page, column(page, "Our cost").get_by_label("Ignore"), True)
+    correct(page, page.get_by_label("Can be booked"), True)
+    view(page, "Chat")
+    say(page, "Book the Otter for tomorrow at 10am. My name is Ada Quill and my phone number is 01632 960111.")
+    page.reload()
+    expect(page.locator(".proposal")).to_contain_text("Otter")
+    answer = say(page, YES)
+    page.reload()
+    expect(page.locator(".booking")).to_contain_text(answer["actions"][0]["reference"])
+    expect(page.locator("#kb option:checked")).to_have_text("bikes.csv")
+    for reloads in (False, True):
+        desk.http.delete(f"/sessions/{answer['session_id']}")
+        if reloads:
+            page.reload()
+        with page.expect_response("**/turn") as sent:
+            type_in(page, "Tell me about the Heron")
+        answer = sent.value.json()
+        assert "35" in answer["response"]
+        assert "983" not in answer["response"]
+        expect(page.locator(".reply").last).to_contain_text("forgotten this conversation")
+    expect(page.locator(".booking")).to_have_count(1)
+
+
+def test_messages_sent_in_an_outage_all_arrive_in_order(visit, desk):
+    page = ready(visit(desk.url))
+    page.route("**/sessions/**", lambda route: route.abort())
+    for text in (OPENER, PHONE):
+        type_in(page, text)
+        expect(page.get_by_role("button", name="Try again")).to_be_visible()
+    expect(page.locator(".reply").last).to_contain_text("sent after the one above")
+    page.unroute("**/sessions/**")
+    with page.expect_response("**/turn") as sent:
+        page.get_by_role("button", name="Try again").click()
+    expect(page.get_by_label("Explain turn 2")).to_be_visible()
+    assert desk.said(sent.value.json()["session_id"]) == [OPENER, PHONE]
+
+
+def test_a_hung_request_times_out_and_holds_up_no_new_chat(visit, desk):
+    page = ready(visit(desk.url))
+    page.clock.install()
+    hung = []
+    page.route("**/turn", lambda route: hung.append(route), times=2)
+    with page.expect_request("**/turn"):
+        type_in(page, OPENER)
+    page.clock.fast_forward(61_000)
+    expect(page.locator(".reply")).to_contain_text("took too long")
+    with page.expect_request("**/turn"):
+        page.get_by_role("button", name="Try again").click()
+    page.get_by_role("button", name="New chat").click()
+    assert say(page, BOOK)["turn"] == 1
+    expect(page.locator(".turn")).to_have_count(1)
+
+
+@pytest.mark.parametrize("name", ["desk", "server"])
+def test_explain_words_the_search_and_what_was_carried_over(visit, request, name):
+    page = ready(visit(request.getfixturevalue(name).url))
+    inspection = page.locator("#inspection")
+    say(page, "I'd like a Thai restaurant.")
+    say(page, "A cheap one, please.")
+    expect(page.locator(".search li", has_text="food")).to_contain_text("carried over")
+    expect(page.locator(".search li", has_text="pricerange")).to_contain_text(re.compile("from (“cheap”|this message)"))
+    expect(page.locator(".search p")).to_contain_text("2 matches in restaurant. The answer gives Lantern House")
+    expect(inspection).not_to_contain_text(re.compile("<[a-z]|phase "))
+    assert say(page, "What is the weather on Mars?")["fallback"]
+    expect(inspection).to_contain_text("Not understoodSearchNothing was searched for.")
+    expect(inspection.locator(".search, .tokens")).to_have_count(0)

@@ -1,13 +1,23 @@
-"""The web console's files, and the one thing that it needs beyond the public API."""
+"""The web console's files, and what it needs beyond the public API."""
 
 import hashlib
+import tomllib
+from collections import deque
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated
+from zoneinfo import ZoneInfo
 
 from fastapi import APIRouter, Header, Response
+from pydantic import BaseModel, Field
 
+from graphtalk.dialogue.messages import PastTurn, UserMessage
 from graphtalk.errors import NotFoundError
+from graphtalk.kb.config_edits import patch_config, rebase_config
 from graphtalk_service.api.routes.exchange import Json, ServiceOf
+from graphtalk_service.api.routes.review import EarlierTurn
+from graphtalk_service.api.schemas import Name
+from graphtalk_service.sessions.engine import Step
 
 router = APIRouter(include_in_schema=False)
 
@@ -40,6 +50,15 @@ _HEADERS = {
 }
 
 
+class Rehearsal(BaseModel):
+    """The fields of an entry in the review list."""
+
+    session_id: Name
+    kb: Name | None
+    earlier: list[EarlierTurn] = Field(max_length=100)
+    text: str
+
+
 @router.api_route("/", methods=["GET", "HEAD"])
 async def page(if_none_match: Annotated[str, Header()] = "") -> Response:
     return await file("index.html", if_none_match)
@@ -60,6 +79,40 @@ async def goal_slots(service: ServiceOf) -> Json:
         if f"{table.name}: domain" in known:
             domains[table.name] = uses | {"bookable": bool(table.details)}
     return Json(domains)
+
+
+@router.get("/console/widget")
+async def widget_settings(service: ServiceOf) -> Json:
+    return Json({"origins": service.settings.public_origin, "kbs": service.settings.public_kb})
+
+
+@router.get("/console/merged-config")
+async def merged_config(session_id: Name, kb: Name, service: ServiceOf) -> Response:
+    """A session's configuration, with what has been added to the shared KB that its tables are about to replace."""
+    own = await service.dialogues.kb_of(session_id)
+    shared = (await service.knowledge.shared(kb)).config.text
+    ours, theirs = (tomllib.loads(text).get("tables", {}) for text in (own.config.text, shared))
+    catalog, sections = await own.understood(), {}
+    for source, table in own.kb.tables.items():
+        name = catalog.section(source)
+        unlabelled = set(table.columns).difference(ours.get(name, {}).get("labels", ()))
+        if labels := {key: value for key, value in theirs.get(name, {}).get("labels", {}).items() if key in unlabelled}:
+            sections[name] = {"labels": labels}
+    kept = patch_config(patch_config(shared, {"tables": None}), {"tables": sections or None})
+    return Response(rebase_config(kept, "", own.config.text), media_type="application/toml")
+
+
+@router.post("/console/rehearsal")
+async def rehearse(body: Rehearsal, service: ServiceOf) -> Json:
+    """What a turn would get now: its reply, or else the action that it would run. Nothing is run or stored."""
+    engine = await service.models.engine(None)
+    kb = await (service.knowledge.shared(body.kb) if body.kb else service.dialogues.kb_of(body.session_id))
+    zone = service.settings.timezone
+    now = datetime.now(UTC).astimezone(ZoneInfo(zone) if zone else None)
+    message = UserMessage(body.text, now, action_types=service.bookings.action_types)
+    earlier = deque(PastTurn(each.user, each.response) for each in body.earlier)
+    turn = await service.dialogues._run(Step(engine, await kb.catalog(engine), message, None, earlier))
+    return Json({"reply": turn.reply, "action": turn.action})
 
 
 @router.api_route("/console/{name}", methods=["GET", "HEAD"])
