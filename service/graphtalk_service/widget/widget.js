@@ -212,12 +212,15 @@
   /** Rejects with the `status`, which is 0 if no answer came, and the seconds to `wait`. */
   async function call(path, body, headers) {
     const { signal } = chat;
+    const request = new AbortController(); // Safari before 17.4 has no AbortSignal.any
+    signal.addEventListener("abort", () => request.abort());
+    setTimeout(() => request.abort(), TIMEOUT_MS);
     const response = await fetch(new URL(path, base), {
       method: body ? "POST" : "GET",
       body: body && JSON.stringify(body),
       headers: { ...(body && { "Content-Type": "application/json" }), ...headers },
       credentials: "omit",
-      signal: AbortSignal.any([signal, AbortSignal.timeout(TIMEOUT_MS)]),
+      signal: request.signal,
     }).catch(() => null);
     const answer = response?.ok && (response.status === 204 || (await response.json().catch(() => null)));
     if (answer && !signal.aborted) return answer;
