@@ -1,7 +1,7 @@
 """The checks on one reply. Each yields what was expected, where that does not hold."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from graphtalk.dialogue.reply import Reply
 from graphtalk.testing.cases import Cell, Step
@@ -9,6 +9,9 @@ from graphtalk.testing.phrases import holds, plain
 from graphtalk.text.numbers import read_number
 
 MOST_WORDS = 100
+
+OwnWording = Sequence[tuple[str, str]]
+"""The name and text of each template that the owner replaced, for all tables or for one."""
 
 _LONG_CELL = 25  # words
 _CANNOT = r"(?:i|we) (?:do nt|do not) (?:have|know)|(?:i|we) (?:ca nt|cannot|can not|could nt|could not)|unable to"
@@ -18,8 +21,8 @@ _NOTHING_TEMPLATES = ("no_match", "no_more", "unknown_name")
 _CANNOT_TEMPLATES = ("no_answer", "no_data", "empty_cell", "empty_flag", "unheld_question", "unheld_wish")
 
 
-def check_reply(step: Step, reply: Reply, named: Sequence[Sequence[str]], wording: Mapping[str, str]) -> Iterator[str]:
-    """`named` has the rows that each reply has named, with this one last. `wording` is the owner's own templates."""
+def check_reply(step: Step, reply: Reply, named: Sequence[Sequence[str]], wording: OwnWording) -> Iterator[str]:
+    """`named` has the rows that each reply has named, with this one last."""
     if _length(reply) > MOST_WORDS:
         yield f"a reply of at most {MOST_WORDS} words"
     if reply.fallback and step != Step(step.user) and not step.declines and step.understood is None:
@@ -82,9 +85,9 @@ def _check_words(step: Step, response: str) -> Iterator[str]:
         yield f'it to begin with "{step.answer}"'
 
 
-def _check_flags(step: Step, reply: Reply, wording: Mapping[str, str]) -> Iterator[str]:
-    def says(pattern: str, templates: Iterable[str]) -> bool:
-        own = (re.split(r"\{\w+\}", wording[name]) for name in templates if name in wording)
+def _check_flags(step: Step, reply: Reply, wording: OwnWording) -> Iterator[str]:
+    def says(pattern: str, templates: Sequence[str]) -> bool:
+        own = (re.split(r"\{\w+\}", text) for name, text in wording if name in templates)
         return bool(re.search(rf"\b(?:{pattern})\b", " ".join(plain(reply.response)))) or any(
             any(map(plain, parts)) and all(holds(reply.response, part) for part in parts if plain(part))
             for parts in own

@@ -85,9 +85,9 @@ def _play(script: Script, assistant: Assistant, names: RowNames, config: Config)
     conversation = assistant.conversation()
     replies = [conversation.say(step.user) for step in script.case.turns]
     named = [names.find(reply) for reply in replies]
+    wording = [item for section in (config, *config.tables.values()) for item in section.wording.items()]
     unmet = [
-        list(check_reply(step, replies[at], named[: at + 1], config.wording))
-        for at, step in enumerate(script.case.turns)
+        list(check_reply(step, replies[at], named[: at + 1], wording)) for at, step in enumerate(script.case.turns)
     ]
     actions = (action for reply in replies for action in reply.actions)
     return Result(script, replies, unmet, list(check_bookings(script.case, actions)))

@@ -18,7 +18,7 @@ _TAG = re.compile(rf"</[a-z][\w:-]*>|<!--|<(?:{_BLOCKS}|a|b|i|u|em|strong|span|f
 _YES = {"true", "t", "yes", "y", "1", "1.0"}
 _NO = {"false", "f", "no", "n", "0", "0.0"}
 _NOTE = re.compile(r"(?:private|internal)(?:comment)?|(?:private|internal|agent)?note(?:s|and.*)?|whisper")
-_SEEN_PARTS = {"", "comment", "assignment", "open", "close", "quick_reply", "message", "conversation", "reply", "text"}
+_SEEN_PARTS = {"", "comment", "assignment", "open", "close", "quickreply", "message", "conversation", "reply", "text"}
 """Intercom's parts whose body is a reply. It has dozens of other types, and adds more."""
 
 
@@ -108,7 +108,7 @@ def read_flag(fields: Mapping[str, Any], field: str, place: str) -> bool | None:
 def _is_private(fields: Mapping[str, Any], place: str) -> bool:
     if read_flag(fields, "public", place) is False or read_flag(fields, "private", place):
         return True
-    if str(get_field(fields, "part") or "").lower() not in _SEEN_PARTS:
+    if squash(str(get_field(fields, "part") or "")) not in _SEEN_PARTS:
         return True
     kinds = (fields[name] for name in fields if find_field("kind", [name]))
     return any(isinstance(kind, str) and _NOTE.fullmatch(squash(kind)) for kind in kinds)

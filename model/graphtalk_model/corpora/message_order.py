@@ -95,7 +95,7 @@ def _past_midnight(times: list[float]) -> list[float | None]:
 
 def _number(value: object) -> float | None:
     with suppress(ValueError):
-        if isinstance(value, str) and math.isfinite(number := float(value)):
+        if isinstance(value, str) and math.isfinite(number := float(value.replace(",", "."))):
             return number
     return None
 

@@ -6,12 +6,13 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from graphtalk.errors import InputError
+from graphtalk.text.tokens import squash
 from graphtalk_model.corpora.chat_messages import Chat, Message, Record, text_of, without_markup
 from graphtalk_model.corpora.message_order import in_order
 from graphtalk_model.corpora.transcript_fields import find_field, get_field
 
 _PAYLOAD = re.compile(r"/[\w-]+(?:@[\d.]+)?\s*(?:[{(].*)?|EXTERNAL: .*")
-_BOUNDARIES = ("session_started", "session_ended", "restart")
+_BOUNDARIES = ("sessionstarted", "sessionended", "restart")
 
 
 def is_event(names: Iterable[str]) -> bool:
@@ -45,7 +46,7 @@ def _sessions(events: Sequence[Record]) -> Iterator[list[Message]]:
     titles: dict[str, str] = {}
     is_prompted = True
     for place, fields in events:
-        kind = get_field(fields, "event")
+        kind = squash(str(get_field(fields, "event")))
         if kind in _BOUNDARIES:
             yield messages
             messages = []

@@ -16,10 +16,10 @@ def reply(response, **fields):
     return Reply(response=response, **blank | fields)
 
 
-def unmet(checks, answer, wording=None):
+def unmet(checks, answer, wording=()):
     answer = reply(answer) if isinstance(answer, str) else answer
     named = [["Tern", "Café Grèbe"], NAMES.find(answer)]
-    return list(check_reply(Step("Hi", **checks), answer, named, wording or {}))
+    return list(check_reply(Step("Hi", **checks), answer, named, wording))
 
 
 @pytest.mark.parametrize(
@@ -55,7 +55,7 @@ def test_each_check_tells_a_good_reply_from_a_bad_one(checks, good, bad):
 
 
 def test_an_owners_own_wording_declines_too():
-    wording = {"empty_cell": "The {label} of {rows} is a mystery."}
+    wording = [("empty_cell", "The {label} of {rows} is a mystery.")]
     assert unmet({"declines": True}, "The weight of Tern is a mystery.", wording) == []
     assert unmet({"declines": True}, "The weight of Tern is 9 kg.", wording) == ["it to decline"]
 

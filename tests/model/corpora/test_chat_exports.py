@@ -147,7 +147,7 @@ def test_tweets_are_threaded_by_their_replies(read):
         ("is_private", "", "1"),
         ("Visibility", "Public", "Internal"),
         ("Type", "Private hire", "Internal note"),
-        ("part_type", "comment", "note_and_unsnooze"),
+        ("part_type", "Quick reply", "note_and_unsnooze"),
     ],
 )
 def test_a_private_note_is_left_out_however_it_is_marked(read, column, seen, unseen):
@@ -174,7 +174,7 @@ def test_angle_brackets_in_plain_text_stay(read):
         ["Jan 8, 2027 9:00am EST", "Jan 8, 2027 9:01am EST", "Jan 8, 2027 10:00am EST", "Jan 9, 2027 8:00am EST"],
         ["23:58", "23:59", "00:01", "00:02"],
         ["2027-01-08 09:00", "", "2027-01-08 09:02", "2027-01-08 09:03"],
-        ["999", "1000", "1001", "1002"],
+        ["999", "1000,5", "1001.5", "1002"],
     ],
 )
 @pytest.mark.parametrize("step", [1, -1])
