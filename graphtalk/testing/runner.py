@@ -85,7 +85,7 @@ def _play(script: Script, assistant: Assistant, names: RowNames, config: Config)
     conversation = assistant.conversation()
     replies = [conversation.say(step.user) for step in script.case.turns]
     named = [names.find(reply) for reply in replies]
-    wording = [item for section in (config, *config.tables.values()) for item in section.wording.items()]
+    wording = [*config.wording.items(), *(item for table in config.tables.values() for item in table.wording.items())]
     unmet = [
         list(check_reply(step, replies[at], named[: at + 1], wording)) for at, step in enumerate(script.case.turns)
     ]
