@@ -157,7 +157,7 @@ class Knowledge:
                 own = await edit(current)
                 found = await asyncio.to_thread(current.configured, own)
                 await self._check(current, found, self._model_of(name))
-                if await self._store.put_config(name, records.encode(own or StoredConfig(None)), seen):
+                if await self._uploaded.put_config(name, own, seen):
                     return found
 
     async def delete(self, name: str) -> None:

@@ -67,6 +67,16 @@ class SharedKbs:
         self.epoch, self.headers = None, self.headers | {name: header}
         self._hold(name, found)
 
+    async def put_config(self, name: str, config: StoredConfig | None, seen: bytes | None) -> bool:
+        """False if the store has another than was `seen`. This worker's copy is the one to restore from."""
+        async with self._refreshing:
+            if not await self._store.put_config(name, records.encode(config or StoredConfig(None)), seen):
+                return False
+            self.epoch = None
+            self._config_digests.pop(name, None)
+            self.configs = {key: each for key, each in (self.configs | {name: config}).items() if each}
+            return True
+
     async def delete(self, name: str) -> bool:
         is_default = name == DEFAULT
         existed = await self._store.delete_kb(name, noted=is_default)

@@ -24,7 +24,8 @@ from graphtalk_service.stores.records import StoredConfig
 router = APIRouter(tags=["configuration"])
 
 _TOML = "application/toml"
-_FILE = {"content": {_TOML: {"schema": {"type": "string"}, "example": '[wording]\ngreeting = "Hello!"\n'}}}
+_TEXT = {"schema": {"type": "string"}, "example": '[wording]\ngreeting = "Hello!"\n'}
+_FILE = {"description": "A graphtalk.toml, under any Content-Type.", "content": {"text/plain": _TEXT}}
 
 Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=1000)]
 
@@ -122,7 +123,7 @@ async def _rewrite(owner: _Owner, rewrite: Callable[..., str], *args: Any, needs
 def _add_routes(base: str, find_owner: Callable[..., Awaitable[_Owner]]) -> None:
     found = Depends(find_owner)
 
-    @router.get(f"{base}/config", response_class=Response, responses={200: _FILE})
+    @router.get(f"{base}/config", response_class=Response, responses={200: {"content": {_TOML: _TEXT}}})
     async def get_config(
         owner: Annotated[_Owner, found],
         inferred: Annotated[bool, Query(description="With all that was inferred, as `kb init` writes it.")] = False,
