@@ -148,7 +148,10 @@
   function showOffers({ proposal, suggestions }) {
     const buttons = suggestions.map((text) => choice(text));
     const group = element("div", { class: "choices", role: "group", "aria-label": "Suggestions" }, ...buttons);
-    offers.replaceChildren(...(tab.outbox.length ? [] : proposal ? [card(proposal)] : buttons.length ? [group] : []));
+    const offer = !tab.outbox.length && (proposal ? card(proposal) : buttons.length && group);
+    if (!offer) offers.replaceChildren();
+    else if (offer.isEqualNode(offers.firstChild)) return; // one of its buttons may have the focus
+    else offers.replaceChildren(offer);
     scroll();
   }
 

@@ -135,15 +135,16 @@ def test_a_visitor_books_across_a_reload_and_cancels_with_the_cards(visit, site)
 
 def test_the_keyboard_does_it_all_and_the_page_changes_nothing(visit):
     page = visit(script="addEventListener('keydown', () => (window.heard = true))")
+    opener = page.get_by_role("group", name="Suggestions").get_by_role("button").last
+    text = opener.text_content()
     expect(box(page)).to_be_focused()
     page.keyboard.type("a")
     assert page.evaluate("window.heard") is None
     page.keyboard.press("Escape")
     expect(button(page, "Open chat")).to_be_focused()
-    page.keyboard.press("Enter")
-    opener = page.get_by_role("group", name="Suggestions").get_by_role("button").last
-    text = opener.text_content()
-    page.keyboard.press("Shift+Tab")
+    with page.expect_request_finished():  # opening asks the server again, and its answer must not take the focus
+        page.keyboard.press("Enter")
+        page.keyboard.press("Shift+Tab")
     expect(opener).to_be_focused()
     page.keyboard.press("Enter")
     answered(page, 1)
