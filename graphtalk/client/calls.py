@@ -13,7 +13,7 @@ from urllib.parse import urlencode
 import msgspec
 from msgspec import Struct
 
-from graphtalk.dialogue.reply import Action, ActionType, Reply, Status
+from graphtalk.dialogue.reply import Action, ActionType, Answer, Status
 from graphtalk.errors import InputError
 from graphtalk.kb import load_kb
 from graphtalk.kb.config import find_config
@@ -23,11 +23,6 @@ T = TypeVar("T")
 
 Tables = str | PathLike[str] | Mapping[str, Sequence[Mapping[str, object]]]
 """A file or a folder, or each table's rows."""
-
-
-class Answer(Reply, frozen=True, kw_only=True):
-    session_id: str
-    turn: int
 
 
 class Message(Struct, frozen=True):
@@ -54,6 +49,13 @@ class LoggedAction(Action, frozen=True, kw_only=True):
 class ActionPage(Struct, frozen=True):
     actions: list[LoggedAction]
     next: int | None
+
+
+class Simulation(Struct, frozen=True):
+    dialogues: list[dict[str, Any]]
+    """Each is a line of a transcript file."""
+    seed: int
+    kb_version: str
 
 
 class Upload(Struct, frozen=True):
@@ -133,6 +135,21 @@ def settle_action(
 def delete_action(action_id: str) -> Call[None]:
     """Take a booking off the log. This cancels nothing."""
     return Call("DELETE", f"actions/{_segment(action_id)}", type(None))
+
+
+def simulate(
+    goals: Sequence[Mapping[str, object]],
+    *,
+    n: int = 1,
+    seed: int | None = None,
+    assistant: str | None = None,
+    model: str | None = None,
+    kb: str | None = None,
+    **options: object,
+) -> Call[Simulation]:
+    """Generate dialogues from goals. `options` are the other fields of POST /simulate."""
+    body = {"goals": goals, "n": n, "seed": seed, "assistant": assistant, "model": model, "kb": kb, **options}
+    return Call("POST", "simulate", Simulation, _json(body))
 
 
 def header_value(text: str, what: str) -> str:

@@ -1,9 +1,9 @@
 """What a turn gives back."""
 
 from collections.abc import Iterable
-from typing import Any, Literal, get_args
+from typing import Annotated, Any, Literal, get_args
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from graphtalk.errors import InputError
 from graphtalk.kb import Row
@@ -41,15 +41,14 @@ class Entity(Struct, frozen=True):
     source: Literal["kb", "user", "count", "action"]
     table: str | None
     column: str | None
-    row: int | None
+    row: Annotated[int | None, Meta(description="From 0, in the KB of `kb_version`.")]
 
 
 class Lookup(Struct, frozen=True, omit_defaults=True):
     table: str
-    where: Where
+    where: Annotated[Where, Meta(description="By column, a value, or a condition such as `min`, `not` or `any`.")]
     matches: int
-    order: dict[str, str] | None = None
-    """As in {"column": "price", "direction": "ascending"}."""
+    order: Annotated[dict[str, str] | None, Meta(description="The `column` and `direction` of a sort.")] = None
 
 
 class Action(Struct, frozen=True, kw_only=True):
@@ -68,10 +67,8 @@ class Action(Struct, frozen=True, kw_only=True):
     """The operator's own words, passed on to the user."""
     facts: dict[str, str] = {}
     """What the operator adds about a service with no rows, by column: a taxi's `phone`."""
-    booking_id: str | None = None
-    """For a change or a cancellation, the `id` of the `book` action."""
-    alternatives: list[Details] = []
-    """What the operator offers instead, with a refusal."""
+    booking_id: Annotated[str | None, Meta(description="For a change or a cancellation, the booking's `id`.")] = None
+    alternatives: Annotated[list[Details], Meta(description="The `details` that a refusal offers instead.")] = []
 
     @property
     def is_open(self) -> bool:
@@ -89,12 +86,16 @@ class Reply(Struct, frozen=True, kw_only=True):
     lookups: list[Lookup]
     actions: list[Action]
     confidence: float
-    fallback: bool
+    fallback: Annotated[bool, Meta(description="The assistant did not understand.")]
     kb_version: str
     explanation: dict[str, Any] | None = None
-    handoff: bool = False
-    """A person should take over."""
-    proposal: Action | None = None
-    """The action that has been read back, and awaits a yes."""
-    suggestions: list[str] = []
-    """Replies to offer as buttons."""
+    handoff: Annotated[bool, Meta(description="A person should take over.")] = False
+    proposal: Annotated[Action | None, Meta(description="The action that was read back, and awaits a yes.")] = None
+    suggestions: Annotated[list[str], Meta(description="Replies to offer as buttons.")] = []
+
+
+class Answer(Reply, frozen=True, kw_only=True):
+    """A reply, with its place in a session."""
+
+    session_id: str
+    turn: int

@@ -3,6 +3,7 @@ import base64
 import os
 import re
 from importlib.metadata import version
+from unittest import mock
 
 import kubernetes_validate
 import pytest
@@ -32,7 +33,8 @@ def settings(resources):
     secrets = {name: base64.b64decode(value).decode() for name, value in only(resources, "Secret")["data"].items()}
     parser = argparse.ArgumentParser()
     command.configure(parser)
-    return command.read_settings(parser.parse_args([]), only(resources, "ConfigMap")["data"] | secrets)
+    with mock.patch.dict(os.environ, only(resources, "ConfigMap")["data"] | secrets, clear=True):
+        return command.read_settings(parser.parse_args([]))
 
 
 @pytest.fixture(scope="module", params=["base", "gpu"])

@@ -2,11 +2,12 @@
 
 import re
 from datetime import datetime
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal, get_args, get_origin
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from msgspec import Meta, Struct, structs
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, create_model
 
-from graphtalk.dialogue.reply import ActionType, Status
+from graphtalk.dialogue import reply
 from graphtalk.text.tokens import MAX_CHARACTERS
 
 NAME_PATTERN = r"[A-Za-z0-9._:@+-]{1,128}"
@@ -39,57 +40,25 @@ class TurnRequest(SessionRequest):
     metadata: dict[str, Any] | None = Field(None, description=METADATA)
 
 
-class Entity(BaseModel):
-    """A value in the response, and where it came from."""
-
-    text: str
-    start: int
-    end: int
-    source: Literal["kb", "user", "count", "action"]
-    table: str | None
-    column: str | None
-    row: int | None = Field(description="From 0, in the KB of `kb_version`.")
+def _model_of(struct: type[Struct], name: str, *optional: str, **inner: Any) -> Any:
+    """A struct's fields as a model, with the types of `inner` in place of its own. Only `optional` may be absent."""
+    fields: dict[str, Any] = {}
+    for field in structs.fields(struct):
+        hint, meta = get_args(field.type) if get_origin(field.type) is Annotated else (field.type, Meta())
+        default = None if field.name in optional else ...
+        fields[field.name] = (inner.get(field.name, hint), Field(default, description=meta.description))
+    return create_model(name, __doc__=struct.__doc__, **fields)
 
 
-class Lookup(BaseModel):
-    table: str
-    where: dict[str, str | dict[str, Any]] = Field(
-        description="By column, a value, or a condition with `min`, `max`, `above`, `below`, `not` or `any`."
-    )
-    matches: int
-    order: dict[str, str] | None = Field(None, description="Its `column` and `direction`, if the rows were sorted.")
-
-
-class Action(BaseModel):
-    id: str
-    type: ActionType
-    session_id: str
-    table: str
-    row: int | None
-    item: dict[str, str] | None
-    details: dict[str, str | int]
-    status: Status
-    reference: str | None
-    message: str | None
-    facts: dict[str, str]
-    booking_id: str | None = Field(description="For a change or a cancellation, the `id` of the `book` action.")
-    alternatives: list[dict[str, str | int]] = Field(description="The `details` that a refusal offers instead.")
-
-
-class TurnResponse(BaseModel):
-    session_id: str
-    turn: int
-    response: str
-    entities: list[Entity]
-    lookups: list[Lookup]
-    actions: list[Action]
-    confidence: float
-    fallback: bool = Field(description="The assistant did not understand.")
-    kb_version: str
-    explanation: dict[str, Any] | None = None
-    handoff: bool = Field(description="A person should take over.")
-    proposal: Action | None = Field(description="The action that has been read back, and awaits a yes.")
-    suggestions: list[str] = Field(description="Replies to offer as buttons.")
+if TYPE_CHECKING:
+    Action = BaseModel
+    TurnResponse = BaseModel
+else:
+    Entity = _model_of(reply.Entity, "Entity")
+    Lookup = _model_of(reply.Lookup, "Lookup", "order")
+    Action = _model_of(reply.Action, "Action")
+    _INNER = {"entities": list[Entity], "lookups": list[Lookup], "actions": list[Action], "proposal": Action | None}
+    TurnResponse = _model_of(reply.Answer, "TurnResponse", "explanation", **_INNER)
 
 
 class NewSession(BaseModel):

@@ -4,6 +4,7 @@ Every write is a compare-and-set. A turn that loses the race has changed and boo
 """
 
 import asyncio
+import contextlib
 import hashlib
 import secrets
 import time
@@ -102,7 +103,7 @@ class Dialogues:
     async def decline_task(self, model: str | None, kb: str | None) -> Answer:
         """Answer a chat front end's own request, without running a model."""
         found = await self._knowledge.shared(kb, self._models.assistant(model))
-        return _answer(f"chat:{secrets.token_hex(16)}", 1, task_reply(found.version))
+        return _answer(f"chat:{secrets.token_hex(16)}", 1, task_reply(found.version, found.config.wording))
 
     async def create(self, model: str | None, kb: str | None, session_id: str | None = None) -> str:
         engine = await self._models.engine(model)
@@ -211,7 +212,7 @@ class Dialogues:
                     if must_exist and held.snapshot.state is None:
                         raise _no_session(session_id)
                     if held.snapshot.receipt:
-                        return await self._replay(records.decode(held.snapshot.receipt, Receipt), fingerprint)
+                        return await self._replay(held, records.decode(held.snapshot.receipt, Receipt), fingerprint)
                     if claim := held.session.claim:
                         answer = await self._await_claim(held, claim, key)
                         # The same message again, after a crash, is a retry even with no key.
@@ -276,14 +277,17 @@ class Dialogues:
             )
         return answer
 
-    async def _replay(self, receipt: Receipt, fingerprint: str) -> Answer:
+    async def _replay(self, held: _Held, receipt: Receipt, fingerprint: str) -> Answer:
         """The first answer again, unless its action was `unknown` then and is known now."""
         if receipt.fingerprint != fingerprint:
             raise ConflictError("This Idempotency-Key was used for another body. Give each new message a new key.")
         first = receipt.answer
         if (actions := await self._bookings.latest(first.actions)) == first.actions:
             return first
-        return _answer(first.session_id, first.turn, outcome_reply(actions[0], first.kb_version))
+        wording: dict[str, str] = {}
+        with contextlib.suppress(NotFoundError):  # the outcome is told even if the KB has been deleted
+            wording = (await self._kb(held)).config.wording
+        return _answer(first.session_id, first.turn, outcome_reply(actions[0], first.kb_version, wording))
 
     async def _finish(
         self, held: _Held, step: Step, outcome: Action, key: str | None, fingerprint: str
@@ -378,7 +382,7 @@ class Dialogues:
 
 def _answer(session_id: str, turn: int, reply: Reply) -> Answer:
     fields: dict[str, Any] = asdict(reply) | {"explanation": reply.explanation or UNSET}
-    return Answer(session_id, turn, **fields)
+    return Answer(session_id=session_id, turn=turn, **fields)
 
 
 def _key(idempotency_key: str | None) -> str | None:

@@ -10,7 +10,8 @@ from typing import Any, Generic, TypeVar
 import msgspec
 from msgspec import UNSET, Struct, UnsetType
 
-from graphtalk.dialogue.reply import Action, Entity, Lookup
+from graphtalk.dialogue import reply
+from graphtalk.dialogue.reply import Action
 from graphtalk.errors import ConflictError
 from graphtalk.kb import Table
 
@@ -19,22 +20,10 @@ FORMAT = 1
 T = TypeVar("T", bound=Struct)
 
 
-class Answer(Struct, frozen=True):
-    """A reply, with its place in a session."""
+class Answer(reply.Answer, frozen=True, kw_only=True):
+    """As it is sent and stored: with no `explanation` unless one was asked for."""
 
-    session_id: str
-    turn: int
-    response: str
-    entities: list[Entity]
-    lookups: list[Lookup]
-    actions: list[Action]
-    confidence: float
-    fallback: bool
-    kb_version: str
-    explanation: dict[str, Any] | UnsetType = UNSET
-    handoff: bool = False
-    proposal: Action | None = None
-    suggestions: list[str] = []
+    explanation: dict[str, Any] | UnsetType = UNSET  # type: ignore[assignment]
 
 
 class Receipt(Struct, frozen=True):

@@ -12,14 +12,7 @@ from graphtalk_service.sessions.dialogues import Turn
 router = APIRouter(tags=["sessions"])
 
 
-TURN_PATH = "/sessions/{session_id}/turn"
-
-
-def turn_of(body: schemas.TurnRequest) -> Turn:
-    return Turn(body.text, body.model, body.kb, body.explain, body.metadata)
-
-
-@router.post(TURN_PATH, response_model=schemas.TurnResponse)
+@router.post("/sessions/{session_id}/turn", response_model=schemas.TurnResponse)
 async def take_turn(
     session_id: Name,
     body: schemas.TurnRequest,
@@ -27,7 +20,8 @@ async def take_turn(
     idempotency_key: Annotated[str | None, Header()] = None,
 ) -> Json:
     """Answer a user's message. The first turn creates the session."""
-    return Json(await service.dialogues.take_turn(session_id, turn_of(body), idempotency_key))
+    turn = Turn(body.text, body.model, body.kb, body.explain, body.metadata)
+    return Json(await service.dialogues.take_turn(session_id, turn, idempotency_key))
 
 
 @router.post("/sessions", status_code=201, response_model=schemas.NewSession)
