@@ -13,6 +13,7 @@ from graphtalk_service.models import Models
 from graphtalk_service.sessions.bookings import Bookings
 from graphtalk_service.sessions.dialogues import Dialogues
 from graphtalk_service.sessions.reviews import Reviews
+from graphtalk_service.sessions.sessions import Sessions
 from graphtalk_service.settings import Settings
 from graphtalk_service.simulations import Simulations
 from graphtalk_service.stores import open_store
@@ -33,7 +34,9 @@ class Service:
         self.knowledge = Knowledge(settings, self.models, self.store)
         self.bookings = Bookings(settings, self.store)
         self.reviews = Reviews(self.store, settings.review_ttl)
-        self.dialogues = Dialogues(settings, self.models, self.store, self.knowledge, self.bookings, self.reviews)
+        parts = (self.models, self.store, self.knowledge, self.bookings, self.reviews)
+        self.sessions = Sessions(*parts)
+        self.dialogues = Dialogues(settings, *parts, self.sessions)
         self.simulations = Simulations()
         self.shared_uploads = Uploads(limits.CONCURRENT_SHARED_UPLOADS, limits.SHARED_KB_BYTES)
         self.session_uploads = Uploads(limits.CONCURRENT_SESSION_UPLOADS, limits.SESSION_KB_BYTES)

@@ -26,17 +26,17 @@ def step(request):
 def test_a_turn_that_breaks_its_batch_fails_alone(step, monkeypatch):
     memory = None
     for text in BOOKING:
-        [draft] = run_steps([booking := step(text, memory)])
-        if draft.action:
+        [pending] = run_steps([booking := step(text, memory)])
+        if pending.action:
             break
         memory = booking.new_memory
-    booking.outcome = replace(draft.action, status="confirmed", reference="R-17")
+    booking.outcome = replace(pending.action, status="confirmed", reference="R-17")
     [alone] = run_steps([step(ASK)])
     doomed, advance = step("hello"), booking.engine.advance
 
     def advance_unless_doomed(drafts):
         spent = advance(drafts)
-        if any(draft is doomed.draft for draft in drafts):
+        if any(pending is doomed.pending for pending in drafts):
             raise RuntimeError("a fault in the model")
         return spent
 

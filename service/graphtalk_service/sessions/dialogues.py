@@ -10,7 +10,6 @@ import secrets
 import time
 from collections import deque
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -21,10 +20,8 @@ from msgspec.structs import asdict, replace
 
 from graphtalk.dialogue.messages import PastTurn, UserMessage
 from graphtalk.dialogue.reply import Action, Reply
-from graphtalk.engine import PendingTurn, can_read, graph_of, outcome_reply, task_reply
+from graphtalk.engine import PendingTurn, can_read, outcome_reply, task_reply
 from graphtalk.errors import ConflictError, InputError, NotFoundError
-from graphtalk.kb import KnowledgeBase
-from graphtalk.runtime.bundle import Bundle
 from graphtalk_service import limits, metrics
 from graphtalk_service.admission import Admission
 from graphtalk_service.kbs.indexed import IndexedKb
@@ -32,15 +29,14 @@ from graphtalk_service.kbs.knowledge import Knowledge
 from graphtalk_service.kbs.shared import DEFAULT
 from graphtalk_service.models import Models
 from graphtalk_service.sessions import transcripts
-from graphtalk_service.sessions.action_log import as_of_now
 from graphtalk_service.sessions.bookings import POLL_SECONDS, Bookings
 from graphtalk_service.sessions.engine import MAX_BATCH, Step, run_steps
-from graphtalk_service.sessions.locks import SessionLocks
 from graphtalk_service.sessions.reviews import Reviews
 from graphtalk_service.sessions.scheduler import Scheduler
+from graphtalk_service.sessions.sessions import Held, Sessions, no_session
 from graphtalk_service.sessions.transcripts import Messages
 from graphtalk_service.settings import Settings
-from graphtalk_service.stores import Change, Snapshot, Store, records
+from graphtalk_service.stores import Store, records
 from graphtalk_service.stores.records import Answer, Claim, Exchange, Receipt, Session
 
 _MOST_IN_DOUBT = 5
@@ -58,15 +54,6 @@ class Turn(msgspec.Struct, frozen=True, omit_defaults=True):
     """What came before, where the caller keeps the transcript."""
 
 
-@dataclass
-class _Held:
-    """A session as it was last read or written."""
-
-    id: str
-    snapshot: Snapshot
-    session: Session
-
-
 class Dialogues:
     def __init__(
         self,
@@ -76,6 +63,7 @@ class Dialogues:
         knowledge: Knowledge,
         bookings: Bookings,
         reviews: Reviews,
+        sessions: Sessions,
     ) -> None:
         self._models = models
         self._store = store
@@ -83,7 +71,7 @@ class Dialogues:
         self._bookings = bookings
         self._reviews = reviews
         self._zone = ZoneInfo(settings.timezone) if settings.timezone else None
-        self._locks = SessionLocks()
+        self._sessions = sessions
         self._scheduler: Scheduler[Step, PendingTurn | None] = Scheduler(run_steps, MAX_BATCH)
         self._admission = Admission(settings.queue_limit, "turns", metrics.QUEUE_DEPTH.set)
         metrics.QUEUE_LIMIT.set(settings.queue_limit)
@@ -105,70 +93,12 @@ class Dialogues:
         found = await self._knowledge.shared(kb, self._models.assistant(model))
         return _answer(f"chat:{secrets.token_hex(16)}", 1, task_reply(found.version, found.config.wording))
 
-    async def create(self, model: str | None, kb: str | None, session_id: str | None = None) -> str:
-        engine = await self._models.engine(model)
-        held = await self._load(session_id or secrets.token_hex(16))
-        if kb is not None:
-            await (await self._knowledge.shared(kb, engine.bundle, held.snapshot.kb_epoch)).catalog(engine)
-        await self._commit(held, Session(model=model, kb=kb))
-        return held.id
-
-    async def describe(self, session_id: str) -> dict[str, Any]:
-        if (found := await self._store.transcript(session_id)) is None:
-            raise _no_session(session_id)
-        session = records.decode(found[0], Session)
-        exchanges = [records.decode(data, Exchange) for data in found[1]]
-        actions = [action for exchange in exchanges for action in exchange.actions]
-        if session.claim:
-            actions.append(as_of_now(session.claim.entry).action)
-        return {
-            "session_id": session_id,
-            "model": self._assistant(session).manifest.name,
-            "kb": session.kb or DEFAULT,
-            "own_kb_version": session.own_kb,
-            "turn": session.turn,
-            "messages": [
-                {"role": role, "content": content}
-                for exchange in exchanges
-                for role, content in (("user", exchange.text), ("assistant", exchange.response))
-            ],
-            "graph": graph_of(session.memory),
-            "actions": await self._bookings.latest(actions),
-            "proposal": exchanges[-1].proposal if exchanges else None,
-            "suggestions": exchanges[-1].suggestions if exchanges else [],
-        }
-
-    async def delete(self, session_id: str) -> None:
-        if not await self._store.delete_session(session_id):
-            raise _no_session(session_id)
-
-    async def erase(self, session_id: str) -> None:
-        """Remove the session, its actions and its review entries, which may have outlived it."""
-        async with self._locks[session_id]:
-            while (claim := (await self._load(session_id)).session.claim) and time.time() < claim.entry.deadline:
-                await asyncio.sleep(POLL_SECONDS)
-            found = [await self._store.delete_session(session_id)]
-            found += [await self._bookings.erase(session_id), await self._reviews.erase(session_id)]
-        await self._store.purge()
-        if not any(found):
-            raise NotFoundError(f'Nothing is stored of a session "{session_id}".')
-
-    async def tables(self, session_id: str) -> KnowledgeBase:
-        return (await self.kb_of(session_id)).kb
-
-    async def kb_of(self, session_id: str) -> IndexedKb:
-        """The tables that the session's next turn would use."""
-        held = await self._load(session_id)
-        if held.snapshot.state is None:
-            raise _no_session(session_id)
-        return await self._kb(held)
-
     async def put_tables(self, session_id: str, body: bytes, content_type: str, table: str | None) -> IndexedKb:
         """Give a session tables of its own, creating it if need be."""
-        model = self._model_of((await self._load(session_id)).session)
+        model = self._sessions.model_of((await self._sessions.load(session_id)).session)
         upload = await self._knowledge.read(body, content_type, table, limits.SESSION_KB_BYTES, model)
 
-        async def uploaded(_: _Held) -> tuple[IndexedKb, bytes]:
+        async def uploaded(_: Held) -> tuple[IndexedKb, bytes]:
             return upload
 
         return await self._set_kb(session_id, uploaded)
@@ -178,25 +108,25 @@ class Dialogues:
     ) -> IndexedKb:
         """Make a session's own KB, and its stored form, from its present one and its model's name."""
 
-        async def changed(held: _Held) -> tuple[IndexedKb, bytes]:
+        async def changed(held: Held) -> tuple[IndexedKb, bytes]:
             if held.snapshot.state is None:
-                raise _no_session(session_id)
-            return await change(await self._kb(held), self._model_of(held.session))
+                raise no_session(session_id)
+            return await change(await self._sessions.kb(held), self._sessions.model_of(held.session))
 
         return await self._set_kb(session_id, changed)
 
     def close(self) -> None:
         self._scheduler.close()
 
-    async def _set_kb(self, session_id: str, make: Callable[[_Held], Awaitable[tuple[IndexedKb, bytes]]]) -> IndexedKb:
-        async with self._locks[session_id]:
+    async def _set_kb(self, session_id: str, make: Callable[[Held], Awaitable[tuple[IndexedKb, bytes]]]) -> IndexedKb:
+        async with self._sessions.locks[session_id]:
             while True:
-                held = await self._load(session_id)
+                held = await self._sessions.load(session_id)
                 if held.session.claim:
                     await self._await_claim(held, held.session.claim, None)
                     continue
                 found, data = await make(held)
-                if await self._commit(held, replace(held.session, own_kb=found.revision), tables=data):
+                if await self._sessions.commit(held, replace(held.session, own_kb=found.revision), tables=data):
                     self._knowledge.remember_own(found)
                     return found
 
@@ -206,11 +136,11 @@ class Dialogues:
         began = time.perf_counter()
         fingerprint = _fingerprint(turn)
         with self._admission:
-            async with self._locks[session_id]:
+            async with self._sessions.locks[session_id]:
                 while True:
-                    held = await self._load(session_id, key)
+                    held = await self._sessions.load(session_id, key)
                     if must_exist and held.snapshot.state is None:
-                        raise _no_session(session_id)
+                        raise no_session(session_id)
                     if held.snapshot.receipt:
                         return await self._replay(held, records.decode(held.snapshot.receipt, Receipt), fingerprint)
                     if claim := held.session.claim:
@@ -219,7 +149,7 @@ class Dialogues:
                         if answer and key is None and claim.fingerprint == fingerprint:
                             return answer
                     elif answer := await self._attempt(held, turn, key, fingerprint, keep):
-                        model = self._assistant(held.session).manifest.name
+                        model = self._sessions.assistant(held.session).manifest.name
                         metrics.observe_turn(model, answer, time.perf_counter() - began)
                         earlier = transcripts.as_exchanges(turn.history) if turn.history else None
                         await self._reviews.note(held.session, turn.text, answer, earlier)
@@ -227,28 +157,28 @@ class Dialogues:
                     else:
                         metrics.CONFLICTS.inc()
 
-    async def _attempt(self, held: _Held, turn: Turn, key: str | None, fingerprint: str, keep: bool) -> Answer | None:
+    async def _attempt(self, held: Held, turn: Turn, key: str | None, fingerprint: str, keep: bool) -> Answer | None:
         """None if another writer got to the session first."""
         held.session = self._pin(held, turn)
         now = datetime.now(UTC).astimezone(self._zone)
         step = await self._step(held, turn.text, now, turn.explain, turn.metadata or {})
         if turn.history:
             step.history.extend(await transcripts.from_messages(turn.history, self._bookings.log))
-        draft = await self._run(step)
+        pending = await self._run(step)
         action_id = secrets.token_hex(16)
         # The log outlives a session. A session that has lost this turn either asks for the action again, or is new.
-        if key and (draft.action or not held.session.turn):
-            action_id, earlier = await self._bookings.identify(f"{held.id} {key} {fingerprint}", draft.action)
+        if key and (pending.action or not held.session.turn):
+            action_id, earlier = await self._bookings.identify(f"{held.id} {key} {fingerprint}", pending.action)
             if earlier:
                 return await self._finish(held, step, await self._bookings.recover(earlier), key, fingerprint)
-        if draft.reply is not None:
-            answer = _answer(held.id, held.session.turn + 1, draft.reply)
+        if pending.reply is not None:
+            answer = _answer(held.id, held.session.turn + 1, pending.reply)
             return answer if not keep or await self._commit_turn(held, step, answer, key, fingerprint) else None
-        assert draft.action is not None
-        wanted = replace(draft.action, id=action_id, session_id=held.id)
+        assert pending.action is not None
+        wanted = replace(pending.action, id=action_id, session_id=held.id)
         entry = self._bookings.new_entry(wanted, msgspec.json.encode(turn.metadata or {}))
         claim = Claim(entry, turn.text, turn.explain, now.isoformat(), key, fingerprint)
-        if not await self._commit(held, replace(held.session, memory=step.memory, claim=claim)):
+        if not await self._sessions.commit(held, replace(held.session, memory=step.memory, claim=claim)):
             return None
         outcome = await self._bookings.run(entry)
         if finished := await self._finish(held, step, outcome, key, fingerprint):
@@ -259,7 +189,7 @@ class Dialogues:
             f"is {outcome.status}: see GET /actions."
         )
 
-    async def _await_claim(self, held: _Held, claim: Claim, key: str | None) -> Answer | None:
+    async def _await_claim(self, held: Held, claim: Claim, key: str | None) -> Answer | None:
         """Wait a little for another worker's action. If that worker has died, finish its turn and give the answer."""
         if time.time() < claim.entry.deadline:
             await asyncio.sleep(POLL_SECONDS)
@@ -277,7 +207,7 @@ class Dialogues:
             )
         return answer
 
-    async def _replay(self, held: _Held, receipt: Receipt, fingerprint: str) -> Answer:
+    async def _replay(self, held: Held, receipt: Receipt, fingerprint: str) -> Answer:
         """The first answer again, unless its action was `unknown` then and is known now."""
         if receipt.fingerprint != fingerprint:
             raise ConflictError("This Idempotency-Key was used for another body. Give each new message a new key.")
@@ -286,11 +216,11 @@ class Dialogues:
             return first
         wording: dict[str, str] = {}
         with contextlib.suppress(NotFoundError):  # the outcome is told even if the KB has been deleted
-            wording = (await self._kb(held)).config.wording
+            wording = (await self._sessions.kb(held)).config.wording
         return _answer(first.session_id, first.turn, outcome_reply(actions[0], first.kb_version, wording))
 
     async def _finish(
-        self, held: _Held, step: Step, outcome: Action, key: str | None, fingerprint: str
+        self, held: Held, step: Step, outcome: Action, key: str | None, fingerprint: str
     ) -> Answer | None:
         step.outcome = outcome
         reply = (await self._run(step)).reply
@@ -301,10 +231,10 @@ class Dialogues:
     async def _run(self, step: Step) -> PendingTurn:
         while True:
             step.queued = time.perf_counter()
-            if draft := await self._scheduler.submit(step):
-                return draft
+            if pending := await self._scheduler.submit(step):
+                return pending
 
-    def _pin(self, held: _Held, turn: Turn) -> Session:
+    def _pin(self, held: Held, turn: Turn) -> Session:
         """The first turn settles a session's model and KB."""
         session = held.session
         if turn.model is not None:
@@ -317,22 +247,9 @@ class Dialogues:
         model = session.model or self._models.assistant(turn.model).manifest.name
         return replace(session, model=model, kb=session.kb or turn.kb or DEFAULT)
 
-    def _assistant(self, session: Session) -> Bundle:
-        """A session outlives its model: the default takes over."""
-        return self._models.assistants.get(session.model or "") or self._models.assistant(None)
-
-    def _model_of(self, session: Session) -> str | None:
-        return self._assistant(session).manifest.name if session.model else None
-
-    async def _kb(self, held: _Held) -> IndexedKb:
-        session = held.session
-        if session.own_kb and (found := await self._knowledge.own(held.id, session.own_kb)):
-            return found
-        return await self._knowledge.shared(session.kb, self._assistant(session), held.snapshot.kb_epoch)
-
-    async def _step(self, held: _Held, text: str, now: datetime, explain: bool, metadata: dict[str, Any]) -> Step:
-        engine = await self._models.engine(self._assistant(held.session).manifest.name)
-        catalog = await (await self._kb(held)).catalog(engine)
+    async def _step(self, held: Held, text: str, now: datetime, explain: bool, metadata: dict[str, Any]) -> Step:
+        engine = await self._models.engine(self._sessions.assistant(held.session).manifest.name)
+        catalog = await (await self._sessions.kb(held)).catalog(engine)
         message = UserMessage(text, now, explain, metadata, self._bookings.action_types)
         memory = held.session.memory
         if memory is not None and not can_read(engine, memory):
@@ -350,15 +267,9 @@ class Dialogues:
         turns = transcripts.from_exchanges([records.decode(data, Exchange) for data in exchanges])
         return [replace(turn, actions=await self._bookings.latest(turn.actions or [])) for turn in turns]
 
-    async def _load(self, session_id: str, key: str | None = None) -> _Held:
-        began = time.perf_counter()
-        snapshot = await self._store.load(session_id, key)
-        metrics.observe_stage("load", time.perf_counter() - began)
-        return _Held(session_id, snapshot, records.decode(snapshot.state, Session) if snapshot.state else Session())
-
-    async def _commit_turn(self, held: _Held, step: Step, answer: Answer, key: str | None, fingerprint: str) -> bool:
+    async def _commit_turn(self, held: Held, step: Step, answer: Answer, key: str | None, fingerprint: str) -> bool:
         in_doubt = [*held.session.in_doubt, *(action.id for action in answer.actions if action.is_open)]
-        return await self._commit(
+        return await self._sessions.commit(
             held,
             replace(
                 held.session, turn=answer.turn, memory=step.new_memory, claim=None, in_doubt=in_doubt[-_MOST_IN_DOUBT:]
@@ -370,14 +281,6 @@ class Dialogues:
             key=key,
             receipt=records.encode(Receipt(fingerprint, answer)) if key else None,
         )
-
-    async def _commit(self, held: _Held, session: Session, **rest: Any) -> bool:
-        began = time.perf_counter()
-        snapshot = await self._store.commit(held.id, held.snapshot, Change(records.encode(session), **rest))
-        metrics.observe_stage("commit", time.perf_counter() - began)
-        if snapshot:
-            held.snapshot, held.session = snapshot, session
-        return snapshot is not None
 
 
 def _answer(session_id: str, turn: int, reply: Reply) -> Answer:
@@ -400,7 +303,3 @@ def _fingerprint(turn: Turn) -> str:
         return hashlib.sha256(msgspec.json.encode(turn, order="sorted")).hexdigest()[:32]
     except (UnicodeError, RecursionError):
         raise InputError("The body is nested too deeply, or holds half of a surrogate pair. Send plain JSON.") from None
-
-
-def _no_session(session_id: str) -> NotFoundError:
-    return NotFoundError(f'There is no session "{session_id}". It may have expired; a first turn creates one.')

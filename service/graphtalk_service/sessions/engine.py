@@ -24,7 +24,7 @@ class Step:
     history: deque[PastTurn] = field(default_factory=deque)
     """What is left of a transcript to rebuild `memory` from."""
     queued: float = field(default_factory=time.perf_counter)
-    draft: PendingTurn | None = None
+    pending: PendingTurn | None = None
     outcome: Action | None = None
     new_memory: bytes | None = None
 
@@ -40,19 +40,19 @@ def run_steps(steps: list[Step]) -> list[PendingTurn | Exception | None]:
     for index, step in enumerate(steps):
         metrics.observe_stage("queue", began - step.queued)
         try:
-            draft = _prepare(step)
+            pending = _prepare(step)
         except Exception as error:
             results.append(error)
         else:
-            results.append(draft)
-            if draft is not None and draft.reply is not None:
-                step.new_memory = draft.memory
-            elif draft is not None:
-                batches.setdefault(step.engine, []).append((index, draft))
+            results.append(pending)
+            if pending is not None and pending.reply is not None:
+                step.new_memory = pending.memory
+            elif pending is not None:
+                batches.setdefault(step.engine, []).append((index, pending))
     metrics.observe_stage("link", time.perf_counter() - began)
     for engine, batch in batches.items():
         try:
-            _advance(engine, [(steps[index], draft) for index, draft in batch])
+            _advance(engine, [(steps[index], pending) for index, pending in batch])
         except Exception as error:
             for index, _ in batch:
                 results[index] = error if len(batch) == 1 else _run_alone(steps[index])
@@ -62,42 +62,42 @@ def run_steps(steps: list[Step]) -> list[PendingTurn | Exception | None]:
 def _prepare(step: Step) -> PendingTurn | None:
     if step.history:
         step.memory = step.engine.recall(step.history.popleft(), step.message, step.memory, step.catalog)
-    elif step.draft is None:
+    elif step.pending is None:
         _start(step)
     elif step.outcome is not None:
-        _settle(step, step.draft, step.outcome)
-    return step.draft
+        _settle(step, step.pending, step.outcome)
+    return step.pending
 
 
 def _start(step: Step) -> PendingTurn:
-    step.draft = start_turn(step.engine, step.message, step.memory, step.catalog)
-    return step.draft
+    step.pending = start_turn(step.engine, step.message, step.memory, step.catalog)
+    return step.pending
 
 
-def _settle(step: Step, draft: PendingTurn, outcome: Action) -> PendingTurn:
-    step.draft = settle_turn(step.engine, draft, outcome, step.message, step.memory, step.catalog)
-    return step.draft
+def _settle(step: Step, pending: PendingTurn, outcome: Action) -> PendingTurn:
+    step.pending = settle_turn(step.engine, pending, outcome, step.message, step.memory, step.catalog)
+    return step.pending
 
 
 def _advance(engine: Engine, batch: list[tuple[Step, PendingTurn]]) -> None:
     metrics.BATCH_SIZE.observe(len(batch))
-    for stage, seconds in engine.advance([draft for _, draft in batch]).items():
+    for stage, seconds in engine.advance([pending for _, pending in batch]).items():
         metrics.observe_stage(stage, seconds)
-    for step, draft in batch:
-        if draft.reply is not None:
-            step.new_memory = draft.memory
+    for step, pending in batch:
+        if pending.reply is not None:
+            step.new_memory = pending.memory
 
 
 def _run_alone(step: Step) -> PendingTurn | Exception:
-    """From the beginning, since a batch that failed leaves its drafts half done."""
+    """From the beginning, since a batch that failed leaves its turns half done."""
     try:
-        draft = _start(step)
-        _advance(step.engine, [(step, draft)])
+        pending = _start(step)
+        _advance(step.engine, [(step, pending)])
         if step.outcome is not None:
-            draft = _settle(step, draft, step.outcome)
-            if draft.reply is None:
-                _advance(step.engine, [(step, draft)])
-            step.new_memory = draft.memory
+            pending = _settle(step, pending, step.outcome)
+            if pending.reply is None:
+                _advance(step.engine, [(step, pending)])
+            step.new_memory = pending.memory
     except Exception as error:
         return error
-    return draft
+    return pending

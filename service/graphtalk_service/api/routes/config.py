@@ -81,7 +81,7 @@ class _Session:
     id: str
 
     async def kb(self) -> IndexedKb:
-        return await self.service.dialogues.kb_of(self.id)
+        return await self.service.sessions.kb_of(self.id)
 
     async def change(self, edit: Edit) -> IndexedKb:
         async def configured(current: IndexedKb, model: str | None) -> tuple[IndexedKb, bytes]:
@@ -90,7 +90,7 @@ class _Session:
         return await self.service.dialogues.change_kb(self.id, configured)
 
     async def reset(self) -> None:
-        if (await self.service.dialogues.describe(self.id))["own_kb_version"]:
+        if (await self.service.sessions.describe(self.id))["own_kb_version"]:
             await self.change(_no_config)
 
 

@@ -14,6 +14,7 @@ from pydantic import BaseModel, Field
 from graphtalk.dialogue.messages import PastTurn, UserMessage
 from graphtalk.errors import NotFoundError
 from graphtalk.kb.config_edits import patch_config, rebase_config
+from graphtalk.text.tokens import squash
 from graphtalk_service.api.routes.exchange import Json, ServiceOf
 from graphtalk_service.api.routes.review import EarlierTurn
 from graphtalk_service.api.schemas import Name
@@ -88,25 +89,25 @@ async def widget_settings(service: ServiceOf) -> Json:
 
 @router.get("/console/merged-config")
 async def merged_config(session_id: Name, kb: Name, service: ServiceOf) -> Response:
-    """A session's configuration, with what has been added to the shared KB that its tables are about to replace."""
-    own = await service.dialogues.kb_of(session_id)
+    """A session's configuration, laid over that of the shared KB which its tables are about to replace."""
+    own = await service.sessions.kb_of(session_id)
     shared = (await service.knowledge.shared(kb)).config.text
     ours, theirs = (tomllib.loads(text).get("tables", {}) for text in (own.config.text, shared))
-    catalog, sections = await own.understood(), {}
-    for source, table in own.kb.tables.items():
-        name = catalog.section(source)
-        unlabelled = set(table.columns).difference(ours.get(name, {}).get("labels", ()))
-        if labels := {key: value for key, value in theirs.get(name, {}).get("labels", {}).items() if key in unlabelled}:
-            sections[name] = {"labels": labels}
-    kept = patch_config(patch_config(shared, {"tables": None}), {"tables": sections or None})
-    return Response(rebase_config(kept, "", own.config.text), media_type="application/toml")
+    present = {squash(name) for name in map((await own.understood()).section, own.kb.tables)}
+    # The merge would join two lists of labels, and the assistant says the first.
+    dropped = {
+        name: {"labels": dict.fromkeys(ours.get(name, {}).get("labels", ()))} if squash(name) in present else None
+        for name in theirs
+    }
+    merged = rebase_config(patch_config(shared, {"tables": dropped or None}), "", own.config.text)
+    return Response(merged, media_type="application/toml")
 
 
 @router.post("/console/rehearsal")
 async def rehearse(body: Rehearsal, service: ServiceOf) -> Json:
     """What a turn would get now: its reply, or else the action that it would run. Nothing is run or stored."""
     engine = await service.models.engine(None)
-    kb = await (service.knowledge.shared(body.kb) if body.kb else service.dialogues.kb_of(body.session_id))
+    kb = await (service.knowledge.shared(body.kb) if body.kb else service.sessions.kb_of(body.session_id))
     zone = service.settings.timezone
     now = datetime.now(UTC).astimezone(ZoneInfo(zone) if zone else None)
     message = UserMessage(body.text, now, action_types=service.bookings.action_types)

@@ -60,7 +60,7 @@ async def delete_kb(name: Name, service: ServiceOf) -> None:
 @router.get("/sessions/{session_id}/kb", response_model=schemas.Kb)
 async def get_session_kb(session_id: Name, service: ServiceOf) -> Json:
     """The tables that the session's next turn would use."""
-    return await _contents(session_id, await service.dialogues.tables(session_id))
+    return await _contents(session_id, await service.sessions.tables(session_id))
 
 
 @router.put("/sessions/{session_id}/kb", response_model=schemas.KbUpload, openapi_extra=_FILE)

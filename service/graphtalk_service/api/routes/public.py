@@ -90,7 +90,7 @@ async def create_public_session(request: Request, service: ServiceOf, body: Publ
     await visitors.limit_rate(service.store, request.scope, "sessions", service.settings.public_sessions)
     token = visitors.new_visitor_token(kb)
     with _hide_causes():
-        session_id = await service.dialogues.create(None, kb, visitors.session_of_token(token))
+        session_id = await service.sessions.create(None, kb, visitors.session_of_token(token))
     return _uncached({"session_id": session_id, "token": token}, 201)
 
 
@@ -115,7 +115,7 @@ async def get_public_session(session: OwnSession, request: Request, service: Ser
     """The transcript, and what its last answer offered."""
     await _limit_others(service, request)
     with _hide_causes(_ENDED):
-        found = await service.dialogues.describe(session)
+        found = await service.sessions.describe(session)
         found |= await _without_cells(service, session, found["actions"], found["proposal"])
     return _uncached({field: found[field] for field in PublicSession.model_fields})
 
@@ -165,7 +165,7 @@ async def _without_cells(
     """An action keeps its row as it was, with columns that may have been ignored since. A visitor gets the name."""
     if not actions and not proposal:
         return {}
-    catalog = await (await service.dialogues.kb_of(session_id)).catalog(await service.models.engine(None))
+    catalog = await (await service.sessions.kb_of(session_id)).catalog(await service.models.engine(None))
     keys = {
         table: index.headers[index.schema.key] if isinstance(catalog, ConfiguredCatalog) else index.schema.key
         for table, index in catalog.tables.items()

@@ -145,7 +145,7 @@ async def _respond(dialogues: Dialogues, session_id: str, body: RasaRequest, key
     intent = found[1] if (found := _INTENT.fullmatch(text)) else None
     if intent in _RESTARTS:
         with contextlib.suppress(NotFoundError):
-            await dialogues.delete(session_id)
+            await sessions.delete(session_id)
         return None
     if len(text) <= MAX_CHARACTERS and not tokenize(text):
         return None

@@ -28,17 +28,17 @@ async def take_turn(
 async def create_session(service: ServiceOf, body: schemas.SessionRequest | None = None) -> Json:
     """Create a session with an id that cannot be guessed."""
     body = body or schemas.SessionRequest(model=None, kb=None)
-    session_id = await service.dialogues.create(body.model, body.kb)
+    session_id = await service.sessions.create(body.model, body.kb)
     return Json({"session_id": session_id}, 201, {"Location": f"/sessions/{session_id}"})
 
 
 @router.get("/sessions/{session_id}", response_model=schemas.Session)
 async def get_session(session_id: Name, service: ServiceOf) -> Json:
     """The transcript, the KB graph and the actions."""
-    return Json(await service.dialogues.describe(session_id))
+    return Json(await service.sessions.describe(session_id))
 
 
 @router.delete("/sessions/{session_id}", status_code=204)
 async def delete_session(session_id: Name, service: ServiceOf, erase: bool = False) -> None:
     """Remove its history, graph and tables. With `erase`, its actions and review entries go too."""
-    await (service.dialogues.erase if erase else service.dialogues.delete)(session_id)
+    await (service.sessions.erase if erase else service.sessions.delete)(session_id)
