@@ -21,9 +21,9 @@ from graphtalk.kb import KnowledgeBase
 from graphtalk.runtime.bundle import Bundle
 from graphtalk.runtime.sessions import Device
 from graphtalk.simulator import Options, Simulator
-from graphtalk.simulator.critic import Critic
 from graphtalk.simulator.network import Floats, Network
 from graphtalk.simulator.sampling import GoalSampler
+from graphtalk.simulator.transcript import Language
 from graphtalk_export.simulator import trace
 from graphtalk_model.networks.g_duha.config import Config
 from graphtalk_model.networks.g_duha.dialogue_model import DialogueModel
@@ -68,7 +68,7 @@ def main() -> None:
     batched = Simulator(Bundle.open(parser.parse_args().model), Device("cpu"))
     eager = copy.copy(batched)
     eager.network = Network(steps(torch_model(batched)), batched.network.vocabulary)
-    eager.critic = Critic(batched.spec)  # so that neither side warms the other's cache
+    eager.language = Language(batched.spec)  # so that neither side warms the other's cache
     catalog = batched.catalog()
     sampler = GoalSampler(batched.spec, catalog)
     goals = [sampler.sample(SEED, number) for number in range(DIALOGUES)]

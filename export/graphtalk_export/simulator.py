@@ -10,7 +10,7 @@ from graphtalk.runtime.bundle import Bundle, Manifest, write_bundle
 from graphtalk.simulator.spec import SPEC
 from graphtalk_export.onnx_tools import to_onnx
 from graphtalk_export.parity import check_parity
-from graphtalk_model.networks.g_duha.steps import Embed, Listen, Start, Step, steps
+from graphtalk_model.networks.g_duha.steps import Cue, Embed, Listen, Start, Step, steps
 from graphtalk_model.training.g_duha.run import Run
 
 # The inputs whose second axis varies, as every first axis does.
@@ -54,4 +54,7 @@ def _inputs(step: Step, run: Run, batch: int, length: int) -> dict[str, Tensor]:
         state = run.model.start(goals)
         heard = {"words": embedded, "lengths": lengths, "state": state * states(1), "past": states(length * 2 - 1)}
         turn = run.model.listen(step.role, **heard)
+    if isinstance(step, Cue):
+        cues = (torch.rand(batch, len(run.spec.cues), generator=generator) < 0.05).float()
+        return {"cues": cues, "decoder": turn.decoder, "guide": turn.guide}
     return heard if isinstance(step, Listen) else {"word": embedded[:, 0], "decoder": turn.decoder, "guide": turn.guide}

@@ -90,6 +90,7 @@ class Client:
     actions = _blocking(calls.actions)
     settle_action = _blocking(calls.settle_action)
     delete_action = _blocking(calls.delete_action)
+    simulate = _blocking(calls.simulate)
 
     def close(self) -> None:
         self._http.close()
@@ -116,6 +117,7 @@ class AsyncClient:
     actions = _awaitable(calls.actions)
     settle_action = _awaitable(calls.settle_action)
     delete_action = _awaitable(calls.delete_action)
+    simulate = _awaitable(calls.simulate)
 
     async def close(self) -> None:
         await self._http.aclose()

@@ -3,29 +3,30 @@
 import sys
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from collections.abc import Iterator
-from contextlib import nullcontext
+from contextlib import ExitStack
 from dataclasses import fields
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import msgspec
-import numpy as np
 from tqdm import tqdm
 
+from graphtalk.engine import read_config
 from graphtalk.errors import InputError
 from graphtalk.kb import load_kb
 from graphtalk.kb.decoding import decode, read_file
 from graphtalk.kb.json_text import json_values
 from graphtalk.runtime.bundle import Bundle
 from graphtalk.runtime.sessions import choose_device
-from graphtalk.simulator import Goal, Options, Simulator
+from graphtalk.simulator import Dialogue, Goal, Options, Simulator
 from graphtalk.simulator.sampling import GoalSampler
-from graphtalk.simulator.scene import cast
 from graphtalk.simulator.simulator import DEFAULT_SIMULATOR, choose_seed
+from graphtalk.testing.sandbox import Sandbox
 
 BATCH = 100
 SAMPLED = 10
+_LINES = msgspec.json.Encoder()
 
 
 class _Settings(msgspec.Struct):
@@ -33,6 +34,7 @@ class _Settings(msgspec.Struct):
 
     n: int | None = None
     seed: int | None = None
+    assistant: str | None = None
     first_utterance: str | None = None
     max_messages: int = Options.max_messages
     temperature: float = Options.temperature
@@ -47,6 +49,8 @@ def configure(parser: ArgumentParser) -> None:
     add("-n", type=int, metavar="N", help=f"how many dialogues (default: one for each list of goals, or {SAMPLED})")
     add("--seed", type=int, metavar="N", help="default: a random one, which each dialogue's id gives")
     add("--out", type=Path, metavar="FILE", help="JSON Lines (default: standard output)")
+    add("--assistant", metavar="M", help="a real assistant, such as desk, answers in the simulator's place")
+    add("--tests", type=Path, metavar="FILE", help="with --assistant, save the dialogues for `graphtalk test`")
     add("--first-utterance", metavar="TEXT", help="the user's opening")
     add("--max-messages", type=int, metavar="N", help=f"default: {Options.max_messages}")
     add("--temperature", type=float, metavar="T", help=f"0 is greedy (default: {Options.temperature})")
@@ -57,38 +61,49 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     bundle = Bundle.open(args.model)
     simulator = Simulator(bundle, choose_device(args.device, [bundle]))
-    catalog = simulator.catalog(load_kb(args.kb) if args.kb else None)
+    kb = load_kb(args.kb) if args.kb else simulator.kb()
+    catalog = simulator.catalog(kb)
     entries = _read_entries(args.goals) if args.goals else []
     settings = _settings(entries, args)
     options = Options(**{field.name: getattr(settings, field.name) for field in fields(Options)})
     seed, total = choose_seed(settings.seed), (len(entries) or SAMPLED) if settings.n is None else settings.n
     if total < 1:
         raise InputError(f"-n is {total}. Ask for at least one dialogue.")
+    if args.tests and not settings.assistant:
+        raise InputError("Tests need a real assistant's replies. Add --assistant desk.")
+    if args.tests and args.out and args.tests.resolve() == args.out.resolve():
+        raise InputError(f"--out and --tests are both {args.out}. Give two files.")
     listed: list[list[Goal]] = []
     for place, entry in entries:
         try:
             listed.append(simulator.check(entry.get("goals")))
-            cast(listed[-1], catalog, simulator.spec, np.random.default_rng(0))
+            simulator.task(listed[-1], catalog, seed, 0, options.first_utterance)
         except InputError as error:
             raise InputError(f"{place}: {error}") from error
     sampler = None if listed else GoalSampler(simulator.spec, catalog)
 
-    def batches() -> Iterator[list[bytes]]:
+    assistant = None
+    if settings.assistant:
+        assistant = Sandbox.open(settings.assistant, kb, config=read_config(None, args.kb), device=args.device)
+
+    def batches() -> Iterator[list[Dialogue]]:
         for first in range(0, total, BATCH):
             numbers = range(first, min(first + BATCH, total))
             goals = [sampler.sample(seed, at) if sampler else listed[at % len(listed)] for at in numbers]
-            dialogues = simulator.simulate(goals, catalog, options, seed=seed, first=first)
-            yield [msgspec.json.encode(dialogue) + b"\n" for dialogue in dialogues]
+            yield simulator.simulate(goals, catalog, options, seed=seed, first=first, assistant=assistant)
 
-    with tqdm(total=total, unit="dialogue", disable=None) as bar:
+    with tqdm(total=total, unit="dialogue", disable=None) as bar, ExitStack() as files:
         pending = batches()
-        # A refusal comes with the first batch, and so before --out is emptied.
+        # A refusal comes with the first batch, and so before a file is emptied.
         ready = [next(pending)]
-        with args.out.open("wb") if args.out else nullcontext(sys.stdout.buffer) as file:
-            for lines in chain(ready, pending):
-                file.writelines(lines)
-                file.flush()
-                bar.update(len(lines))
+        tests = files.enter_context(args.tests.open("wb")) if args.tests else None
+        out = files.enter_context(args.out.open("wb")) if args.out else sys.stdout.buffer
+        for dialogues in chain(ready, pending):
+            out.write(_LINES.encode_lines(dialogues))
+            out.flush()
+            if tests:
+                tests.write(_LINES.encode_lines(dialogue.test for dialogue in dialogues if dialogue.test))
+            bar.update(len(dialogues))
 
 
 def _read_entries(path: Path) -> list[tuple[str, dict[str, Any]]]:

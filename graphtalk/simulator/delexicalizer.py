@@ -8,7 +8,7 @@ from typing import NamedTuple
 from graphtalk.seq2seq.catalog import Catalog
 from graphtalk.seq2seq.linking import Linker, Unit
 from graphtalk.seq2seq.schema import Column, TableSchema
-from graphtalk.simulator.mentions import Slot
+from graphtalk.simulator.acts import Slot
 from graphtalk.simulator.quantities import Quantities
 from graphtalk.simulator.vocabulary import ADVERB, ASSISTANT, COUNT, PLURAL, REFERENCE, Tokens, placeholder, stray
 from graphtalk.text.english import NUMBERS, WEEKDAYS, singular

@@ -3,70 +3,85 @@
 import re
 from collections.abc import Mapping
 
-from graphtalk.simulator.mentions import Slot
-from graphtalk.simulator.progress import Progress
-from graphtalk.simulator.scene import Part
+from graphtalk.simulator.grounding import GroundedGoal, is_place
+from graphtalk.simulator.progress import DONT_CARE, Progress
 from graphtalk.simulator.vocabulary import ADVERB, COUNT, PLURAL, USER, Tokens, sentences
 from graphtalk.text.english import article, plural
 from graphtalk.text.tokens import fold
 
-_LIMITS = frozenset({"after", "before", "by"})
+LIMITS = frozenset({"after", "before", "by"})
 _GLUED = re.compile(r"[.,?!:;)%]|n't|'\w+")
+_QUARTER = re.compile(r"(?:north|south|east|west|cent(?:re|er))(?:[ -]?(?:east|west))?", re.IGNORECASE)
+_PART = frozenset({"area", "part", "side", "end", "district"})
 
 
-def lexicalize(role: int, tokens: Tokens, parts: Mapping[str, Part], progress: Progress) -> str:
+def lexicalize(role: int, tokens: Tokens, goals: Mapping[str, GroundedGoal], progress: Progress) -> str:
     """`progress` is the dialogue's before this message. Values keep their spelling."""
-    return " ".join(_sentence(role, sentence, parts, progress) for sentence in sentences(tokens))
+    return " ".join(_sentence(role, sentence, goals, progress) for sentence in sentences(tokens))
 
 
-def count_matches(part: Part, sentence: Tokens, progress: Progress) -> int:
-    """The rows that meet what the user has said so far, and what the sentence says of them."""
-    name = part.table.name
-    found = progress.reader.read(sentence)
-    said = [*found.values, *(slot for slots, _ in found.columns for slot in slots & progress.reader.flags)]
-    conditions = {column: part.conditions[column] for column in part.conditions if (name, column) in progress.told}
-    for column in part.table.columns:
-        if (name, column.name) in said and column.searched and column.name in part.facts:
-            conditions[column.name] = part.conditions.get(column.name, (column.name, "is", part.facts[column.name]))
-    return len(part.index.find(tuple(conditions.values()))) if part.index else 0
+def count_matches(goal: GroundedGoal, progress: Progress) -> int:
+    """The rows that meet what the user has said so far."""
+    told = [slot for slot in goal.conditions if progress.told.get((goal.table.name, slot), DONT_CARE) != DONT_CARE]
+    return len(goal.index.find(tuple(goal.conditions[slot] for slot in told))) if goal.index else 0
 
 
-def _sentence(role: int, sentence: Tokens, parts: Mapping[str, Part], progress: Progress) -> str:
+def _sentence(role: int, sentence: Tokens, goals: Mapping[str, GroundedGoal], progress: Progress) -> str:
     pieces: list[str] = []
-    opens_with_value = sentence[0] in progress.reader.slots
+    slots, skip, opening = progress.reader.slots, 0, False
     for at, token in enumerate(sentence):
-        before = sentence[at - 1] if at else ""
-        if slot := progress.reader.slots.get(token):
-            part = parts[slot[0]]
-            value = (
-                str(count_matches(part, sentence, progress))
-                if slot[1] == COUNT
-                else _value(role, slot, part, before, progress)
-            )
-            if before == "the" and fold(value).startswith("the "):
-                pieces.pop()
-                opens_with_value = opens_with_value or not pieces
+        before, after = sentence[at - 1] if at else "", sentence[at + 1 :]
+        if skip:
+            skip -= 1
+        elif token in slots and slots[token][0] in goals:
+            goal, slot = goals[slots[token][0]], slots[token][1]
+            value = str(count_matches(goal, progress)) if slot == COUNT else _value(role, slot, goal, before)
+            skip = _fit(pieces, value, slot, goal, after)
+            opening = opening or not pieces
             pieces.append(value)
         elif token in (PLURAL, ADVERB):
-            if before in progress.reader.slots:
+            if before in slots:
                 pieces[-1] = _inflect(pieces[-1], token)
-        elif pieces and pieces[-1] == "1" and before in progress.reader.slots:
+        elif pieces and pieces[-1] == "1" and before in slots:
             pieces.append({"people": "person"}.get(token, token.removesuffix("s") if len(token) > 4 else token))
-        elif token == "person" and before in progress.reader.slots and pieces[-1].isdigit():
-            pieces.append("people")
-        elif before == "of" and len(pieces) > 1 and fold(pieces[-2]).endswith(f" {token}"):
-            pieces.pop()  # "the old town of town"
-        elif not (pieces and before in progress.reader.slots and fold(pieces[-1]).split()[-1:] == [token]):
+        elif token in ("person", "ticket", "night", "seat") and before in slots and pieces[-1].isdigit():
+            pieces.append({"person": "people"}.get(token, token if after[:1] == ("stay",) else f"{token}s"))
+        elif not (pieces and before in slots and len(token) > 3 and fold(pieces[-1]).endswith(token)):
             pieces.append("I" if token == "i" else token)
-    text = _join(pieces)
-    return text if opens_with_value and not text.islower() else text[:1].upper() + text[1:]
+    text = _join(pieces) + ("" if sentence[-1] in ".?!" else ".")
+    return text if opening and not pieces[0].islower() else text[:1].upper() + text[1:]
 
 
-def _value(role: int, slot: Slot, part: Part, before: str, progress: Progress) -> str:
-    wish, fact = part.goal.inform.get(slot[1]), part.facts.get(slot[1])
-    if wish and fact and slot[1] in part.conditions and part.conditions[slot[1]][1] != "is":
+def _fit(pieces: list[str], value: str, slot: str, goal: GroundedGoal, after: Tokens) -> int:
+    """Mend the word before a value, since the corpus's values took other articles. Gives how many after it to skip."""
+    last, column = pieces[-1] if pieces else "", goal.table.slot(slot)
+    named = (slot == goal.table.key and is_place(goal.table)) or (column is not None and column.kind == "place")
+    skip, bare = 0, False
+    if column and "area" in (slot, column.shares) and not _PART.intersection(after[:1]):
+        if not _QUARTER.fullmatch(value):
+            skip = next(
+                (
+                    len(tail)
+                    for tail in (("of", "town"), ("of", "the", "city"), ("of", "the", "town"))
+                    if after[: len(tail)] == tail
+                ),
+                0,
+            )
+            bare = value[:1].isupper()
+        if last == "in" and not bare:
+            pieces.append("the")
+    if (last == "the" and (named or bare or fold(value).startswith("the "))) or (
+        last == "on" and fold(value) in ("today", "tomorrow", "tonight")
+    ):
+        pieces.pop()
+    return skip
+
+
+def _value(role: int, slot: str, goal: GroundedGoal, before: str) -> str:
+    wish, fact = goal.goal.inform.get(slot), goal.facts.get(slot)
+    if wish and fact and slot in goal.conditions and goal.conditions[slot][1] != "is":
         # "After 09:00" is the user's limit, and "the 09:46" is the row's own time.
-        return wish if before in _LIMITS or (role == USER and slot not in progress.given) else fact
+        return wish if before in LIMITS or role == USER else fact
     return ((wish or fact) if role == USER else (fact or wish)) or ""
 
 

@@ -49,6 +49,8 @@ class Network:
         self._start = graphs["start"]
         self._listen = [graphs.get(f"listen-{role}", graphs["listen-user"]) for role in ROLES]
         self._speak = [graphs.get(f"speak-{role}", graphs["speak-user"]) for role in ROLES]
+        self._cue = graphs.get("cue")
+        self.takes_cues = self._cue is not None
         self._embedding = graphs["embed"].run({"words": np.arange(len(vocabulary), dtype=np.int64)})["embedded"]
 
     def start(self, goals: Sequence[Floats]) -> Turn:
@@ -62,6 +64,13 @@ class Network:
     def listen(self, role: int, turn: Turn, heard: Sequence[Tokens]) -> Turn:
         """`role` hears what the speakers of `turn` said."""
         return self._hear(role, heard, turn.state, turn.past)
+
+    def cue(self, turn: Turn, cues: Floats) -> Turn:
+        """The speakers, told the acts (row, cue) of their next messages. Not every model takes them."""
+        if self._cue is None:
+            return turn
+        outputs = self._cue.run({"cues": cues, "decoder": turn.decoder, "guide": turn.guide})
+        return turn._replace(decoder=outputs["cued_decoder"], guide=outputs["cued_guide"])
 
     def speak(
         self,

@@ -1,95 +1,98 @@
 """How far a dialogue has come: what the user has told and asked, and what the assistant has given."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from graphtalk.simulator.goals import Goal
-from graphtalk.simulator.mentions import Reader, Slot
-from graphtalk.simulator.vocabulary import REFERENCE, USER, Tokens, sentences
+from graphtalk.simulator.acts import UNTRACKED, Act, ActReader, Reading, Slot
+from graphtalk.simulator.vocabulary import REFERENCE, ROLES, USER, Tokens, sentences
 
-_ASKING = frozenset({"what", "which", "whether", "if", "tell", "give", "get", "know", "provide", "their", "its"})
-_ANSWERS = {"yes": "yes", "yep": "yes", "no": "no", "nope": "no"}
+DONT_CARE = "dontcare"
+STATED = {"say": None, "with": "yes", "without": "no", "any": DONT_CARE}
+"""By the kind of act, the value that it gives its slot. A placeholder's is not in the tokens."""
 
 
-@dataclass
+@dataclass(frozen=True)
 class Progress:
-    reader: Reader
-    tables: list[str] = field(default_factory=list)
-    """Those entered, the current one last."""
+    reader: ActReader
+    topic: str | None = None
+    entered: frozenset[str] = frozenset()
     told: dict[Slot, str | None] = field(default_factory=dict)
-    """By the user. A yes/no slot has its value; the others were placeholders."""
+    """By the user."""
     given: dict[Slot, str | None] = field(default_factory=dict)
-    """By the assistant, likewise."""
-    asked: set[Slot] = field(default_factory=set)
-    open_questions: list[Slot] = field(default_factory=list)
-    """Asked in the user's last message, and not yet answered."""
-    setbacks: set[str] = field(default_factory=set)
+    """By the assistant."""
+    asked: frozenset[Slot] = frozenset()
+    """By the user."""
+    prompted: frozenset[Slot] = frozenset()
+    """Asked for by the assistant."""
+    wanted: frozenset[str] = frozenset()
+    """The tables in which the user has asked to book."""
+    offered: frozenset[str] = frozenset()
+    """Those in which the assistant has offered to."""
+    booked: frozenset[str] = frozenset()
+    acts: frozenset[Act] = frozenset()
+    """Those of the last message."""
 
-    @property
-    def topic(self) -> str | None:
-        return self.tables[-1] if self.tables else None
+    def named(self, table: str | None) -> bool:
+        """Whether either side has named a row of the table."""
+        key = table and (table, self.reader.tables[table].key)
+        return key in self.given or key in self.told
+
+    def read(self, role: int, tokens: Tokens) -> list[tuple[Tokens, Reading]]:
+        """The sentences of a next message."""
+        found, topic = [], self.topic
+        for sentence in sentences(tokens):
+            found.append((sentence, self.reader.read(role, sentence, topic, self.named(topic))))
+            topic = found[-1][1].table
+        return found
 
     def after(self, role: int, tokens: Tokens) -> "Progress":
-        """A copy that has also read this message."""
-        later = replace(
-            self,
-            tables=list(self.tables),
-            told=dict(self.told),
-            given=dict(self.given),
-            asked=set(self.asked),
-            open_questions=[] if role == USER else list(self.open_questions),
-            setbacks=set(self.setbacks),
+        now, whole = self, frozenset[Act]()
+        for _, (table, acts) in self.read(role, tokens):
+            acts |= self.implied(role, acts) if table == self.topic else set()
+            if table != now.topic and any(act.slot for act in whole):
+                whole = frozenset(act for act in whole if not act.slot) | {UNTRACKED}
+            whole |= acts
+            now = now._with(role, table, acts) if table else now
+        return replace(now, acts=whole)
+
+    def _with(self, role: int, name: str, acts: frozenset[Act]) -> "Progress":
+        table, this = self.reader.tables[name], frozenset({name})
+        stated = {(name, slot): STATED[kind] for kind, slot in sorted(acts) if kind in STATED}
+        asks = {(name, slot) for kind, slot in acts if kind == "ask"}
+        now = replace(self, topic=name, entered=self.entered | this)
+        if role != USER:
+            outcome = (name, REFERENCE) in stated or (
+                not table.key and any((name, c.name) in stated for c in table.columns)
+            )
+            return replace(
+                now,
+                given=self.given | stated,
+                prompted=self.prompted | asks,
+                offered=self.offered | this if Act("offer") in acts else self.offered,
+                booked=self.booked | this if outcome or Act("booked") in acts else self.booked,
+            )
+        if (name, table.key) in self.given:  # to repeat the name of the row on offer is not to ask for it by name
+            stated.pop((name, table.key or ""), None)
+        wants = Act("book") in acts or any((name, detail.name) in stated for detail in table.details)
+        return replace(
+            now,
+            told=self.told | stated,
+            asked=self.asked | asks,
+            wanted=self.wanted | this if wants else self.wanted,
         )
-        for sentence in sentences(tokens):
-            later._add(role, sentence)
-        return later
 
-    def coverage(self, goals: Sequence[Goal]) -> float:
-        """The share of the goals' slots that were mentioned. A goal with none counts its domain."""
-        met = []
-        for goal in goals:
-            table = self.reader.schema.table(goal.domain)
-            answers = [*goal.request, *([REFERENCE] if goal.book and table and table.key else [])]
-            slots = [(goal.domain, slot) in self.told for slot in goal.inform]
-            slots += [(goal.domain, slot) in self.given for slot in answers]
-            met += slots or [goal.domain in self.tables]
-        return sum(met) / len(met)
-
-    def _add(self, role: int, sentence: Tokens) -> None:
-        found = self.reader.read(sentence)
-        # "A taxi to the hotel" is about the taxi.
-        for table in sorted(found.tables, key=self.reader.services.__contains__):
-            self.tables = [other for other in self.tables if other != table] + [table]
-        named = [(self._nearest(slots), affirmed) for slots, affirmed in found.columns]
-        columns = {slot: "yes" if affirmed else "no" for slot, affirmed in named if slot and slot not in found.values}
+    def implied(self, role: int, acts: frozenset[Act]) -> set[Act]:
+        """What "It doesn't matter" and "Yes" say of the slots that were just asked about."""
+        table = self.reader.tables.get(self.topic or "")
+        slots = [slot for kind, name in self.acts if table and kind == "ask" and (slot := table.slot(name))]
+        slots = [slot for slot in slots if all(act.slot != slot.name for act in acts)]
         if role == USER:
-            # To repeat the name of the row on offer is not to ask for it by name.
-            self.told |= {slot: None for slot in found.values if not (slot in self.reader.keys and slot in self.given)}
-            self._add_wishes(columns, found.question or not _ASKING.isdisjoint(sentence))
-            return
-        said: dict[Slot, str | None] = dict.fromkeys(found.values)
-        if not found.question:
-            said |= {slot: value for slot, value in columns.items() if slot in self.reader.flags}
-            if sentence[0] in _ANSWERS:
-                said = {slot: _ANSWERS[sentence[0]] for slot in self.open_questions if slot in self.reader.flags} | said
-        self.given |= said
-        self.open_questions = [slot for slot in self.open_questions if slot not in said]
-        if found.setback and self.topic:
-            self.setbacks.add(self.topic)
+            bare = Act("indifferent") in acts and all(act.kind != "any" for act in acts)
+            return {Act("any", slot.name) for slot in slots if bare and slot.searched}
+        answers = [kind for word, kind in (("yes", "with"), ("no", "without")) if Act(word) in acts]
+        return {Act(kind, slot.name) for kind in answers for slot in slots if slot.kind == "flag"}
 
-    def _add_wishes(self, columns: dict[Slot, str], asking: bool) -> None:
-        for slot, value in columns.items():
-            table = self.reader.schema.table(slot[0])
-            column = table.slot(slot[1]) if table else None
-            if table is None or column is None:
-                continue
-            on_a_row = (table.name, table.key) in self.given or (table.name, table.key) in self.told
-            if column.kind == "flag" and not (asking and on_a_row):
-                self.told[slot] = value
-            elif value == "yes" and (asking or not column.searched):
-                self.asked.add(slot)
-                self.open_questions.append(slot)
-
-    def _nearest(self, slots: frozenset[Slot]) -> Slot | None:
-        """The one that belongs to the table most lately spoken of."""
-        return next((slot for table in reversed(self.tables) for slot in sorted(slots) if slot[0] == table), None)
+    def cues(self, role: int, table: str | None, acts: frozenset[Act]) -> set[str]:
+        """The names of the bits that tell a network what its next message is to do."""
+        names = {f"{kind} {table}.{slot}" if kind == "say" else f"{kind} {slot}".strip() for kind, slot in acts}
+        names |= {"cued", f"about {table}", *["new topic"] * (table != self.topic)}
+        return {f"{ROLES[role]}: {name}" for name in names}

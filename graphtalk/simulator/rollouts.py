@@ -1,17 +1,18 @@
 """Plays a batch of dialogues out, one message at a time (Lai et al. 2019, section 3.5)."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError
 from dataclasses import dataclass, field
 from threading import Event
 
 import numpy as np
 
-from graphtalk.simulator.director import Director, Take
 from graphtalk.simulator.network import Floats, Network, Turn
+from graphtalk.simulator.transcript import Draft, Transcript
 from graphtalk.simulator.vocabulary import USER, Tokens
 
-RETAKES = 4
+# How many copies each round of redraws takes, of the messages that are still at fault.
+REDRAWS = (2, 3, 4, 4, 3)
 
 
 @dataclass
@@ -20,35 +21,34 @@ class Rollout:
 
     goals: Floats
     generator: np.random.Generator
-    director: Director | None = None
-    """Without one, the model's words are taken as they come."""
+    transcript: Transcript | None = None
+    """Without one, the model's words are taken as they come, and so is its ending."""
     messages: list[Tokens] = field(default_factory=list)
     """Those that are there from the start are kept."""
     finished: bool = False
-
-    def add(self, role: int, tokens: Tokens, content: str | None) -> None:
-        """Go on with a message that someone else wrote."""
-        self.messages.append(tokens)
-        if self.director:
-            self.director.accept(role, Take(tokens, 0), content or "")
+    respond: Callable[[], Tokens] | None = None
+    """Another assistant than the model's. It adds its reply to the transcript."""
 
 
 def converse(
     network: Network, rollouts: Sequence[Rollout], max_messages: int, temperature: float, stop: Event | None = None
 ) -> None:
-    """Add messages until the model ends each dialogue, or it has `max_messages`. Raises CancelledError on `stop`."""
+    """Add messages until each dialogue ends, or has `max_messages`. Raises CancelledError on `stop`."""
     live = list(rollouts)
     turn = network.start([rollout.goals for rollout in live])
     for position in range(max_messages):
         if stop and stop.is_set():
             raise CancelledError
         role = position % 2
+        for rollout in live:
+            if role != USER and rollout.respond:
+                rollout.messages.append(rollout.respond())
         if rows := [row for row, rollout in enumerate(live) if len(rollout.messages) == position]:
             add_messages(network, role, turn.take(rows), [live[row] for row in rows], temperature)
         turn = network.listen(1 - role, turn, [rollout.messages[position] for rollout in live])
         if role != USER:
             for rollout, end in zip(live, turn.end, strict=True):
-                rollout.finished = bool(end > 0)
+                rollout.finished = rollout.transcript.farewell if rollout.transcript else bool(end > 0)
             rows = [row for row, rollout in enumerate(live) if not rollout.finished]
             if not rows:
                 return
@@ -56,27 +56,44 @@ def converse(
 
 
 def add_messages(network: Network, role: int, turn: Turn, rollouts: Sequence[Rollout], temperature: float) -> None:
-    """Draw each rollout's next message. One that its director finds fault with is drawn again, and the best kept."""
-    said = network.speak(role, turn, temperature, [rollout.generator for rollout in rollouts])
-    directors = {row: rollout.director for row, rollout in enumerate(rollouts) if rollout.director}
-    takes = {row: director.review(role, said[row]) for row, director in directors.items()}
-
-    def again(rows: list[int], copies: int, *, masked: bool) -> list[tuple[int, Tokens]]:
+    """Draw each rollout's next message. One that leaves out what is needed is drawn again, told what to do."""
+    generators = [rollout.generator for rollout in rollouts]
+    transcripts = [rollout.transcript for rollout in rollouts if rollout.transcript]
+    if not transcripts:
+        for rollout, tokens in zip(rollouts, network.speak(role, turn, temperature, generators), strict=True):
+            rollout.messages.append(tokens)
+        return
+    moves = [transcript.moves(role) for transcript in transcripts]
+    bias = np.stack([transcript.bias(role, own) for transcript, own in zip(transcripts, moves, strict=True)])
+    said = network.speak(role, turn, temperature, generators, bias)
+    first = [
+        min((transcript.review(role, tokens, move) for move in own), key=_faults)
+        for transcript, tokens, own in zip(transcripts, said, moves, strict=True)
+    ]
+    best = list(first)
+    for attempt, copies in enumerate(REDRAWS):
+        rows = [row for row, draft in enumerate(best) if draft.faults >= 1 for _ in range(copies if temperature else 1)]
         if not rows:
-            return []
-        bias = np.tile(np.stack([directors[row].bias(role, masked=masked) for row in rows]), (copies, 1))
-        rows = rows * copies
-        generators = [rollouts[row].generator for row in rows]
-        return list(zip(rows, network.speak(role, turn.take(rows), temperature, generators, bias), strict=True))
+            break
+        cues, biases = [], []
+        for row in rows:
+            transcript, move = transcripts[row], first[row].move
+            chance = generators[row] if temperature else np.random.default_rng(attempt)
+            acts = transcript.plan(first[row], chance, least=attempt > 1)
+            cues.append(transcript.cue(role, move, acts))
+            # A network that takes cues needs a bonus only where they have failed.
+            needed = acts if attempt or not network.takes_cues else frozenset()
+            biases.append(transcript.bias(role, [move], needed, strict=attempt == len(REDRAWS) - 1))
+        cued = network.cue(turn.take(rows), np.stack(cues))
+        again = network.speak(role, cued, temperature, [generators[row] for row in rows], np.stack(biases))
+        for row, tokens in zip(rows, again, strict=True):
+            said[row] = tokens
+            best[row] = min(best[row], transcripts[row].review(role, tokens, first[row].move), key=_faults)
+    for rollout, transcript, draft, tokens in zip(rollouts, transcripts, best, said, strict=True):
+        draft = draft if draft.tokens else draft._replace(tokens=tokens)
+        transcript.accept(role, draft)
+        rollout.messages.append(draft.tokens)
 
-    faulty = [row for row, take in takes.items() if take.faults]
-    for row, tokens in again(faulty, RETAKES if temperature else 1, masked=False):
-        takes[row] = min(takes[row], directors[row].review(role, tokens), key=lambda take: take.faults)
-    for row, tokens in again([row for row, take in takes.items() if not take.tokens], 1, masked=True):
-        take = directors[row].review(role, tokens)
-        takes[row] = take if take.tokens else Take(tokens, take.faults, forced=True)
-    for row, take in takes.items():
-        directors[row].accept(role, take)
-        said[row] = take.tokens
-    for rollout, tokens in zip(rollouts, said, strict=True):
-        rollout.messages.append(tokens)
+
+def _faults(draft: Draft) -> float:
+    return draft.faults

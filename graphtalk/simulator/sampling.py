@@ -5,7 +5,7 @@ import numpy as np
 from graphtalk.errors import InputError
 from graphtalk.seq2seq.catalog import Catalog
 from graphtalk.simulator.goals import Goal
-from graphtalk.simulator.scene import cast
+from graphtalk.simulator.grounding import ground
 from graphtalk.simulator.spec import Spec
 
 MOST_DOMAINS = 3
@@ -16,7 +16,7 @@ class GoalSampler:
         self._shapes: dict[str, list[tuple[Goal, int]]] = {}
         for goal, count in spec.shapes:
             try:
-                cast([goal], catalog, spec, np.random.default_rng(0))
+                ground([goal], catalog, spec, np.random.default_rng(0))
             except InputError:
                 continue  # this KB lacks the table, or a column
             self._shapes.setdefault(goal.domain, []).append((goal, count))

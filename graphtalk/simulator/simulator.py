@@ -2,9 +2,10 @@
 
 import secrets
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from copy import deepcopy
+from dataclasses import dataclass, replace
 from threading import Event
-from typing import Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from msgspec import Struct
@@ -14,17 +15,21 @@ from graphtalk.kb import KnowledgeBase, Table
 from graphtalk.runtime.bundle import Bundle
 from graphtalk.runtime.sessions import Device
 from graphtalk.seq2seq.catalog import Catalog
-from graphtalk.simulator.critic import FLAWLESS, Critic, Merit
+from graphtalk.seq2seq.linking import Linker
+from graphtalk.seq2seq.schema import Column, TableSchema
+from graphtalk.seq2seq.values import canonical
 from graphtalk.simulator.delexicalizer import Context, Delexicalizer, hint
-from graphtalk.simulator.director import Director, State
 from graphtalk.simulator.goals import Goal, check_goals, encode, feature_names
+from graphtalk.simulator.grounding import GroundedGoal, ground, same_value
+from graphtalk.simulator.live import Conversation, Listener, Respondent, verify_replies
 from graphtalk.simulator.network import Network, open_graphs
-from graphtalk.simulator.progress import Progress
+from graphtalk.simulator.progress import DONT_CARE, Progress
 from graphtalk.simulator.quantities import MONEY
 from graphtalk.simulator.rollouts import Rollout, converse
-from graphtalk.simulator.scene import Part, cast
 from graphtalk.simulator.spec import read_spec
-from graphtalk.simulator.vocabulary import ROLES, USER, Tokens, Vocabulary
+from graphtalk.simulator.transcript import Language, State, Transcript
+from graphtalk.simulator.verification import Verdict, verify
+from graphtalk.simulator.vocabulary import ROLES, USER, Tokens
 from graphtalk.text.spelling import Lexicon
 from graphtalk.text.tokens import check_message
 
@@ -33,10 +38,33 @@ MESSAGES_LIMIT = 40
 TEMPERATURE_LIMIT = 2.0
 SEED_LIMIT = 2**63 - 1
 # The candidates drawn in each round, for the dialogues that have no flawless one yet.
-ROUNDS = (1, 2, 3)
+ROUNDS = (1, 1, 2)
 
-Scene = tuple[Mapping[str, Part], Tokens | None]
-"""One dialogue's parts, and its first message if that is given."""
+
+class Opening(NamedTuple):
+    tokens: Tokens
+    text: str
+
+
+class Task(NamedTuple):
+    """What one dialogue is made from."""
+
+    goals: Mapping[str, GroundedGoal]
+    opening: Opening | None
+
+
+class Candidate(NamedTuple):
+    rollout: Rollout
+    transcript: Transcript
+    verdict: Verdict
+    conversation: Conversation | None
+
+    @property
+    def rank(self) -> tuple[int, bool, float, int]:
+        return -len(self.verdict.errors), self.rollout.finished, self.verdict.coverage, -self.transcript.faults
+
+
+FLAWLESS = (0, True, 1.0, 0)
 
 
 class Message(Struct, frozen=True, omit_defaults=True):
@@ -47,12 +75,16 @@ class Message(Struct, frozen=True, omit_defaults=True):
     """On a user's message: by domain, every value that the user has given so far."""
 
 
-class Dialogue(Struct, frozen=True):
+class Dialogue(Struct, frozen=True, omit_defaults=True):
     id: str
     goals: list[Goal]
     ended: Literal["finished", "max_messages"]
     coverage: float
     messages: list[Message]
+    errors: list[str] = []
+    """What the check of the finished dialogue found to be wrong."""
+    test: dict[str, Any] | None = None
+    """Where a real assistant met the goals, the dialogue as a line of a test file."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -82,13 +114,17 @@ class Simulator:
         self.bundle = bundle
         self.spec = read_spec(bundle)
         self.schema = self.spec.schema
-        self.network = Network(open_graphs(bundle, device), Vocabulary(self.spec.tokens))
-        self.critic = Critic(self.spec)
+        self.language = Language(self.spec)
+        self.network = Network(open_graphs(bundle, device), self.language.vocabulary)
         self.lexicon = Lexicon([token for token in self.spec.tokens if token.isalpha()], MONEY)
+
+    def kb(self) -> KnowledgeBase:
+        """The tables that the bundle carries."""
+        return KnowledgeBase(self.bundle.read_json("kb.json", dict[str, Table]))
 
     def catalog(self, kb: KnowledgeBase | None = None) -> Catalog:
         """Index `kb`, or the tables that the bundle carries. Keep the result: it is slow on a large KB."""
-        return Catalog(self.schema, kb or KnowledgeBase(self.bundle.read_json("kb.json", dict[str, Table])))
+        return Catalog(self.schema, kb or self.kb())
 
     def check(self, goals: object) -> list[Goal]:
         """One dialogue's goals, from JSON's lists and objects. Raises InputError on an unknown domain or slot."""
@@ -103,75 +139,125 @@ class Simulator:
         seed: int,
         first: int = 0,
         stop: Event | None = None,
+        assistant: Respondent | None = None,
     ) -> list[Dialogue]:
-        """A dialogue for each list of goals, numbered from `first`. Each depends on the seed and its number alone."""
-        scenes = []
-        for number, wanted in enumerate(goals, first):
-            opening = None
-            if options.first_utterance is not None:
-                opening, wanted = self._read_opening(options.first_utterance, wanted, catalog)
-            scenes.append((cast(wanted, catalog, self.spec, np.random.default_rng([seed, number])), opening))
-        chosen = self.select(scenes, options, seed=seed, first=first, stop=stop)
-        return [_dialogue(f"{seed}-{number}", *best, options) for number, best in enumerate(chosen, first)]
+        """A dialogue for each list of goals, numbered from `first`. Each depends on the seed and its number alone.
+
+        With an `assistant`, the model plays only the user.
+        """
+        tasks = [
+            self.task(each, catalog, seed, number, options.first_utterance) for number, each in enumerate(goals, first)
+        ]
+        live = (assistant, self.delexicalizer(catalog)) if assistant else None
+        chosen = self.select(tasks, options, seed=seed, first=first, stop=stop, live=live)
+        return [_dialogue(f"{seed}-{number}", best, options) for number, best in enumerate(chosen, first)]
+
+    def task(
+        self, goals: Sequence[Goal], catalog: Catalog, seed: int, number: int, first_utterance: str | None = None
+    ) -> Task:
+        """Settle every value of one dialogue's goals. Raises InputError where they cannot be met."""
+        opening = None
+        if first_utterance is not None:
+            opening, goals = self._read_opening(first_utterance, goals, catalog)
+        return Task(ground(goals, catalog, self.spec, np.random.default_rng([seed, number])), opening)
 
     def select(
-        self, scenes: Sequence[Scene], options: Options, *, seed: int, first: int, stop: Event | None = None
-    ) -> list[tuple[Merit, Rollout]]:
-        """For each scene, the best of its candidates."""
-        best: dict[int, tuple[Merit, Rollout]] = {}
+        self,
+        tasks: Sequence[Task],
+        options: Options,
+        *,
+        seed: int,
+        first: int,
+        stop: Event | None = None,
+        live: tuple[Respondent, Delexicalizer] | None = None,
+    ) -> list[Candidate]:
+        """For each task, the best of its candidates."""
+        best: dict[int, Candidate] = {}
         for attempt, candidates in enumerate(ROUNDS if options.temperature else ROUNDS[:1], 1):
             drawn = []
-            for number, (parts, opening) in enumerate(scenes, first):
-                for candidate in range(candidates) if number not in best or best[number][0] < FLAWLESS else ():
-                    rollout = self.rollout(parts, np.random.default_rng([seed, number, attempt, candidate]))
-                    if opening is not None:
-                        rollout.add(USER, opening, options.first_utterance)
-                    drawn.append((number, rollout))
+            for number, task in enumerate(tasks, first):
+                for candidate in range(candidates) if number not in best or best[number].rank < FLAWLESS else ():
+                    rollout, transcript = self.begin(task, np.random.default_rng([seed, number, attempt, candidate]))
+                    drawn.append((number, rollout, transcript, _connect(rollout, transcript, *live) if live else None))
             if not drawn:
                 break
-            converse(self.network, [rollout for _, rollout in drawn], options.max_messages, options.temperature, stop)
-            for number, rollout in drawn:
-                merit = self._merit(rollout)
-                if number not in best or merit > best[number][0]:
-                    best[number] = merit, rollout
+            converse(self.network, [each[1] for each in drawn], options.max_messages, options.temperature, stop)
+            for number, rollout, transcript, conversation in drawn:
+                if conversation:
+                    verdict = verify_replies(transcript.goals, conversation.replies)
+                else:
+                    opened = transcript.lines[0].state if tasks[number - first].opening else None
+                    verdict = verify(transcript.goals, [line.content for line in transcript.lines], opened)
+                found = Candidate(rollout, transcript, verdict, conversation)
+                if number not in best or found.rank > best[number].rank:
+                    best[number] = found
         return list(best.values())
 
-    def rollout(self, parts: Mapping[str, Part], generator: np.random.Generator) -> Rollout:
-        """A directed dialogue that has not begun."""
-        goals = [Goal(name, part.goal.inform, part.answers, part.goal.book) for name, part in parts.items()]
+    def begin(self, task: Task, generator: np.random.Generator) -> tuple[Rollout, Transcript]:
+        """A dialogue that has at most its opening."""
+        goals = [Goal(name, each.goal.inform, each.answers, each.goal.book) for name, each in task.goals.items()]
         names = [feature_names(goal, observed=True) for goal in goals]
-        director = Director(parts, self.critic, self.network.vocabulary)
-        return Rollout(encode(names, self.spec.features), generator, director)
+        transcript = Transcript(
+            {name: replace(each, goal=deepcopy(each.goal)) for name, each in task.goals.items()}, self.language
+        )
+        rollout = Rollout(encode(names, self.spec.features), generator, transcript)
+        if task.opening:
+            transcript.open(*task.opening)
+            rollout.messages.append(task.opening.tokens)
+        return rollout, transcript
 
-    def _merit(self, rollout: Rollout) -> Merit:
-        assert rollout.director
-        goals = [part.goal for part in rollout.director.parts.values()]
-        return self.critic.merit(goals, rollout.messages, finished=rollout.finished, forced=rollout.director.forced)
+    def delexicalizer(self, catalog: Catalog) -> Delexicalizer:
+        """For an assistant's responses, which may quote any cell."""
+        return Delexicalizer(catalog, Linker(self.schema, catalog.tables, every_column=True), self.lexicon)
 
-    def _read_opening(self, text: str, goals: Sequence[Goal], catalog: Catalog) -> tuple[Tokens, list[Goal]]:
-        """The tokens of a first utterance, and the goals with the values that it adds to them."""
+    def _read_opening(self, text: str, goals: Sequence[Goal], catalog: Catalog) -> tuple[Opening, list[Goal]]:
+        """A first utterance, and the goals with the values that it adds. Raises InputError if it contradicts one."""
         hints = {(goal.domain, slot): {hint(value)} for goal in goals for slot, value in goal.inform.items() if value}
         context = Context([goal.domain for goal in goals], hints, goals[0].domain)
         message = Delexicalizer(catalog, catalog.linker, self.lexicon).read(USER, text, context)
-        told = Progress(self.critic.reader).after(USER, message.tokens).told
+        told = Progress(self.language.reader, goals[0].domain).after(USER, message.tokens).told
         completed = []
         for goal in goals:
-            said = {
-                slot: value or message.values[table, slot]
-                for (table, slot), value in told.items()
-                if table == goal.domain
-            }
-            inform = goal.inform | {slot: goal.inform.get(slot) or value for slot, value in said.items()}
+            inform, table = dict(goal.inform), self.language.reader.tables[goal.domain]
+            for slot in (slot for slot in table.columns + table.details if (goal.domain, slot.name) in told):
+                said = told[goal.domain, slot.name] or message.values[goal.domain, slot.name]
+                if said == DONT_CARE and slot.name not in inform:
+                    continue
+                wish = inform[slot.name] = inform.get(slot.name) or said
+                if said == DONT_CARE or not same_value(slot, _as_linked(catalog, table, slot, wish), said):
+                    stated = "that it does not matter" if said == DONT_CARE else repr(said)
+                    raise InputError(
+                        f"The goal has the {goal.domain}'s {slot.name} as {goal.inform[slot.name]!r}, and the first "
+                        f"utterance says {stated}. Make them agree, or take the slot out of the goal."
+                    )
             completed += self.check([Goal(goal.domain, inform, goal.request, goal.book)])
-        return message.tokens, completed
+        return Opening(message.tokens, text), completed
 
 
-def _dialogue(name: str, merit: Merit, rollout: Rollout, options: Options) -> Dialogue:
-    assert rollout.director
+def _as_linked(catalog: Catalog, table: TableSchema, slot: Column, value: str) -> str:
+    """The value as the linker would spell it in a message: "centre" for "center"."""
+    if slot.kind == "flag":
+        return canonical(slot, value) or value
+    units = catalog.linker.link(value) if slot.kind == "text" else []
+    return units[0].links.get(table.link_type(slot), value) if len(units) == 1 else value
+
+
+def _connect(rollout: Rollout, transcript: Transcript, assistant: Respondent, reader: Delexicalizer) -> Conversation:
+    listener = Listener(transcript, reader)
+    conversation = assistant(listener.operator)
+    rollout.respond = lambda: listener.hear(conversation.say(transcript.lines[-1].content).response)
+    return conversation
+
+
+def _dialogue(name: str, candidate: Candidate, options: Options) -> Dialogue:
+    rollout, transcript, (coverage, errors), conversation = candidate
     messages = []
-    for at, (tokens, line) in enumerate(zip(rollout.messages, rollout.director.lines, strict=True)):
+    for at, (tokens, line) in enumerate(zip(rollout.messages, transcript.lines, strict=True)):
         bare = " ".join(tokens)
         state = line.state if at % 2 == USER else None
         messages.append(Message(ROLES[at % 2], line.content if options.lexicalize else bare, bare, state))
-    goals = [part.goal for part in rollout.director.parts.values()]
-    return Dialogue(name, goals, "finished" if merit.finished else "max_messages", round(merit.coverage, 4), messages)
+    goals = [each.goal for each in transcript.goals.values()]
+    test = conversation.test() if conversation and coverage == 1 else None
+    return Dialogue(
+        name, goals, "finished" if rollout.finished else "max_messages", round(coverage, 4), messages, errors, test
+    )

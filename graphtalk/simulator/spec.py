@@ -25,6 +25,8 @@ class Spec(Struct, frozen=True, kw_only=True):
     """For each role, runs of three tokens that the other role almost never says."""
     topic_words: dict[str, list[str]]
     """By table, words and runs of three that are almost never said in a dialogue without it."""
+    cues: list[str] = []
+    """The names of the bits that tell the decoder what a message is to do. Empty where it takes none."""
 
 
 class _Version(Struct):

@@ -38,17 +38,21 @@ def sentences(tokens: Tokens) -> Iterator[Tokens]:
             start = end
 
 
+def trigrams(tokens: Tokens) -> Iterator[str]:
+    return (" ".join(tokens[at : at + 3]) for at in range(len(tokens) - 2))
+
+
 class Vocabulary:
     def __init__(self, tokens: Sequence[str]) -> None:
         self.tokens = tuple(tokens)
-        self._ids = {token: number for number, token in enumerate(tokens)}
+        self.ids = {token: number for number, token in enumerate(tokens)}
 
     def __len__(self) -> int:
         return len(self.tokens)
 
     def encode(self, tokens: Tokens) -> list[int]:
         """The ids of at most MAX_WORDS tokens, and END."""
-        return [*(self._ids.get(token, UNKNOWN) for token in tokens[:MAX_WORDS]), END]
+        return [*(self.ids.get(token, UNKNOWN) for token in tokens[:MAX_WORDS]), END]
 
     def decode(self, ids: Sequence[int]) -> Tokens:
         return tuple(self.tokens[number] for number in ids)

@@ -6,11 +6,15 @@ import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
+from graphtalk.engine import Engine, open_engine
 from graphtalk.errors import InputError
+from graphtalk.runtime.bundle import Bundle
+from graphtalk.runtime.sessions import Device
 from graphtalk.seq2seq.catalog import Catalog
 from graphtalk.simulator import Simulator
 from graphtalk.simulator.goals import Goal
 from graphtalk.simulator.simulator import Dialogue, Options
+from graphtalk.testing.sandbox import Sandbox
 from graphtalk_service import limits
 from graphtalk_service.admission import Admission
 
@@ -23,9 +27,27 @@ class Simulations:
     def __init__(self) -> None:
         self._admission = Admission(limits.CONCURRENT_SIMULATIONS, "simulations")
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="simulations")
+        self._engines: dict[str, Engine] = {}
+
+    async def engine(self, bundle: Bundle, device: Device) -> Engine:
+        """An assistant for this thread alone, since the served one belongs to the turns' thread."""
+
+        def load() -> Engine:
+            if bundle.manifest.name not in self._engines:
+                self._engines[bundle.manifest.name] = open_engine(bundle, device)
+            return self._engines[bundle.manifest.name]
+
+        return await asyncio.wrap_future(self._thread.submit(load))
 
     async def run(
-        self, simulator: Simulator, goals: Sequence[Goal], n: int, catalog: Catalog, options: Options, seed: int
+        self,
+        simulator: Simulator,
+        goals: Sequence[Goal],
+        n: int,
+        catalog: Catalog,
+        options: Options,
+        seed: int,
+        assistant: Sandbox | None = None,
     ) -> list[Dialogue]:
         """Cancelling this stops the thread too. Raises InputError once it is clear that `n` would cost too much."""
         dialogues: list[Dialogue] = []
@@ -34,7 +56,9 @@ class Simulations:
         def add_batch(size: int) -> float:
             began = time.thread_time()
             dialogues.extend(
-                simulator.simulate([goals] * size, catalog, options, seed=seed, first=len(dialogues), stop=stop)
+                simulator.simulate(
+                    [goals] * size, catalog, options, seed=seed, first=len(dialogues), stop=stop, assistant=assistant
+                )
             )
             return time.thread_time() - began
 

@@ -42,6 +42,9 @@ def test_simulated_turns_are_labelled_with_what_their_words_say():
     dialogues = augmentation.simulate(Simulator(Bundle.open("town-sim"), Device("cpu")), ONTOLOGY, 6, seed=1)
     assert all(any(turn.label.informs for turn in turns) for turns in dialogues)
     assert all(
-        value in turn.user.lower() for turns in dialogues for turn in turns for value in turn.label.informs.values()
+        value == woz.DONT_CARE or value in turn.user.lower()
+        for turns in dialogues
+        for turn in turns
+        for value in turn.label.informs.values()
     )
     assert any(turn.label.requests for turns in dialogues for turn in turns)

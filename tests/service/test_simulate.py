@@ -2,8 +2,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from graphtalk import Client
 from graphtalk_service.api.routes.simulate import Simulation
-from tests.service.processes import new_id
+from tests.service.processes import Server, new_id
 
 GOALS = [
     {"domain": "train", "inform": {"day": "friday", "destination": None}, "request": ["price"], "book": False},
@@ -23,6 +24,20 @@ def test_the_answer_is_as_documented_and_its_seed_gives_it_again(server):
     assert again["dialogues"] == answer["dialogues"][:1]
 
 
+def test_desk_answers_in_the_simulators_place_and_no_booking_leaves(tmp_path, operator):
+    posted = sum(map(len, operator.posts.values()))
+    with (
+        Server(tmp_path, "--action-url", operator.url) as server,
+        Client(server.url, timeout=120) as client,
+    ):
+        [dialogue] = client.simulate(GOALS[1:], assistant="desk", seed=1, max_messages=30).dialogues
+        assert client.actions().actions == []
+    assert dialogue["coverage"] == 1
+    assert any("I've booked" in message["content"] for message in dialogue["messages"])
+    assert len(dialogue["test"]["bookings"]) == 1
+    assert sum(map(len, operator.posts.values())) == posted
+
+
 def test_values_come_from_the_named_kb(server):
     name, table = new_id(), "name,area,phone\nQuillon Inn,Dockside,01632 960777\n"
     server.http.put(f"/kbs/{name}?table=hotel", content=table, headers={"Content-Type": "text/csv"}).raise_for_status()
@@ -40,6 +55,9 @@ def test_values_come_from_the_named_kb(server):
         ({"goals": [{"domain": "spa"}]}, 422, "restaurant, hotel, attraction, train, taxi"),
         ({"goals": [{"domain": "hotel", "request": ["sauna"]}]}, 422, "postcode"),
         ({"goals": [{"domain": "hotel", "inform": {"area": "Atlantis"}}]}, 422, "Atlantis"),
+        ({"goals": [{"domain": "hotel", "inform": {"people": "lots"}}]}, 422, "a whole number"),
+        ({"first_utterance": "I need a train on Monday."}, 422, "Make them agree"),
+        ({"assistant": "nobody"}, 404, "nobody"),
         ({"n": 201}, 422, "200"),
         ({"max_messages": 41}, 422, "40"),
         ({"first_utterance": " "}, 422, "blank"),

@@ -25,6 +25,23 @@ def test_sampled_dialogues_are_transcripts_and_do_not_depend_on_the_batch(tmp_pa
     assert [transcript.id for transcript in read_transcripts(tmp_path / "out.jsonl")] == [f"7-{n}" for n in range(5)]
 
 
+def test_dialogues_with_desk_are_tests_that_pass_and_that_notice_a_changed_cell(tmp_path, capsys):
+    kb, tests = tmp_path / "hotel.csv", str(tmp_path / "tests.jsonl")
+    kb.write_text("name,area,phone\nQuillon Inn,north,01632 960777\nTarn House,north,01632 960778\n")
+    goals = json.dumps([HOTEL | {"request": ["phone"], "book": True}])
+    flags = ("--assistant", "desk", "--kb", str(kb), "--tests", tests, "-n", "3", "--seed", "1")
+    dialogues = written(tmp_path, *flags, goals=goals)
+    assert written(tmp_path, *flags, goals=goals) == dialogues
+    for dialogue in dialogues:
+        [booking] = dialogue["test"]["bookings"]
+        assert booking["details"]["nights"] == int(dialogue["goals"][0]["inform"]["nights"])
+        assert any(message["content"].startswith("Shall I book") for message in dialogue["messages"])
+    assert main(["test", tests, "--kb", str(kb)]) == 0
+    kb.write_text(kb.read_text().replace("9607", "9608"))
+    assert main(["test", tests, "--kb", str(kb)]) == 1
+    assert "01632 9607" in capsys.readouterr().out
+
+
 @pytest.mark.parametrize(
     ("goals", "domains"),
     [
@@ -46,6 +63,8 @@ def test_goals_files(tmp_path, goals, domains):
         ("[{", [], "line 1"),
         ("", [], "holds no goals"),
         ('[{"domain": "taxi"}]', ["-n", "0"], "at least one"),
+        ('[{"domain": "taxi"}]', ["--tests", "tests.jsonl"], "Add --assistant desk"),
+        ('[{"domain": "taxi"}]', ["--assistant", "town-sim"], "Name an assistant"),
         ('[{"domain": "taxi"}]', ["--seed", "-1"], "The seed is -1"),
         ('[{"domain": "taxi"}]', ["--temperature", "nan"], "temperature"),
         ('[{"domain": "taxi"}]', ["--first-utterance", " "], "blank"),

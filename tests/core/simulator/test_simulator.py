@@ -1,3 +1,4 @@
+import copy
 import re
 import subprocess
 import sys
@@ -5,7 +6,9 @@ import sys
 import pytest
 
 from graphtalk.errors import InputError
+from graphtalk.runtime.sessions import Device
 from graphtalk.simulator import Goal, Options
+from graphtalk.simulator.network import Network, open_graphs
 from graphtalk.simulator.sampling import GoalSampler
 
 GOALS = [
@@ -27,7 +30,9 @@ def test_dialogues_finish_and_keep_to_their_domains(sampled):
         entered = set(re.findall(r"\[(\w+)\.", " ".join(message.delexicalized for message in dialogue.messages)))
         good += dialogue.ended == "finished" and entered == {goal.domain for goal in dialogue.goals}
         assert not any(re.search(r"[\[<]| -s\b", message.content) for message in dialogue.messages)
-    assert good >= 36
+    assert good >= 37
+    assert sum(dialogue.coverage == 1 for dialogue in sampled[1]) >= 37
+    assert not any(dialogue.errors for dialogue in sampled[1])
     assert {len(dialogue.goals) for dialogue in sampled[1]} == {1, 2, 3}
 
 
@@ -52,8 +57,9 @@ def test_the_state_holds_the_goals_values_once_the_user_has_said_them(sampled):
         for message in dialogue.messages[::2]:
             said += message.content.lower()
             for domain, slots in message.state.items():
-                assert slots.items() <= wishes[domain].items()
-                assert all(value.lower() in said for value in slots.values() if value not in ("yes", "no"))
+                stated = {slot: value for slot, value in slots.items() if value != "dontcare"}
+                assert stated.items() <= wishes[domain].items()
+                assert all(value.lower()[:-1] in said for value in stated.values() if value not in ("yes", "no"))
         assert dialogue.messages[-2].state
         assert all(message.state is None for message in dialogue.messages[1::2])
 
@@ -77,6 +83,50 @@ def test_a_first_utterance_is_kept_and_its_values_join_the_goal(simulator, town)
     [dialogue] = simulator.simulate([simulator.check(GOALS)], town, Options(first_utterance=opening), seed=1)
     assert dialogue.messages[0].content == opening
     assert dialogue.messages[0].state == {"train": {"destination": "Aldermere", "day": "friday"}}
+
+
+@pytest.mark.parametrize(
+    ("inform", "opening", "cause"),
+    [
+        ({"area": "north"}, "A hotel in the south, please.", "area as 'north', and the first utterance says 'south'"),
+        ({"parking": True}, "A hotel without parking.", "says 'no'"),
+        ({"parking": True}, "A hotel. I don't care about parking.", "does not matter"),
+        ({"people": 2}, "Book a hotel for three people.", "people as '2'"),
+    ],
+)
+def test_a_first_utterance_that_contradicts_its_goal_is_refused(simulator, town, inform, opening, cause):
+    with pytest.raises(InputError, match=cause):
+        simulator.task(simulator.check([{"domain": "hotel", "inform": inform}]), town, 0, 0, opening)
+
+
+def test_a_first_utterance_may_spell_a_value_otherwise(simulator, town):
+    goals = simulator.check([{"domain": "restaurant", "inform": {"area": "center", "people": 2, "time": "19:00"}}])
+    assert simulator.task(goals, town, 0, 0, "A restaurant in the centre for two people at 7 pm.").opening
+
+
+def test_each_place_gets_its_own_facts(simulator, town):
+    goals = [
+        {"domain": "restaurant", "inform": {"name": "Lantern House"}, "request": ["phone"]},
+        {"domain": "hotel", "inform": {"name": "Larkspur Lodge"}, "request": ["address", "phone"], "book": True},
+    ]
+    for dialogue in simulator.simulate([simulator.check(goals)] * 10, town, Options(), seed=7):
+        latest, told = None, set()
+        for message in dialogue.messages:
+            latest = next((name for name in ("Lantern House", "Larkspur Lodge") if name in message.content), latest)
+            told |= {(latest, fact) for fact in re.findall(r"01632 \d+|61 Fernbank", message.content)}
+        assert told == {
+            ("Lantern House", "01632 960220"),
+            ("Larkspur Lodge", "01632 960490"),
+            ("Larkspur Lodge", "61 Fernbank"),
+        }
+
+
+def test_a_bundle_that_takes_no_cues_still_follows_goals(simulator, town):
+    older = copy.copy(simulator)
+    graphs = {name: graph for name, graph in open_graphs(simulator.bundle, Device("cpu")).items() if name != "cue"}
+    older.network = Network(graphs, simulator.network.vocabulary)
+    [dialogue] = older.simulate([simulator.check(GOALS[:1])], town, Options(), seed=1)
+    assert (dialogue.ended, dialogue.coverage, dialogue.errors) == ("finished", 1, [])
 
 
 def test_max_messages_cuts_a_dialogue_short(simulator, town):

@@ -1,6 +1,7 @@
 """`graphtalk evaluate` for a simulator: the paper's tables, and how well it follows sampled goals."""
 
 import re
+import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from statistics import fmean
@@ -9,13 +10,14 @@ from typing import Any
 import msgspec
 
 from graphtalk.errors import InputError
-from graphtalk.kb import load_kb
+from graphtalk.kb import KnowledgeBase, load_kb
 from graphtalk.runtime.bundle import Bundle
 from graphtalk.runtime.sessions import choose_device
-from graphtalk.seq2seq.catalog import Catalog
 from graphtalk.simulator import Options, Simulator
 from graphtalk.simulator.sampling import GoalSampler
+from graphtalk.testing.sandbox import Sandbox
 from graphtalk_model.corpora.named import data_folder
+from graphtalk_model.evaluation.simulator.truth import FactChecker, labels_read
 
 TASKS = ("dialogue", "response", "selection", "goals")
 SAMPLED_GOALS = 200
@@ -38,7 +40,7 @@ def run(bundle: Bundle, args: Namespace) -> dict[str, Any]:
     if set(tasks) - {"goals"}:
         results |= _on_multiwoz(simulator, tasks, args)
     if "goals" in tasks:
-        results["goals"] = follow_goals(simulator, simulator.catalog(load_kb(args.kb) if args.kb else None), args.seed)
+        results["goals"] = follow_goals(simulator, load_kb(args.kb) if args.kb else simulator.kb(), args.seed)
     return results
 
 
@@ -58,27 +60,32 @@ def _on_multiwoz(simulator: Simulator, tasks: Sequence[str], args: Namespace) ->
     return tables
 
 
-def follow_goals(simulator: Simulator, catalog: Catalog, seed: int) -> dict[str, float]:
+def follow_goals(simulator: Simulator, kb: KnowledgeBase, seed: int) -> dict[str, float]:
     """What `graphtalk simulate` writes on goals that it samples, as shares of the dialogues."""
-    sampler = GoalSampler(simulator.spec, catalog)
+    catalog = simulator.catalog(kb)
+    sampler, checker, desk = GoalSampler(simulator.spec, catalog), FactChecker(catalog), Sandbox.open(kb=kb)
     goals = [sampler.sample(seed, number) for number in range(SAMPLED_GOALS)]
-    rows = []
     dialogues = simulator.simulate(goals, catalog, Options(), seed=seed)
-    for dialogue in dialogues:
-        messages = [tuple(message.delexicalized.split()) for message in dialogue.messages]
-        merit = simulator.critic.merit(dialogue.goals, messages, finished=dialogue.ended == "finished")
+    rows, labels = [], []
+    for number, dialogue in enumerate(dialogues):
+        grounded = simulator.task(goals[number], catalog, seed, number).goals
+        doubts = list(checker.errors(dialogue, grounded))
+        read = list(labels_read(dialogue, grounded, desk))
+        labels += [agreed for _, agreed in read]
+        for doubt in [*doubts, *(f"desk reads otherwise: {label}" for label, agreed in read if not agreed)]:
+            print(f"{dialogue.id}: {doubt}", file=sys.stderr)
         rows.append(
             {
-                "finished_on_topic": merit.finished and merit.on_topic,
-                "finished": merit.finished,
-                "on_topic": merit.on_topic,
-                "coverage": merit.coverage,
-                "fully_covered": merit.coverage == 1,
-                "loop_or_role_swap": merit.soundness < 0,
+                "finished": dialogue.ended == "finished",
+                "coverage": dialogue.coverage,
+                "fully_covered": dialogue.coverage == 1,
+                "with_errors": bool(dialogue.errors),
+                "wrong_by_the_judge": bool(doubts),
                 "placeholder_left": any(_LEFT_OVER.search(message.content) for message in dialogue.messages),
             }
         )
     figures = {name: 100 * fmean(row[name] for row in rows) for name in rows[0]}
+    figures["labels_that_desk_reads_alike"] = 100 * fmean(labels or [1])
     utterances = [message.delexicalized for dialogue in dialogues for message in dialogue.messages]
     figures["du"] = 100 * len(set(utterances)) / len(utterances)
     figures["dialogue_length"] = fmean(len(dialogue.messages) for dialogue in dialogues)

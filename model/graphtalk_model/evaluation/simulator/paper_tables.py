@@ -11,9 +11,12 @@ from graphtalk.kb import KnowledgeBase
 from graphtalk.seq2seq.catalog import Catalog
 from graphtalk.simulator import Goal, Options, Simulator
 from graphtalk.simulator.goals import encode
+from graphtalk.simulator.grounding import ground
+from graphtalk.simulator.lexicalizer import lexicalize
+from graphtalk.simulator.progress import Progress
 from graphtalk.simulator.rollouts import Rollout, converse
-from graphtalk.simulator.scene import cast
-from graphtalk.simulator.vocabulary import Tokens
+from graphtalk.simulator.simulator import Opening, Task
+from graphtalk.simulator.vocabulary import USER, Tokens
 from graphtalk_model.evaluation.simulator import metrics
 from graphtalk_model.evaluation.simulator.paper_text import paper_text
 from graphtalk_model.training.g_duha.corpus import Dialogue
@@ -79,19 +82,22 @@ def _select(
     simulator: Simulator, dialogues: Sequence[Dialogue], catalog: Catalog, seed: int, first: int
 ) -> list[list[Tokens]]:
     """Sampling and selection as in serving, with the corpus's own tables."""
-    scenes = []
+    tasks = []
     for number, dialogue in enumerate(dialogues, first):
         generator = np.random.default_rng([seed, number])
         try:
-            parts = cast(dialogue.labelled, catalog, simulator.spec, generator)
+            grounded = ground(dialogue.labelled, catalog, simulator.spec, generator)
         except InputError:  # a few goals have values that no row has
             goals = [
                 Goal(goal.domain, dict.fromkeys(goal.inform), goal.request, goal.book) for goal in dialogue.labelled
             ]
-            parts = cast(goals, catalog, simulator.spec, generator)
-        scenes.append((parts, dialogue.messages[0]))
-    chosen = simulator.select(scenes, Options(), seed=seed, first=first)
-    return [rollout.messages for _, rollout in chosen]
+            grounded = ground(goals, catalog, simulator.spec, generator)
+        opening = dialogue.messages[0]
+        tasks.append(
+            Task(grounded, Opening(opening, lexicalize(USER, opening, grounded, Progress(simulator.language.reader))))
+        )
+    chosen = simulator.select(tasks, Options(), seed=seed, first=first)
+    return [candidate.rollout.messages for candidate in chosen]
 
 
 def _respond(simulator: Simulator, dialogues: Sequence[Dialogue]) -> list[list[Tokens]]:

@@ -56,15 +56,14 @@ def _town(ontology: Ontology) -> KnowledgeBase:
 
 
 def _turns(simulator: Simulator, dialogue: Dialogue) -> Iterator[Turn]:
-    progress, system = Progress(simulator.critic.reader), ""
+    progress, system, earlier = Progress(simulator.language.reader), "", dict[str, str]()
     for at, message in enumerate(dialogue.messages):
-        tokens = tuple(message.delexicalized.split())
-        progress = progress.after(at % 2, tokens)
+        progress = progress.after(at % 2, tuple(message.delexicalized.split()))
         if message.state is not None:
-            said = {column for _, column in simulator.critic.reader.read(tokens).values}
-            informs = {
-                _SLOTS[c]: value for c, value in message.state.get(_TABLE, {}).items() if c in said & _SLOTS.keys()
-            }
-            requests = frozenset(_SLOTS[column] for _, column in progress.open_questions if column in _SLOTS)
+            state = message.state.get(_TABLE, {})
+            said = {slot for kind, slot in progress.acts if kind == "say"} | (state.keys() - earlier.keys())
+            informs = {_SLOTS[column]: value for column, value in state.items() if column in said & _SLOTS.keys()}
+            requests = frozenset(_SLOTS[slot] for kind, slot in progress.acts if kind == "ask" and slot in _SLOTS)
             yield Turn(system, message.content, Label(informs, requests))
+            earlier = state
         system = message.content

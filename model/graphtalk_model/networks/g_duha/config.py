@@ -30,6 +30,8 @@ class Config(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """In generation, what is taken from the logit of a placeholder that is not planned."""
     press: float = 0.5
     """In generation, what is added to that of one that is planned and not yet said."""
+    cued: Share = 0
+    """With a checklist, the share of messages whose acts the decoder is told, in dialogues with observed goals."""
     embedding: Size = 200
     hidden: Annotated[int, Meta(ge=2, multiple_of=2)] = 200
     layers: Size = 2
@@ -52,7 +54,7 @@ class Config(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
 PRESETS = {
     "g-duha": Config(),
-    "g-duha-checklist": Config(checklist=True, scheduled_sampling=0.1),
+    "g-duha-checklist": Config(checklist=True, cued=0.7, scheduled_sampling=0.1),
     "g-duha-no-goal": Config(goal=False),
     "g-duha-no-dual": Config(dual=False),
     "g-duha-no-context-attention": Config(context_attention=False),

@@ -11,6 +11,9 @@ from graphtalk_model.networks.g_duha.dialogue_model import DialogueModel, Readin
 from graphtalk_model.networks.g_duha.layers import AdditiveAttention, Decoder, Encoder, feed_forward, pick
 from graphtalk_model.training.g_duha.batches import Batch
 
+# A cue's bit is seldom set, so its weights take longer steps than the rest.
+_CUE_GAIN = 6.0
+
 
 class Interlocutor(nn.Module):
     """One hierarchical RNN: an encoder, a context RNN and a decoder (sections 3.2 to 3.4)."""
@@ -67,10 +70,10 @@ class GDuHA(DialogueModel):
         self.interlocutors = nn.ModuleList(self.speakers)
 
     def forward(self, batch: Batch, heard: Tensor) -> Reading:
-        return self._read(batch, heard, heard.new_zeros(*heard.shape[:2], 1))
+        return self._read(batch, heard, heard.new_zeros(*heard.shape[:2], 1), None)
 
-    def _read(self, batch: Batch, heard: Tensor, hints: Tensor) -> Reading:
-        """hints: (batch, message, hidden), added to the summary of what is heard."""
+    def _read(self, batch: Batch, heard: Tensor, hints: Tensor, cues: tuple[Tensor, Tensor] | None) -> Reading:
+        """By (batch, message): `hints` join the summary of what is heard, and `cues` the decoder and its guide."""
         _, messages, width = heard.shape
         past = self._contexts(batch, heard, hints)
         steps = torch.arange(messages + 1, device=heard.device)
@@ -79,6 +82,11 @@ class GDuHA(DialogueModel):
         for role, packing in enumerate(batch.speaking):
             speaker = self.speakers[role % self.sides]
             decoder, guide, end = speaker.plan(past[:, 1 + role :: 2], past, future[:, role::2])
+            if cues:
+                decoder, guide = (
+                    decoder + cues[0][:, role::2].reshape_as(decoder),
+                    guide + cues[1][:, role::2].flatten(0, 1),
+                )
             words = self.embedding(packing.pack(shifted(batch.said[:, role::2])))
             states = speaker.decoder.packed(words + guide.index_select(0, packing.places // width), decoder, packing)
             logits.append(self.logits(role, states))
@@ -125,19 +133,34 @@ class GDuHA(DialogueModel):
 class ChecklistGDuHA(GDuHA):
     """Its lists ride in the state, a word's slot after its embedding, and the urges after the guide."""
 
-    def __init__(self, config: Config, words: int, features: int, placeholders: Sequence[int]) -> None:
+    def __init__(self, config: Config, words: int, features: int, placeholders: Sequence[int], cues: int = 0) -> None:
         super().__init__(config, words, features)
         self.checklist = Checklist(placeholders, words, features, config.hidden)
+        self.widths = [config.layers * config.hidden, config.embedding, len(placeholders)]
+        self.cues = nn.Parameter(torch.zeros(cues, sum(self.widths))) if cues else None
 
     def forward(self, batch: Batch, heard: Tensor) -> Reading:
         checklist = self.checklist
         planned = checklist.teach(batch.goals, batch.said).unsqueeze(1)
         said = checklist.ticks(checklist.slots[heard], first=1)
-        reading = self._read(batch, heard, checklist.read(planned, said))
+        decoder, guide, cued, free = self._cued(batch.cues)
+        reading = self._read(batch, heard, checklist.read(planned, said), (decoder, guide))
         for role, packing in enumerate(batch.speaking):
-            urges = checklist.urge(planned, said[:, role::2], role).flatten(0, 1)
+            urges = (checklist.urge(planned, said[:, role::2], role) * free[:, role::2] + cued[:, role::2]).flatten(
+                0, 1
+            )
             reading.logits[role].index_add_(1, checklist.tokens, urges.index_select(0, packing.places // heard.size(2)))
         return reading
+
+    def cue(self, cues: Tensor, decoder: Tensor, guide: Tensor) -> tuple[Tensor, Tensor]:
+        """A turn's decoder and guide, once told the acts (batch, cue) of its message. They replace the list's urges."""
+        state, words, urges, _ = self._cued(cues)
+        return decoder + state.view(-1, *decoder.shape[1:]), torch.cat([guide[:, : self.widths[1]] + words, urges], 1)
+
+    def _cued(self, cues: Tensor) -> tuple[Tensor, ...]:
+        """What is added to the decoder's state, its guide and the placeholders' logits; and 1 where there is no cue."""
+        added = cues.new_zeros(*cues.shape[:-1], sum(self.widths)) if self.cues is None else cues @ self.cues
+        return *(_CUE_GAIN * added).split(self.widths, -1), 1 - cues.sum(-1, keepdim=True).clamp(max=1)  # type: ignore[no-untyped-call]
 
     def embed(self, words: Tensor) -> Tensor:
         return torch.cat([self.embedding(words), self.checklist.slots[words].unsqueeze(-1).float()], -1)

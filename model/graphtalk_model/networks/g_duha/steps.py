@@ -9,6 +9,7 @@ from torch import Tensor, nn
 
 from graphtalk.simulator.vocabulary import ROLES
 from graphtalk_model.networks.g_duha.dialogue_model import DialogueModel
+from graphtalk_model.networks.g_duha.g_duha import ChecklistGDuHA
 
 
 class Step(nn.Module):
@@ -54,9 +55,17 @@ class Speak(Step):
         return self.model.speak(self.role, word, decoder, guide)
 
 
+class Cue(Step):
+    outputs = ("cued_decoder", "cued_guide")
+
+    def forward(self, cues: Tensor, decoder: Tensor, guide: Tensor) -> tuple[Tensor, Tensor]:
+        assert isinstance(self.model, ChecklistGDuHA)
+        return self.model.cue(cues, decoder, guide)
+
+
 def steps(model: DialogueModel) -> dict[str, Step]:
     """By the name of the graph that each becomes."""
     named: dict[str, Step] = {"embed": Embed(model.eval()), "start": Start(model)}
     for role, name in enumerate(ROLES[: model.sides]):
         named |= {f"listen-{name}": Listen(model, role), f"speak-{name}": Speak(model, role)}
-    return named
+    return named | ({"cue": Cue(model)} if isinstance(model, ChecklistGDuHA) and model.cues is not None else {})

@@ -49,13 +49,20 @@ class Batch(NamedTuple):
     """For each role, the words that it says."""
     ends: Tensor
     """(batch, message): 1 where the dialogue is over before this message, 0 where it goes on, -1 in padding."""
+    cues: Tensor
+    """(batch, message, cue), all zeros for a message that is not cued."""
 
     @property
     def words(self) -> int:
         return sum(len(packing.places) for packing in self.speaking)
 
 
-def collate(dialogues: Sequence[Encoded], goals: Sequence[NDArray[np.float32]], device: torch.device) -> Batch:
+def collate(
+    dialogues: Sequence[Encoded],
+    goals: Sequence[NDArray[np.float32]],
+    device: torch.device,
+    cues: Sequence[NDArray[np.bool_]] = (),
+) -> Batch:
     messages = max(len(dialogue.words) for dialogue in dialogues) // 2 * 2 + 2
     said = np.full((len(dialogues), messages, MAX_WORDS + 1), PAD)
     ends = np.full((len(dialogues), messages), -1, np.float32)
@@ -65,6 +72,9 @@ def collate(dialogues: Sequence[Encoded], goals: Sequence[NDArray[np.float32]], 
         ends[row, : len(words)] = 0
         ends[row, len(words)] = 1 if finished else 0
         features[row, : len(goal)] = goal
+    bits = np.zeros((len(dialogues), messages, cues[0].shape[1] if cues else 0), np.float32)
+    for row, cued in enumerate(cues):
+        bits[row, : min(len(cued), MAX_MESSAGES)] = cued[:MAX_MESSAGES]
     said = np.ascontiguousarray(said[:, :, : (said != PAD).sum(2).max()])
     spoken = (said != PAD).sum(2)
     heard = np.concatenate([np.ones_like(spoken[:, :1]), spoken[:, :-1]], 1)
@@ -77,7 +87,7 @@ def collate(dialogues: Sequence[Encoded], goals: Sequence[NDArray[np.float32]], 
         [Packing.of(lengths[:, role::2].flatten(), said.shape[2], move) for role in (0, 1)]
         for lengths in (heard, spoken)
     )
-    return Batch(move(features), move(said), move(heard.clip(min=1)), listening, speaking, move(ends))
+    return Batch(move(features), move(said), move(heard.clip(min=1)), listening, speaking, move(ends), move(bits))
 
 
 def like_lengths(dialogues: Sequence[Encoded], size: int, generator: random.Random) -> list[list[int]]:

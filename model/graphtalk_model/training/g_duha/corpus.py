@@ -10,15 +10,17 @@ from graphtalk.kb import KnowledgeBase
 from graphtalk.seq2seq.catalog import Catalog
 from graphtalk.seq2seq.linking import Linker
 from graphtalk.seq2seq.schema import Schema
+from graphtalk.simulator import phrases
+from graphtalk.simulator.acts import ActReader, Slot
 from graphtalk.simulator.delexicalizer import Context, Delexicalizer, Hints
 from graphtalk.simulator.goals import Goal, feature_names
-from graphtalk.simulator.mentions import Reader, Slot
-from graphtalk.simulator.progress import Progress
+from graphtalk.simulator.progress import DONT_CARE, Progress
 from graphtalk.simulator.vocabulary import REFERENCE, USER, Tokens
 from graphtalk.text.english import EVERYDAY_WORDS
 from graphtalk.text.spelling import Lexicon
 from graphtalk.text.tokens import tokenize
 from graphtalk_model.corpora.transcript_files import Transcript
+from graphtalk_model.training.g_duha.cleaning import clean
 
 # A word that is typed this often is taken for a row's name only where it is capitalised.
 COMMON = 20
@@ -36,6 +38,10 @@ class Dialogue:
     setbacks: set[str]
     """The tables in which a search or a booking failed, or the user changed a value."""
     values: dict[Slot, str]
+    targets: tuple[list[Tokens], list[Tokens]]
+    """The messages as they are taught: with the labelled goals, and with the observed."""
+    cues: list[set[str]]
+    """What each message does, of those taught with the observed goals."""
 
     def features(self, *, observed: bool) -> list[list[str]]:
         if observed or not self.labelled:
@@ -58,8 +64,7 @@ class Annotator:
 
     def __init__(self, schema: Schema, kb: KnowledgeBase, lexicon: Lexicon) -> None:
         catalog = Catalog(schema, kb)
-        self._schema = schema
-        self._reader = Reader(schema)
+        self._reader = ActReader(schema)
         self._delexicalizer = Delexicalizer(catalog, Linker(schema, catalog.tables, every_column=True), lexicon)
 
     def dialogue(
@@ -71,30 +76,45 @@ class Annotator:
         news: Sequence[Hints] = (),
     ) -> Dialogue:
         """`texts` begin with the user. Labels are optional: `news` has what each exchange adds to the state."""
-        tables = [goal.domain for goal in goals] or [table.name for table in self._schema.tables]
+        tables = [goal.domain for goal in goals] or list(self._reader.tables)
         context = Context(tables, hints or {}, tables[0] if len(tables) == 1 else None)
-        progress = Progress(self._reader)
         messages, changed = [], set()
         wishes: dict[Slot, str] = {}
         values: dict[Slot, str] = {}
         for at, text in enumerate(texts):
             message = self._delexicalizer.read(at % 2, text, context, news[at // 2] if news else None)
             messages.append(message.tokens)
-            progress = progress.after(at % 2, message.tokens)
             values |= message.values
             if at % 2 == USER:
                 changed |= {
                     slot[0] for slot, value in message.values.items() if wishes.setdefault(slot, value) != value
                 }
-        observed = [self._observed(table, progress) for table in tables if table in progress.tables]
-        observed = observed or [Goal(tables[0])]
-        return Dialogue(name, messages, list(goals), observed, progress.setbacks | changed, values)
+        return self.annotate(name, messages, goals, changed, values)
+
+    def annotate(
+        self, name: str, messages: list[Tokens], goals: Sequence[Goal], changed: set[str], values: dict[Slot, str]
+    ) -> Dialogue:
+        """`changed` are the tables in which the user changed a value."""
+        tables = [goal.domain for goal in goals] or list(self._reader.tables)
+        progress = Progress(self._reader, tables[0] if len(tables) == 1 else None)
+        unwanted = [(goal.domain, slot) for goal in goals for slot, value in goal.inform.items() if value == "no"]
+        light, strict = (clean(progress, messages, unwanted, strict=strict) for strict in (False, True))
+        cues, setbacks = [], set(changed)
+        for at, tokens in enumerate(strict):
+            before, progress = progress, progress.after(at % 2, tokens)
+            cues.append(before.cues(at % 2, progress.topic, progress.acts))
+            if at % 2 != USER and progress.topic and phrases.SETBACK.search(" ".join(messages[at])):
+                setbacks.add(progress.topic)
+        observed = [self._observed(table, progress) for table in tables if table in progress.entered]
+        return Dialogue(
+            name, messages, list(goals), observed or [Goal(tables[0])], setbacks, values, (light, strict), cues
+        )
 
     def _observed(self, name: str, progress: Progress) -> Goal:
-        table = self._schema.table(name)
-        assert table is not None
+        table = self._reader.tables[name]
         wished = [slot for slot in table.columns if slot.searched or slot.name == table.key] + list(table.details)
-        inform = {slot.name: progress.told[name, slot.name] for slot in wished if (name, slot.name) in progress.told}
+        told = {slot: value for slot, value in progress.told.items() if value != DONT_CARE}
+        inform = {slot.name: told[name, slot.name] for slot in wished if (name, slot.name) in told}
         answered = [column.name for column in table.columns if (name, column.name) in progress.given]
         request = [
             slot for slot in answered if not table.key or ((name, slot) in progress.asked and slot not in inform)

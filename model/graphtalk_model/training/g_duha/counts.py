@@ -1,26 +1,25 @@
 """Counts what a simulator must know of its training dialogues: words, goal features, and who says what."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from graphtalk.seq2seq.schema import Schema
-from graphtalk.simulator.critic import trigrams
 from graphtalk.simulator.goals import Goal
 from graphtalk.simulator.spec import Spec
-from graphtalk.simulator.vocabulary import SPECIALS, placeholder
+from graphtalk.simulator.vocabulary import SPECIALS, placeholder, trigrams
+from graphtalk.text.times import TimeReading, read_time
 from graphtalk.text.tokens import words
 from graphtalk_model.training.g_duha.corpus import Corpus, Dialogue
 
 # What fewer dialogues have in common may be one customer's name or number.
 FEWEST_DIALOGUES = 4
 MOST_TOKENS = 3000
+MOST_CUES = 180
 MOST_SHAPES = 300
 MOST_SAMPLES = 40
 # A phrase marks a role, or a word a table, when it was met this often and nearly always there.
 EVIDENCE = 30
 PURITY = 0.98
-_CLOCK = re.compile(r"([01]\d|2[0-3]):\d\d")
 
 
 def describe(corpus: Corpus) -> Spec:
@@ -46,6 +45,7 @@ def describe(corpus: Corpus) -> Spec:
         samples=_samples(corpus.schema, train),
         role_phrases=_role_phrases(train, set(tokens)),
         topic_words=_topic_words(corpus.schema, train, set(tokens)),
+        cues=sorted(_shared(set().union(*dialogue.cues) for dialogue in train)[:MOST_CUES]),
     )
 
 
@@ -69,10 +69,14 @@ def _samples(schema: Schema, dialogues: Sequence[Dialogue]) -> dict[str, list[st
         for slot in table.details + (() if table.key else table.columns):
             key = (table.name, slot.name)
             found = _shared({dialogue.values[key]} for dialogue in dialogues if key in dialogue.values)
-            found = [value for value in found if slot.kind != "time" or _CLOCK.fullmatch(value)]
+            found = [value for value in found if slot.kind != "time" or _is_clear(read_time(value))]
             if found and slot.kind != "place":
                 samples[placeholder(*key)] = found[:MOST_SAMPLES]
     return samples
+
+
+def _is_clear(time: TimeReading | None) -> bool:
+    return time is not None and time.time is not None and not time.bare
 
 
 def _role_phrases(dialogues: Sequence[Dialogue], known: set[str]) -> tuple[list[str], list[str]]:

@@ -8,9 +8,9 @@ from typing import Any
 from tqdm import tqdm
 
 from graphtalk.seq2seq.schema import Schema
+from graphtalk.simulator.acts import Slot
 from graphtalk.simulator.delexicalizer import hint
 from graphtalk.simulator.goals import Goal
-from graphtalk.simulator.mentions import Slot
 from graphtalk.simulator.vocabulary import REFERENCE
 from graphtalk_model.corpora.multiwoz_files import exchanges, read_databases, read_splits
 from graphtalk_model.corpora.multiwoz_schema import column_name, town_schema

@@ -20,7 +20,8 @@ from graphtalk_model.networks.g_duha.language_model import GoalLanguageModel
 def build_model(config: Config, spec: Spec) -> DialogueModel:
     sizes = len(spec.tokens), len(spec.features)
     if config.checklist:
-        return ChecklistGDuHA(config, *sizes, [at for at, token in enumerate(spec.tokens) if is_placeholder(token)])
+        placeholders = [at for at, token in enumerate(spec.tokens) if is_placeholder(token)]
+        return ChecklistGDuHA(config, *sizes, placeholders, len(spec.cues))
     return (GDuHA if config.hierarchical else GoalLanguageModel)(config, *sizes)
 
 

@@ -44,6 +44,7 @@ def train(args: Namespace) -> Path:
 def train_on(corpus: Corpus, args: Namespace) -> Path:
     config, folder, device = _configure(args), Path(args.out) / "run", torch_device(args.device)
     spec = describe(corpus)
+    spec = spec if config.cued and config.checklist else msgspec.structs.replace(spec, cues=[])
     _claim(folder, config, spec, args.seed)
     kb = load_kb(args.kb) if args.kb else corpus.kb
     torch.manual_seed(args.seed)
@@ -52,7 +53,9 @@ def train_on(corpus: Corpus, args: Namespace) -> Path:
     if args.vectors:
         _load_vectors(model, spec, Path(args.vectors))
     sample = random.Random(0).sample(corpus.train, min(config.dialogues or len(corpus.train), len(corpus.train)))
-    training, dev = _Examples(sample, spec, device), _Examples(corpus.dev[: len(sample) // 7 + 1], spec, device)
+    training, dev = (
+        _Examples(part, spec, device, config.cued) for part in (sample, corpus.dev[: len(sample) // 7 + 1])
+    )
     _start_from_frequencies(model, training.encoded)
     if isinstance(model, ChecklistGDuHA):
         _fit_planner(model.to(device).checklist, training)
@@ -90,16 +93,22 @@ def train_on(corpus: Corpus, args: Namespace) -> Path:
 
 
 class _Examples:
-    def __init__(self, dialogues: Sequence[Dialogue], spec: Spec, device: torch.device) -> None:
+    def __init__(self, dialogues: Sequence[Dialogue], spec: Spec, device: torch.device, cued: float) -> None:
         vocabulary = Vocabulary(spec.tokens)
-        self.encoded = [Encoded.of(dialogue.messages, vocabulary) for dialogue in dialogues]
+        self._views = [[Encoded.of(messages, vocabulary) for messages in d.targets] for d in dialogues]
+        self.encoded = [views[0] for views in self._views]
         self._goals = [[encode(d.features(observed=view), spec.features) for view in (False, True)] for d in dialogues]
-        self._device = device
+        self._cues = [encode(d.cues, spec.cues).astype(bool) for d in dialogues]
+        self._device, self._cued = device, cued
 
     def batch(self, chosen: Sequence[tuple[int, bool]]) -> Batch:
         """Of each dialogue's index, and whether it is shown with its observed goals."""
         goals = [self._goals[at][observed] for at, observed in chosen]
-        return collate([self.encoded[at] for at, _ in chosen], goals, self._device)
+        cues = [
+            self._cues[at] & (torch.rand(len(self._cues[at]), 1).numpy() < self._cued * observed)
+            for at, observed in chosen
+        ]
+        return collate([self._views[at][observed] for at, observed in chosen], goals, self._device, cues)
 
 
 def _read_corpus(args: Namespace) -> Corpus:

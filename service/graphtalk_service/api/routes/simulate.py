@@ -6,6 +6,7 @@ from fastapi import APIRouter, Request
 from pydantic import BaseModel, ConfigDict, Field
 
 from graphtalk.simulator.simulator import MESSAGES_LIMIT, SEED_LIMIT, TEMPERATURE_LIMIT, Options, choose_seed
+from graphtalk.testing.sandbox import Sandbox
 from graphtalk.text.tokens import MAX_CHARACTERS
 from graphtalk_service.api.routes.exchange import Json, ServiceOf, while_connected
 from graphtalk_service.api.schemas import SessionRequest
@@ -35,6 +36,12 @@ class SimulateRequest(SessionRequest):
     model_config = ConfigDict(json_schema_extra={"examples": [_EXAMPLE]})
 
     goals: list[Goal] = Field(min_length=1, description="At most one for each domain.")
+    assistant: str | None = Field(
+        None,
+        min_length=1,
+        max_length=255,
+        description="One of GET /models, to answer in the simulator's place. It books nothing.",
+    )
     first_utterance: str | None = Field(None, json_schema_extra={"minLength": 1, "maxLength": MAX_CHARACTERS})
     n: int = Field(1, ge=1, le=MOST_DIALOGUES)
     max_messages: int = Field(Options.max_messages, ge=2, le=MESSAGES_LIMIT)
@@ -56,6 +63,10 @@ class SimulatedDialogue(BaseModel):
     ended: Literal["finished", "max_messages"]
     coverage: float
     messages: list[SimulatedMessage]
+    errors: list[str] = Field([], description="What the check of the finished dialogue found to be wrong.")
+    test: dict[str, Any] | None = Field(
+        None, description="Where `assistant` met the goals, a line for `graphtalk test`."
+    )
 
 
 class Simulation(BaseModel):
@@ -70,9 +81,13 @@ async def simulate(body: SimulateRequest, request: Request, service: ServiceOf) 
     simulator = await service.models.simulator(body.model)
     goals = simulator.check([goal.model_dump() for goal in body.goals])
     options = Options(**body.model_dump(include={"first_utterance", "max_messages", "temperature", "lexicalize"}))
-    catalog = await (await service.knowledge.shared(body.kb, simulator.bundle)).catalog(simulator)
+    kb = await service.knowledge.shared(body.kb, simulator.bundle)
+    catalog, assistant = await kb.catalog(simulator), None
+    if body.assistant:
+        engine = await service.simulations.engine(service.models.assistant(body.assistant), service.models.device)
+        assistant = Sandbox(engine, await kb.catalog(engine))
     seed = choose_seed(body.seed)
     dialogues = await while_connected(
-        request, service.simulations.run(simulator, goals, body.n, catalog, options, seed)
+        request, service.simulations.run(simulator, goals, body.n, catalog, options, seed, assistant)
     )
     return Json({"dialogues": dialogues, "seed": seed, "kb_version": catalog.version})

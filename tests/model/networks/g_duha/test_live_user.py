@@ -24,8 +24,22 @@ def test_the_user_pursues_its_goal_and_then_leaves():
     assert len(said) <= 7
 
 
+def test_the_user_picks_from_a_list_and_corrects_a_wrong_read_back():
+    details = {"people": 4, "date": "Friday", "time": "19:00"}
+    user = LiveUsers("town-sim", load_kb(ROOT / "examples" / "town")).start(
+        [{"domain": "restaurant", "inform": details}], 1
+    )
+    user.say(None)
+    line = user.say("I found 40 restaurants, including Chez Odile and Cardamom Court.")
+    assert "Cardamom Court" in line.content
+    while len(line.state.get("restaurant", {})) < len(details):
+        line = user.say("For how many people, on what day and at what time?")
+    assert "4" in user.say("Shall I book Cardamom Court for 6 people on Friday at 19:00?").content
+    assert user.say("Shall I book Cardamom Court for 4 people on Friday at 19:00?").content.startswith(("Yes", "Sure"))
+
+
 def test_evaluate_lets_the_simulator_talk_to_an_assistant(capsys):
-    assert main(["evaluate", "town", "--interactive", "--user", "town-sim", "--goals", "12", "--json"]) == 0
+    assert main(["evaluate", "desk", "--interactive", "--user", "town-sim", "--goals", "12", "--json"]) == 0
     figures = json.loads(capsys.readouterr().out)
     assert figures["goals"] == 12
-    assert figures["success"] >= 50
+    assert figures["success"] >= 90

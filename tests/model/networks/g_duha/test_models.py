@@ -31,12 +31,15 @@ def batch():
     return collate(encoded, GOALS, torch.device("cpu"))
 
 
-def loss_step_by_step(model, texts, goals):
+def loss_step_by_step(model, texts, goals, cues=None):
     """Equation 3, one word at a time and with no padding."""
     state = model.start(torch.from_numpy(goals)[None])
     past, heard, total = state[:, :1], [END], 0
     for at, text in enumerate([*texts, None]):
         turn = model.listen(at % 2, model.embed(torch.tensor([heard])), torch.tensor([len(heard)]), state, past)
+        if cues is not None and text:
+            decoder, guide = model.cue(torch.from_numpy(cues[at : at + 1]).float(), turn.decoder, turn.guide)
+            turn = turn._replace(decoder=decoder, guide=guide)
         state, past, decoder = turn.state, torch.cat([past, turn.context[:, None]], 1), turn.decoder
         total -= torch.nn.functional.logsigmoid(turn.end if text is None else -turn.end).item()
         heard = VOCABULARY.encode(tuple(text)) if text else []
@@ -59,6 +62,19 @@ def test_a_checklist_is_ticked_in_a_padded_batch_as_it_is_one_message_at_a_time(
     monkeypatch.setattr(model.checklist, "teach", lambda goals, _: model.checklist.plan(goals, 0.5))
     expected = sum(loss_step_by_step(model, *pair) for pair in zip(DIALOGUES, GOALS, strict=True))
     assert objective.loss(model, batch()).item() * batch().words == pytest.approx(expected, abs=1e-3)
+
+
+def test_a_cue_acts_in_training_as_it_does_in_generation(monkeypatch):
+    model = ChecklistGDuHA(build("g-duha-checklist").config, len(VOCABULARY), 6, PLACEHOLDERS, cues=5).eval()
+    torch.nn.init.normal_(model.cues, std=0.1)
+    monkeypatch.setattr(model.checklist, "teach", lambda goals, _: model.checklist.plan(goals, 0.3))
+    cues = [np.eye(5, dtype=bool)[: len(texts)] for texts in DIALOGUES]
+    cued = collate(
+        [Encoded.of(list(map(tuple, texts)), VOCABULARY) for texts in DIALOGUES], GOALS, torch.device("cpu"), cues
+    )
+    expected = sum(loss_step_by_step(model, *each) for each in zip(DIALOGUES, GOALS, cues, strict=True))
+    assert objective.loss(model, cued).item() * cued.words == pytest.approx(expected, abs=1e-3)
+    assert objective.loss(model, cued) != objective.loss(model, cued._replace(cues=cued.cues * 0))
 
 
 def test_the_planner_is_taught_who_says_which_placeholder():

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
+from itertools import pairwise
 from typing import TypeVar
 
 import numpy as np
@@ -17,16 +18,28 @@ from graphtalk.seq2seq.values import canonical, magnitude, resolve
 from graphtalk.simulator.goals import Goal
 from graphtalk.simulator.spec import Spec
 from graphtalk.simulator.vocabulary import REFERENCE, placeholder
+from graphtalk.text.dates import read_date
+from graphtalk.text.english import WEEKDAYS
+from graphtalk.text.numbers import read_number
+from graphtalk.text.times import read_time
+from graphtalk.text.tokens import squash
 
 T = TypeVar("T")
 
 ROWS_TRIED = 200
+MOST = 365
+"""People or nights."""
+_EXAMPLES = {
+    "number": f"a whole number from 1 to {MOST}",
+    "time": 'a time such as "19:30"',
+    "date": 'a day such as "Friday"',
+}
 _LATEST = re.compile(r"arriv|\bend|until|clos|latest")
 _REFERENCE_LETTERS = "ABCDEFGHJKLMNPQRSTUVWXYZ23456789"
 
 
 @dataclass(frozen=True)
-class Part:
+class GroundedGoal:
     """One goal of a dialogue, with every value settled."""
 
     goal: Goal
@@ -36,6 +49,29 @@ class Part:
     index: TableIndex | None
     conditions: Mapping[str, Condition]
     """By column, what the goal asks of a row."""
+    referenced: bool = True
+    """The model gives a booking's reference."""
+    stops: Mapping[str, str] = field(default_factory=dict)
+    """By a service's slot, the goal whose row was chosen for it."""
+
+    def is_misnamed(self) -> bool:
+        """Whether the table's name is also a value in some column, and not this row's."""
+        name = self.table.name
+        kinds = [column.name for column in self.table.columns if column.searched and column.kind == "text"]
+        return any(
+            self.index and self.facts.get(kind, name).lower() != name and len(self.index.find(((kind, "is", name),)))
+            for kind in kinds
+        )
+
+    def is_booked(self, slot: str, wish: str, booked: str | int | None) -> bool:
+        """Whether a booking's detail is what the user asked for."""
+        column = self.table.slot(slot)
+        if column is None or booked is None:
+            return False
+        if column.kind == "date":  # "Friday" depends on the assistant's clock
+            day = date.fromisoformat(str(booked))
+            return wish.lower() not in WEEKDAYS or WEEKDAYS[day.weekday()] == wish.lower()
+        return _read_detail(column, wish) == _read_detail(column, str(booked))
 
     @property
     def answers(self) -> tuple[str, ...]:
@@ -45,15 +81,18 @@ class Part:
         return self.goal.request + (REFERENCE,) * self.goal.book
 
 
-def cast(goals: Sequence[Goal], catalog: Catalog, spec: Spec, generator: np.random.Generator) -> dict[str, Part]:
+def ground(
+    goals: Sequence[Goal], catalog: Catalog, spec: Spec, generator: np.random.Generator
+) -> dict[str, GroundedGoal]:
     """By domain, in the goals' order. Raises InputError where the KB cannot meet a goal."""
     tables = {table.name: table for table in spec.schema.tables}
-    casting = _Casting(catalog, spec, generator)
+    grounder = _Grounder(catalog, spec, generator)
     # A service comes last, since it may run between the places of the other goals.
     for goal in sorted(goals, key=lambda goal: tables[goal.domain].key is None):
         table = tables[goal.domain]
-        casting.parts[goal.domain] = (casting.row_part if table.key else casting.service_part)(goal, table)
-    return {goal.domain: casting.parts[goal.domain] for goal in goals}
+        _check_details(goal, table)
+        grounder.grounded[goal.domain] = (grounder.in_table if table.key else grounder.as_service)(goal, table)
+    return {goal.domain: grounder.grounded[goal.domain] for goal in goals}
 
 
 def is_place(table: TableSchema) -> bool:
@@ -61,12 +100,12 @@ def is_place(table: TableSchema) -> bool:
     return table.key is not None and all(column.kind != "time" for column in table.columns)
 
 
-class _Casting:
+class _Grounder:
     def __init__(self, catalog: Catalog, spec: Spec, generator: np.random.Generator) -> None:
-        self.parts: dict[str, Part] = {}
+        self.grounded: dict[str, GroundedGoal] = {}
         self._catalog, self._spec, self._generator = catalog, spec, generator
 
-    def row_part(self, goal: Goal, table: TableSchema) -> Part:
+    def in_table(self, goal: Goal, table: TableSchema) -> GroundedGoal:
         index = self._catalog.tables.get(table.name)
         if index is None:
             known = ", ".join(self._catalog.tables)
@@ -83,11 +122,17 @@ class _Casting:
             conditions.setdefault(column.name, self._condition(table, column, value))
             inform[column.name] = conditions[column.name][2] if column.kind == "flag" else value
         inform |= {d.name: inform[d.name] or self._sample(table, d) for d in table.details if d.name in inform}
-        reference = "".join(self._pick(_REFERENCE_LETTERS) for _ in range(8))
-        facts = row | ({REFERENCE: reference} if goal.book else {})
-        return Part(Goal(goal.domain, inform, goal.request, goal.book), table, facts, index, conditions)
+        facts = row | ({REFERENCE: self._reference()} if goal.book else {})
+        return GroundedGoal(
+            Goal(goal.domain, inform, goal.request, goal.book),
+            table,
+            facts,
+            index,
+            conditions,
+            placeholder(table.name, REFERENCE) in self._spec.tokens,
+        )
 
-    def service_part(self, goal: Goal, table: TableSchema) -> Part:
+    def as_service(self, goal: Goal, table: TableSchema) -> GroundedGoal:
         inform = _with_needed(goal.inform, table.details)
         for detail in table.details:
             if detail.name in inform and not inform[detail.name]:
@@ -95,10 +140,19 @@ class _Casting:
                 inform[detail.name] = (
                     self._place(table, detail, taken) if detail.kind == "place" else self._sample(table, detail)
                 )
+        rows = {other.facts.get(other.table.key or ""): name for name, other in self.grounded.items()}
+        stops = {slot: rows[value] for slot, value in inform.items() if value in rows and not goal.inform.get(slot)}
         facts = {
             column.name: self._lookalike(column) or self._sample(table, column, "unknown") for column in table.columns
         }
-        return Part(Goal(goal.domain, inform, goal.request, goal.book), table, facts, None, {})
+        return GroundedGoal(
+            Goal(goal.domain, inform, goal.request, goal.book),
+            table,
+            facts | {REFERENCE: self._reference()},
+            None,
+            {},
+            stops=stops,
+        )
 
     def _condition(self, table: TableSchema, column: Column, value: str) -> Condition:
         """The linker reads the value, so "center" and "5 pm" find what the assistant would find."""
@@ -139,7 +193,7 @@ class _Casting:
 
     def _place(self, table: TableSchema, slot: Column, taken: Sequence[str | None]) -> str:
         """A row of another goal, or else any row."""
-        names = [part.facts[part.table.key or ""] for part in self.parts.values() if is_place(part.table)]
+        names = [other.facts[other.table.key or ""] for other in self.grounded.values() if is_place(other.table)]
         indexes = [index for index in self._catalog.tables.values() if is_place(index.schema) and index.rows]
         for index in [self._pick(indexes) for _ in range(8)] if indexes else ():
             names.append(self._pick(index.rows).get(index.schema.key or "", ""))
@@ -153,8 +207,42 @@ class _Casting:
                 return f"{cell[:-3]}{self._generator.integers(1000):03}"
         return None
 
+    def _reference(self) -> str:
+        return "".join(self._pick(_REFERENCE_LETTERS) for _ in range(8))
+
     def _pick(self, options: Sequence[T]) -> T:
         return options[int(self._generator.integers(len(options)))]
+
+
+def _read_detail(slot: Column, value: str) -> object:
+    """What the value means, or None if it cannot be one of this slot."""
+    if slot.kind == "number":
+        number = read_number(value)
+        return number if number is not None and number.is_integer() and 0 < number <= MOST else None
+    if slot.kind == "time":
+        return (clock := read_time(value, slot.earliest_hour)) and clock.time
+    if slot.kind in ("date", "weekday"):
+        return (day := read_date(value, date.today(), day_first=True)) and day.date
+    return squash(value) or None
+
+
+def same_value(slot: Column, first: str, second: str) -> bool:
+    return (_read_detail(slot, first) or first) == (_read_detail(slot, second) or second)
+
+
+def _check_details(goal: Goal, table: TableSchema) -> None:
+    given = [(slot, value) for slot in table.details if (value := goal.inform.get(slot.name))]
+    for slot, value in given:
+        if _read_detail(slot, value) is None:
+            example = _EXAMPLES.get(slot.kind, "some words")
+            raise InputError(f"The {table.name}'s {slot.name} cannot be {value!r}. Give {example}, or null.")
+    for (first, one), (second, other) in pairwise(given):
+        if first.kind == second.kind == "place" and same_value(first, one, other):
+            raise InputError(f"The {table.name}'s {first.name} and {second.name} are both {one!r}. Change one.")
+        if first.kind == second.kind == "time" and str(_read_detail(first, one)) >= str(_read_detail(second, other)):
+            raise InputError(
+                f"The {table.name}'s {first.name} ({one}) is not before its {second.name} ({other}). Change one."
+            )
 
 
 def _with_needed(inform: Mapping[str, str | None], slots: Sequence[Column]) -> dict[str, str | None]:

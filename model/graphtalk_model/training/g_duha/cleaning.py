@@ -1,0 +1,46 @@
+"""Mends a dialogue's targets, so that the model does not learn to say what serving would cut."""
+
+import re
+from collections.abc import Collection, Sequence
+
+from graphtalk.simulator.acts import MISPLACED, OTHER, UNTRACKED, Act, Slot
+from graphtalk.simulator.progress import Progress
+from graphtalk.simulator.vocabulary import USER, Tokens, placeholder
+
+_HOME_TOWN = re.compile(r"\b(in|around) \[\?station\]")
+_UNNEEDED = {"does n't need to": "should not", "does n't have to": "should not", "do n't need": "do n't want"}
+
+
+def clean(start: Progress, messages: Sequence[Tokens], unwanted: Collection[Slot], *, strict: bool) -> list[Tokens]:
+    """A misplaced value gets its right slot, or its sentence is dropped. No message is left empty.
+
+    `strict` also drops the sentences that carry no slot and are not understood, and words the `unwanted` yes/no slots
+    as refusals: a crowd worker's "I don't need parking" does not say what its label does.
+    """
+    cleaned, progress = [], start
+    for at, message in enumerate(messages):
+        role, kept = at % 2, list[str]()
+        if strict:
+            message = tuple(_HOME_TOWN.sub(r"\1 town", " ".join(message)).split())
+        for sentence, (table, acts) in progress.read(role, message):
+            if MISPLACED in acts:
+                sentence = _with_right_time(progress, role, sentence, table or "")
+            elif strict and acts & {OTHER, UNTRACKED} and not any(act.slot for act in acts):
+                sentence = ()
+            elif strict and role == USER and any(t == table and Act("any", slot) in acts for t, slot in unwanted):
+                text = " ".join(sentence)
+                for loose, firm in _UNNEEDED.items():
+                    text = text.replace(loose, firm)
+                sentence = tuple(text.split())
+            kept += sentence
+        cleaned.append(tuple(kept) or message)
+        progress = progress.after(role, cleaned[-1])
+    return cleaned
+
+
+def _with_right_time(progress: Progress, role: int, sentence: Tokens, name: str) -> Tokens:
+    """ "Get there by [train.leaveAt]" with the table's other time, or nothing if that is not the fault."""
+    table = progress.reader.tables[name]
+    times = [placeholder(name, slot.name) for slot in table.columns + table.details if slot.kind == "time"]
+    swapped = tuple(dict(zip(times, reversed(times), strict=True)).get(token, token) for token in sentence)
+    return () if MISPLACED in progress.reader.read(role, swapped, name, False).acts else swapped

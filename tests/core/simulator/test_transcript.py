@@ -1,0 +1,184 @@
+"""Plants each kind of unsound sentence, and sees it cut."""
+
+import numpy as np
+import pytest
+
+from graphtalk.errors import InputError
+from graphtalk.simulator.lexicalizer import lexicalize
+from graphtalk.simulator.vocabulary import ASSISTANT, USER
+
+ANCHOR = {"domain": "hotel", "inform": {"area": "North", "pricerange": "cheap", "internet": True}, "request": ["phone"]}
+WISHES = "i need a [hotel.pricerange] hotel in the [hotel.area] with wifi ."
+TRAIN = {"domain": "train", "inform": {"leaveAt": "9 am"}, "request": ["price"]}
+
+
+@pytest.fixture
+def after(simulator, small_town):
+    def transcript(goals, *messages):
+        task = simulator.task(simulator.check(goals if isinstance(goals, list) else [goals]), small_town, 0, 0)
+        _, found = simulator.begin(task, np.random.default_rng(0))
+        for at, message in enumerate(messages):
+            tokens = tuple(message.split())
+            found.add(at % 2, tokens, lexicalize(at % 2, tokens, found.goals, found.progress))
+        return found
+
+    return transcript
+
+
+def review(transcript, text):
+    role = len(transcript.lines) % 2
+    return min(
+        (transcript.review(role, tuple(text.split()), move) for move in transcript.moves(role)), key=lambda d: d.faults
+    )
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "it has free parking .",
+        "it does n't have wifi .",
+        "there are no [hotel.type] -s in the [hotel.area] .",
+        "i have [hotel.name] and [hotel.name] .",
+        "there are [hotel.#count] [hotel.pricerange] places .",
+        "there are several .",
+        "the postcode is [hotel.postcode] .",
+        "your reference is [hotel.#reference] .",
+        "the address is [hotel.phone] .",
+        "the address for [hotel.name] is [hotel.pricerange] .",
+        "it is a hotel in the [hotel.area] .",
+        "it leaves at [train.leaveAt] .",
+        "i have booked it .",
+        "it is [?number] miles away .",
+        "what area would you like ?",
+        "i am looking for a place to stay .",
+    ],
+)
+def test_an_assistants_unsound_sentence_is_cut(after, sentence):
+    assert review(after(ANCHOR, WISHES), f"try [hotel.name] . {sentence}").tokens == ("try", "[hotel.name]", ".")
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "is there anything else i can help you with ?",
+        "i also need a train .",
+        "it should have [hotel.stars] stars .",
+        "it does n't have to be [hotel.pricerange] .",
+        "i need free parking .",
+        "i do n't need wifi .",
+        "i do n't care about wifi .",
+        "tell me about [hotel.name] .",
+        "please book it .",
+        "that is all i need .",
+    ],
+)
+def test_a_users_unsound_sentence_is_cut(after, sentence):
+    opening = "i need a hotel in the [hotel.area] ."
+    assert " ".join(review(after(ANCHOR), f"{opening} {sentence}").tokens) == opening
+
+
+@pytest.mark.parametrize(
+    ("limit", "kept"),
+    [("after [train.leaveAt]", True), ("by [train.leaveAt]", False), ("after [train.departure]", False)],
+)
+def test_a_value_stands_where_its_column_is_meant(after, limit, kept):
+    assert (review(after(TRAIN), f"i need a train that leaves {limit} .").faults == 0) == kept
+
+
+def test_an_answer_belongs_to_the_goal_that_was_asked_about(after):
+    transcript = after([ANCHOR, TRAIN], WISHES, "try [hotel.name] .", "what is the phone number ?")
+    assert review(transcript, "the price is [train.price] .").tokens == ()
+    assert review(transcript, "it is [hotel.pricerange] .").faults >= 1
+    assert review(transcript, "it is [hotel.phone] .").faults == 0
+
+
+def test_a_bare_answer_is_checked_against_the_cell(after):
+    transcript = after(ANCHOR, WISHES, "try [hotel.name] .", "does it have parking ?")
+    assert review(transcript, "yes , it does .").tokens == ()
+    assert review(transcript, "no , it does not .").faults == 0
+
+
+@pytest.mark.parametrize(
+    ("words", "label"),
+    [
+        ("with free parking", "yes"),
+        ("without parking", "no"),
+        (", and it should not have parking", "no"),
+        (", but i do n't care about parking", "dontcare"),
+        (", but it does n't need to have parking", "dontcare"),
+    ],
+)
+def test_a_label_says_what_the_words_say(after, words, label):
+    transcript = after({"domain": "hotel", "inform": {"parking": False}}, f"i need a hotel {words} .")
+    assert transcript.lines[0].state == {"hotel": {"parking": label}}
+
+
+def test_no_preference_is_about_what_was_asked(after):
+    transcript = after({"domain": "hotel"}, "i need a hotel .", "what area would you like ?", "it does n't matter .")
+    assert transcript.lines[-1].state == {"hotel": {"area": "dontcare"}}
+
+
+def test_values_come_from_the_goal_and_from_one_row(after):
+    transcript = after(
+        ANCHOR,
+        "i 'd like an [hotel.area] hotel with wifi .",
+        "i have [hotel.#count] [hotel.type] -s .",
+        "an [hotel.pricerange] one , please .",
+        "the [hotel.name] is [hotel.pricerange] -ly priced , on [hotel.phone] .",
+    )
+    assert [line.content for line in transcript.lines] == [
+        "I'd like a North hotel with wifi.",
+        "I have 2 guesthouses.",
+        "A cheap one, please.",
+        "The Anchor is cheaply priced, on 01632 960001.",
+    ]
+    assert transcript.lines[0].state == {"hotel": {"area": "North", "internet": "yes"}}
+    assert transcript.lines[2].state == {"hotel": {"area": "North", "internet": "yes", "pricerange": "cheap"}}
+
+
+@pytest.mark.parametrize(
+    ("area", "text"),
+    [("Belvédère", "In Belvédère."), ("old town", "In the old town."), ("north", "In the north of town.")],
+)
+def test_an_area_gets_the_article_that_suits_it(simulator, town, area, text):
+    task = simulator.task(simulator.check([{"domain": "hotel", "inform": {"area": area}}]), town, 0, 0)
+    progress = simulator.begin(task, np.random.default_rng(0))[1].progress
+    assert lexicalize(USER, ("in", "the", "[hotel.area]", "of", "town"), task.goals, progress) == text
+    assert not lexicalize(ASSISTANT, ("try", "the", "[hotel.name]"), task.goals, progress).startswith("Try the")
+
+
+def test_a_time_is_the_users_limit_and_the_rows_own(after):
+    transcript = after(
+        TRAIN, "a train after [train.leaveAt] .", "one after [train.leaveAt] . it leaves at [train.leaveAt] ."
+    )
+    assert [line.content for line in transcript.lines] == ["A train after 9 am.", "One after 9 am. It leaves at 09:46."]
+
+
+def test_a_booking_waits_for_its_details(after):
+    goal, start = {"domain": "hotel", "inform": {"people": 1}, "book": True}, ("a hotel .", "try [hotel.name] .")
+    assert not review(after(goal, *start, "book it for [hotel.people] people ."), "it is [hotel.#reference] .").tokens
+    ready = after(goal, *start, "for [hotel.people] people , [hotel.nights] nights from [hotel.date] .")
+    assert review(ready, "it is [hotel.#reference] .").faults == 0
+    assert ready.lines[-1].content.startswith("For 1 person, ")
+
+
+@pytest.mark.parametrize(
+    ("goal", "cause"),
+    [
+        ({"domain": "hotel", "inform": {"area": "south"}}, "No hotel in the knowledge base has area 'south'"),
+        ({"domain": "hotel", "inform": {"area": "center"}, "request": ["phone"]}, 'meets the goal has a "phone"'),
+        ({"domain": "train", "inform": {"leaveAt": "soon"}}, "has leaveAt 'soon'"),
+        ({"domain": "restaurant"}, r"no restaurant table \(it has hotel, train\)"),
+        ({"domain": "hotel", "inform": {"people": "lots"}}, "people cannot be 'lots'. Give a whole number"),
+        ({"domain": "hotel", "inform": {"nights": 0}}, "nights cannot be '0'"),
+        ({"domain": "hotel", "inform": {"nights": 2.5}}, "nights cannot be '2.5'"),
+        ({"domain": "hotel", "inform": {"date": "banana"}}, "date cannot be 'banana'"),
+        ({"domain": "hotel", "inform": {"date": "31 February"}}, "date cannot be '31 February'"),
+        ({"domain": "taxi", "inform": {"leaveAt": "25:99"}}, "leaveAt cannot be '25:99'"),
+        ({"domain": "taxi", "inform": {"leaveAt": "18:00", "arriveBy": "5 pm"}}, "is not before"),
+        ({"domain": "taxi", "inform": {"departure": "The Anchor", "destination": "the anchor"}}, "are both"),
+    ],
+)
+def test_a_goal_that_cannot_be_met_is_refused(after, goal, cause):
+    with pytest.raises(InputError, match=cause):
+        after(goal)

@@ -1,0 +1,31 @@
+import pytest
+
+from graphtalk.runtime.bundle import Bundle
+from graphtalk.simulator.acts import ActReader
+from graphtalk.simulator.progress import Progress
+from graphtalk.simulator.spec import read_spec
+from graphtalk_model.training.g_duha.cleaning import clean
+
+
+@pytest.mark.parametrize(
+    ("text", "light", "strict"),
+    [
+        ("a train to get there by [train.leaveAt] .", "a train to get there by [train.arriveBy] .", None),
+        ("i need a train . leave after [train.departure] .", "i need a train .", None),
+        (
+            "i need a hotel in [?station] . i love it .",
+            "i need a hotel in [?station] . i love it .",
+            "i need a hotel in town .",
+        ),
+        (
+            "the hotel does n't need to have wifi .",
+            "the hotel does n't need to have wifi .",
+            "the hotel should not have wifi .",
+        ),
+        ("the hotel does n't need to have parking .", "the hotel does n't need to have parking .", None),
+    ],
+)
+def test_targets_are_mended(text, light, strict):
+    start = Progress(ActReader(read_spec(Bundle.open("town-sim")).schema))
+    found = [clean(start, [tuple(text.split())], [("hotel", "internet")], strict=way)[0] for way in (False, True)]
+    assert [" ".join(tokens) for tokens in found] == [light, strict or light]
