@@ -39,3 +39,29 @@ def test_a_resumed_run_ends_as_an_unbroken_one_does(tmp_path):
     resumed, _, seen = train(tmp_path / "broken", iter([2.0, 3.0]))
     assert len(seen) == 2
     assert torch.equal(resumed, whole)
+
+
+def weights_after(folder, schedule):
+    """Adam moves a weight by the learning rate at each step, while its gradient stays the same."""
+    model = nn.Linear(1, 1, bias=False)
+    nn.init.zeros_(model.weight)
+    options = {"schedule": schedule, "folder": folder, "seed": 1}
+    fit(
+        model,
+        batches=lambda _: range(20),
+        loss=lambda net, *_: -net.weight.sum(),
+        score=lambda _: {"score": 0},
+        **options,
+    )
+    return model.weight.item()
+
+
+def test_a_constant_rate_neither_warms_up_nor_decays(tmp_path):
+    assert weights_after(tmp_path, Schedule(1, 0.1, 0.0, constant=True)) == pytest.approx(2.0)
+
+
+def test_the_average_is_short_at_first_and_then_has_its_decay(tmp_path):
+    average = 0.0
+    for step in range(1, 21):
+        average += max(0.4, 9 / (8 + step)) * (0.1 * step - average)
+    assert weights_after(tmp_path, Schedule(1, 0.1, 0.0, averaging=0.6, constant=True)) == pytest.approx(average)

@@ -1,13 +1,14 @@
 """Data-parallel training under `torchrun`. Each process takes a share of the batches, and gradients are averaged."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TypeVar
 
 import torch
-from torch import Tensor
 from torch import distributed as dist
+from torch import nn
+from torch.nn.parallel import DistributedDataParallel
 
 T = TypeVar("T")
 
@@ -43,14 +44,9 @@ def share(deck: list[T]) -> list[T]:
     return [deck[(step * _size() + rank()) % len(deck)] for step in range(steps)]
 
 
-def average_gradients(weights: Sequence[Tensor]) -> None:
-    if _size() == 1:
-        return
-    gradients = [torch.zeros_like(weight) if weight.grad is None else weight.grad for weight in weights]
-    flat = torch.cat([gradient.flatten() for gradient in gradients])
-    dist.all_reduce(flat)
-    for weight, part in zip(weights, (flat / _size()).split([weight.numel() for weight in weights]), strict=True):  # type: ignore[no-untyped-call]
-        weight.grad = part.view_as(weight)
+def parallel(module: nn.Module) -> nn.Module:
+    """A batch may leave some weights unused, such as those of a relation that none of its graphs has."""
+    return DistributedDataParallel(module, find_unused_parameters=True) if _size() > 1 else module
 
 
 def _size() -> int:

@@ -1,17 +1,18 @@
-"""The training loop: one cycle of AdamW, selection on dev data, and a checkpoint that resumes."""
+"""The training loop: one cycle of AdamW or plain Adam, selection on dev data, and a checkpoint that resumes."""
 
-import copy
 import math
 import os
 import random
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import torch
 from torch import Tensor, nn
+from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 from tqdm import tqdm
 
 from graphtalk.errors import DeviceError
@@ -37,6 +38,10 @@ class Schedule:
     """The cycle is shortened, where need be, to end within this time."""
     slower: Mapping[str, float] = field(default_factory=dict)
     """By the beginning of their names, weights that get only this share of the learning rate."""
+    constant: bool = False
+    """Adam at one rate, with `weight_decay` as an L2 term. Such a run can be stopped after any epoch."""
+    bfloat16: bool = False
+    """The loss is computed under autocast."""
 
 
 def torch_device(name: str) -> torch.device:
@@ -66,17 +71,21 @@ def fit(
     `score` gives dev figures, of which "score" is the one to maximise. Returns those of the best epoch.
     Under `torchrun`, each process needs a `folder` of its own, and the first one's is resumed.
     """
+    if schedule.bfloat16:  # oneDNN compiles a kernel for each shape of product, and keeps only 1,024 unless told
+        os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "8192")
     folder.mkdir(parents=True, exist_ok=True)
     weights = [weight for weight in model.parameters() if weight.requires_grad]
     groups = _groups(model, schedule.slower)
-    optimizer = torch.optim.AdamW(
+    optimizer = torch.optim.Adam(
         [{"params": group} for group in groups.values()],
-        betas=(0.9, 0.98),
+        betas=(0.9, 0.999 if schedule.constant else 0.98),
         weight_decay=schedule.weight_decay,
+        decoupled_weight_decay=not schedule.constant,
         fused=True,
     )
-    kept = copy.deepcopy(model).to(weights[0].device) if schedule.averaging else model
-    averages = [weight.detach() for weight in kept.parameters() if weight.requires_grad]
+    device = weights[0].device
+    average = AveragedModel(model, device, multi_avg_fn=_moving(schedule.averaging)) if schedule.averaging else None
+    kept = cast(Model, average.module) if average else model
     state: dict[str, Any] = {"epoch": 0, "steps": 0, "seconds": 0.0, "progress": 0.0, "best": None}
     found = (
         torch.load(folder / CHECKPOINT, map_location="cpu", weights_only=True)
@@ -88,6 +97,9 @@ def fit(
         kept.load_state_dict(saved["kept"])
         optimizer.load_state_dict(saved["optimizer"])
         state = saved["state"]
+    if average:
+        average.n_averaged.fill_(state["steps"])
+    objective = distributed.parallel(_Objective(model, loss))
     started = time.monotonic() - state["seconds"]
     budget = 60 * (schedule.minutes or math.inf)
     while state["epoch"] < schedule.epochs and state["progress"] < 1:
@@ -98,24 +110,24 @@ def fit(
         random.Random(seed * 10_007 + epoch).shuffle(deck)
         deck = distributed.share(deck)
         model.train()
-        total, done = torch.zeros((), device=weights[0].device), 0
+        total, done = torch.zeros((), device=device), 0
         for batch in tqdm(deck, desc=f"Epoch {epoch + 1}/{schedule.epochs}", unit="batch", leave=False, disable=None):
             progress = max((epoch + (done + 0.5) / len(deck)) / schedule.epochs, (time.monotonic() - started) / budget)
             state["progress"] = progress = distributed.from_first(progress)
             if progress >= 1 and state["steps"]:
                 break
             for share, group in zip(groups, optimizer.param_groups, strict=True):
-                group["lr"] = share * schedule.learning_rate * _rate(progress)
-            value = loss(model, batch, progress)
+                group["lr"] = share * schedule.learning_rate * (1.0 if schedule.constant else _rate(progress))
+            with torch.autocast(device.type, torch.bfloat16, enabled=schedule.bfloat16):
+                value = objective(batch, progress)
             optimizer.zero_grad()
-            value.backward()  # type: ignore[no-untyped-call]
-            distributed.average_gradients(weights)
-            nn.utils.clip_grad_norm_(weights, schedule.clip)
+            value.backward()
+            if schedule.clip < math.inf:
+                nn.utils.clip_grad_norm_(weights, schedule.clip)
             optimizer.step()
             total, done, state["steps"] = total + value.detach(), done + 1, state["steps"] + 1
-            if schedule.averaging:
-                share = max(1 - schedule.averaging, 9 / (8 + state["steps"]))
-                torch._foreach_lerp_(averages, [weight.detach() for weight in weights], share)
+            if average:
+                average.update_parameters(model)
         with torch.no_grad():
             figures = score(kept.eval())
         if state["best"] is None or figures["score"] > state["best"]["score"]:
@@ -130,6 +142,22 @@ def fit(
     model.load_state_dict(distributed.from_first(best))
     model.eval()
     return dict(state["best"])
+
+
+class _Objective(nn.Module):
+    """The loss as a module's `forward`, which is what `DistributedDataParallel` watches."""
+
+    def __init__(self, model: Model, loss: Callable[[Model, Batch, float], Tensor]) -> None:
+        super().__init__()
+        self.model = model
+        self.forward = partial(loss, model)
+
+
+def _moving(decay: float) -> Callable[..., None]:
+    """A moving average that is shorter at first, so that the untrained weights soon leave it."""
+    return lambda averages, weights, steps: get_ema_multi_avg_fn(min(decay, int(steps) / (int(steps) + 9)))(
+        averages, weights, steps
+    )
 
 
 def _groups(model: nn.Module, slower: Mapping[str, float]) -> dict[float, list[nn.Parameter]]:
@@ -149,6 +177,6 @@ def _rate(progress: float) -> float:
 
 
 def _save(contents: dict[str, Any], file: Path) -> None:
-    partial = file.with_suffix(".partial")
-    torch.save(contents, partial)
-    partial.replace(file)
+    unfinished = file.with_suffix(".partial")
+    torch.save(contents, unfinished)
+    unfinished.replace(file)
