@@ -9,14 +9,14 @@ from torch import Tensor
 
 from graphtalk.kb import KnowledgeBase
 from graphtalk.runtime.bundle import Bundle, Manifest, write_bundle
-from graphtalk.seq2seq import cache
 from graphtalk.seq2seq.catalog import Catalog
 from graphtalk_export.half_precision import round_weights
 from graphtalk_export.onnx_tools import to_onnx
 from graphtalk_export.parity import check_parity
 from graphtalk_model.networks.gcn_sea.eager import WEIGHTS, pack_weights
-from graphtalk_model.networks.gcn_sea.graphs import OUTPUTS, parts
+from graphtalk_model.networks.gcn_sea.graphs import OUTPUTS, Context, parts
 from graphtalk_model.networks.gcn_sea.model import Batch, GCNSeA
+from graphtalk_model.networks.gcn_sea.stepwise_decoder import StepwiseDecoder
 from graphtalk_model.training.gcn_sea.run import SAMPLES, Run
 
 _WORDS, _STEPS = {0: "batch", 1: "word"}, {0: "rows", 1: "step"}
@@ -45,8 +45,6 @@ def export(run_dir: Path, out: Path, name: str) -> Bundle:
     with torch.no_grad():
         samples = [feeds for batch in batches for feeds in _feeds(model, {k: v.long() for k, v in batch.items()})]
     files = {WEIGHTS: pack_weights(model)}
-    if (run_dir / cache.FILE).is_file():
-        files[cache.FILE] = (run_dir / cache.FILE).read_bytes()
     for graph, module in parts(model).items():
         feeds = [sample[graph] for sample in samples]
         files[f"{graph}.onnx"] = to_onnx(module, feeds[0], OUTPUTS[graph], _AXES[graph])
@@ -66,9 +64,9 @@ def _feeds(model: GCNSeA, batch: Batch) -> Iterator[dict[str, dict[str, Tensor]]
     inputs = model.context_inputs(batch)
     for size in (24, 1):
         context = {name: tensor[:size] for name, tensor in inputs.items()}
-        memory, bias, summary, state = model.context(**context)
+        memory, bias, summary, state = Context(model)(**context)
         rows = torch.arange(len(state) - 1, -1, -2)
-        symbols = batch["symbols"][rows, : 1 if model.decoder.stepwise or size == 1 else None]
+        symbols = batch["symbols"][rows, : 1 if isinstance(model.decoder, StepwiseDecoder) or size == 1 else None]
         step = {"symbols": symbols, "state": state[rows], "rows": rows}
         yield {
             "utterance": {"words": batch["utterances"][:size]},

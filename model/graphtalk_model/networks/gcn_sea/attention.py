@@ -20,34 +20,16 @@ class DotProduct(nn.Module):
         return probes @ memory.transpose(2, 3) * self.width**-0.5  # type: ignore[no-any-return]
 
 
-class Additive(nn.Module):
-    """Eq. 10, 13 and 16."""
-
-    def __init__(self, inputs: int, dim: int, heads: int) -> None:
-        super().__init__()
-        self.ask = nn.Linear(inputs, dim // heads)
-        self.key = nn.Linear(dim // heads, dim // heads, bias=False)
-        self.score = nn.Linear(dim // heads, 1, bias=False)
-
-    def forward(self, asking: Tensor, keys: Tensor) -> Tensor:
-        """`keys` are `self.key(memory)`, which is the same for every step."""
-        return self.score(torch.tanh(keys[:, :, None] + self.ask(asking)[:, None, :, None]))[..., 0]  # type: ignore[no-any-return]
-
-
 class Attention(nn.Module):
-    """Gives a context of no numbers: the decoder of HRED, which has only its first state."""
+    """Gives a context of no numbers: the decoder has only its first state and the summary."""
 
-    def __init__(self, dim: int, heads: int, *, additive: bool, stages: int = 0) -> None:
+    def __init__(self, dim: int, heads: int, stages: int = 0) -> None:
         super().__init__()
-        kind = Additive if additive else DotProduct
         self.dim = dim
         self.size = min(stages, 2) * dim
-        self.stages = nn.ModuleList(kind((stage + 1) * dim, dim, heads) for stage in range(stages))
+        self.stages = nn.ModuleList(DotProduct((stage + 1) * dim, dim, heads) for stage in range(stages))
 
-    def keys(self, memory: Tensor) -> list[Tensor]:
-        return [stage.key(memory) if isinstance(stage, Additive) else memory for stage in self.stages]
-
-    def forward(self, states: Tensor, memory: Tensor, keys: list[Tensor], bias: Tensor) -> tuple[list[Tensor], Tensor]:
+    def forward(self, states: Tensor, memory: Tensor, bias: Tensor) -> tuple[list[Tensor], Tensor]:
         """states: (batch, step, dim). bias: (batch, stage, node), very negative outside the stage's own nodes.
 
         Returns the context in parts of (batch, step, dim), and the weights (batch, step, stage, node).
@@ -61,27 +43,27 @@ class Attention(nn.Module):
 class BahdanauAttention(Attention):
     """One distribution over the query, the history and the KB together (Bahdanau et al. 2015)."""
 
-    def __init__(self, dim: int, heads: int, *, additive: bool) -> None:
-        super().__init__(dim, heads, additive=additive, stages=1)
+    def __init__(self, dim: int, heads: int) -> None:
+        super().__init__(dim, heads, stages=1)
 
-    def forward(self, states: Tensor, memory: Tensor, keys: list[Tensor], bias: Tensor) -> tuple[list[Tensor], Tensor]:
+    def forward(self, states: Tensor, memory: Tensor, bias: Tensor) -> tuple[list[Tensor], Tensor]:
         anywhere = bias.max(dim=1).values[:, None, None]
-        weights = torch.softmax(self.stages[0](states, keys[0]) + anywhere, dim=3)
+        weights = torch.softmax(self.stages[0](states, memory) + anywhere, dim=3)
         return [self._gather(weights, memory)], weights.mean(dim=1)[:, :, None] * (bias[:, None] == anywhere).float()
 
 
 class SequentialAttention(Attention):
     """Over the query, then the history, then the KB, each stage knowing what the earlier ones found."""
 
-    def __init__(self, dim: int, heads: int, *, additive: bool) -> None:
-        super().__init__(dim, heads, additive=additive, stages=3)
+    def __init__(self, dim: int, heads: int) -> None:
+        super().__init__(dim, heads, stages=3)
         self.aggregator = nn.Linear(3 * dim, 1)
 
-    def forward(self, states: Tensor, memory: Tensor, keys: list[Tensor], bias: Tensor) -> tuple[list[Tensor], Tensor]:
+    def forward(self, states: Tensor, memory: Tensor, bias: Tensor) -> tuple[list[Tensor], Tensor]:
         found, weights = [states], []
         confines = torch.split(bias[:, :, None], 1, dim=1)
-        for stage, key, confine in zip(self.stages, keys, confines, strict=True):
-            weights.append(torch.softmax(stage(torch.cat(found, dim=2), key) + confine, dim=3))  # eq. 11, 14 and 17
+        for stage, confine in zip(self.stages, confines, strict=True):
+            weights.append(torch.softmax(stage(torch.cat(found, dim=2), memory) + confine, dim=3))  # eq. 11, 14 and 17
             found.append(self._gather(weights[-1], memory))
         _, query, history, kb = found
         share = torch.sigmoid(self.aggregator(torch.cat([states, history, kb], dim=2)))

@@ -52,13 +52,17 @@ class Config(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     epochs: int = 12
     learning_rate: float = 3e-3
     weight_decay: float = 0.05
+    constant_rate: bool = False
+    """Adam at one rate, with `weight_decay` as an L2 term, in place of one cycle of AdamW."""
     averaging: float = 0.0
+    bfloat16: bool = False
+    """Train in mixed precision. It is several times faster where the processor has bfloat16, and slower where not."""
     batch_size: int = 64
     """In passes. A batch holds whole dialogues, so that each utterance is encoded once."""
     shuffles: int = 4
     """How many times the dialogues are dealt into batches."""
     synthetic: int = 0
-    """How many dialogues to synthesise, where the corpus has labelled requests."""
+    """Has no effect. Older bundles and runs record it."""
 
 
 _PAPER: dict[str, Any] = {
@@ -66,7 +70,9 @@ _PAPER: dict[str, Any] = {
     **{"dim": 300, "rnn_dim": 300, "rnn_layers": 1, "history": "whole", "attention_heads": 1, "pointer": False},
     **{"status": False, "known_values": False, "phrase_count": 0},
     **{"dropout": 0.1, "word_dropout": 0.0, "value_dropout": 0.0, "link_noise": 0.0},
-    **{"learning_rate": 8e-4, "weight_decay": 0.001, "averaging": 0.0, "batch_size": 32},
+    # The authors' code applies its L2 penalty of 0.001 to the penalties, and not to the weights. That comes to this.
+    **{"epochs": 30, "learning_rate": 8e-4, "constant_rate": True, "weight_decay": 1e-6},
+    **{"averaging": 0.0, "batch_size": 32, "shuffles": 1},
 }
 PRESETS: dict[str, dict[str, Any]] = {
     "grounded": {},
@@ -104,6 +110,8 @@ def make_config(preset: str, for_corpus: dict[str, Any], overrides: Sequence[str
         raise InputError("A pointer needs the history and the KB to point at. Add --set pointer=false.")
     if config.cross and not (config.history in ("whole", "joined") and config.kb and config.settings.value_words):
         raise InputError("cross needs the whole history, the KB and settings.value_words. Use --preset paper-cross.")
+    if config.settings.stepwise and (config.pointer or config.attention_heads > 1):
+        raise InputError("settings.stepwise is the paper's decoder, and needs pointer=false and attention_heads=1.")
     if config.dim % config.attention_heads:
         raise InputError(f"dim ({config.dim}) must be a multiple of attention_heads ({config.attention_heads}).")
     return config

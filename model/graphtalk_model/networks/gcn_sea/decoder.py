@@ -6,22 +6,22 @@ from torch import Tensor, nn
 from graphtalk.seq2seq.vocabulary import Vocabulary
 from graphtalk_model.networks.gcn_sea.attention import ATTENTIONS, DotProduct
 from graphtalk_model.networks.gcn_sea.config import Config
+from graphtalk_model.networks.gcn_sea.dropout import Dropout
 
 
 class Decoder(nn.Module):
-    """Stepwise, attention feeds the GRU as in eq. 21. Otherwise it follows the GRU, so all steps run at once."""
+    """Attention follows the GRU, so all steps run at once."""
 
     def __init__(self, config: Config, vocabulary: Vocabulary) -> None:
         super().__init__()
         dim = config.dim
-        self.stepwise = config.settings.stepwise
         self.embedding = nn.Embedding(len(vocabulary.outputs), dim)
-        self.dropout = nn.Dropout(config.dropout)
-        attention = ATTENTIONS[config.attention](dim, config.attention_heads, additive=self.stepwise)
-        self.rnn = nn.GRU(dim + (attention.size if self.stepwise else dim), dim, batch_first=True)
+        self.dropout = Dropout(config.dropout)
+        attention = ATTENTIONS[config.attention](dim, config.attention_heads)
+        self.rnn = nn.GRU(2 * dim, dim, batch_first=True)
         self.attention = attention
         mixed = 2 * dim + attention.size
-        self.mix = None if self.stepwise else nn.Sequential(nn.Linear(mixed, dim), nn.ReLU(), self.dropout)
+        self.mix = nn.Sequential(nn.Linear(mixed, dim), nn.ReLU(), self.dropout)
         self.output = nn.Linear(dim, len(vocabulary.outputs))
         self.point = DotProduct(2 * dim, dim, config.attention_heads) if config.pointer else None
         self.known = nn.Linear(2 * dim, len(vocabulary.known)) if config.pointer and vocabulary.known else None
@@ -35,20 +35,10 @@ class Decoder(nn.Module):
         nodes and known values), the state, and the weights of attention.
         """
         embedded = self.dropout(self.embedding(symbols))
-        keys = self.attention.keys(memory)
-        if self.mix:
-            summary = summary[:, None].expand_as(embedded)
-            states, _ = self.rnn(torch.cat([embedded, summary], dim=2), state[None].contiguous())
-            context, weights = self.attention(states, memory, keys, bias)
-            features = self.mix(torch.cat([states, *context, summary], dim=2)) + states
-        else:
-            steps, state = [], state[:, None]
-            for word in embedded.split(1, dim=1):
-                context, looked = self.attention(state, memory, keys, bias)
-                state, _ = self.rnn(torch.cat([*context, word], dim=2), state.transpose(0, 1).contiguous())
-                steps.append((state, looked))
-            states, weights = (torch.cat(parts, dim=1) for parts in zip(*steps, strict=True))
-            features = self.dropout(states)
+        summary = summary[:, None].expand_as(embedded)
+        states, _ = self.rnn(torch.cat([embedded, summary], dim=2), state[None].contiguous())
+        context, weights = self.attention(states, memory, bias)
+        features = self.mix(torch.cat([states, *context, summary], dim=2)) + states
         pointer = bias.max(dim=1, keepdim=True).values
         if self.point:
             asking = torch.cat([features, embedded], dim=2)

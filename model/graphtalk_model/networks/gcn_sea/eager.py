@@ -1,4 +1,4 @@
-"""A bundle's model, back in torch: to train on from, or to compare with ONNX Runtime."""
+"""A bundle's model, back in torch: to compare with ONNX Runtime."""
 
 import io
 

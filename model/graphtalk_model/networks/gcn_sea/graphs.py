@@ -7,8 +7,8 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from graphtalk_model.networks.gcn_sea.decoder import Decoder
 from graphtalk_model.networks.gcn_sea.model import GCNSeA
+from graphtalk_model.networks.gcn_sea.stepwise_decoder import StepwiseDecoder
 
 OUTPUTS = {
     "utterance": ("vectors",),
@@ -17,10 +17,24 @@ OUTPUTS = {
 }
 
 
+class Context(nn.Module):
+    """The context encoder, and the work of the decoder that is the same at every step."""
+
+    def __init__(self, model: GCNSeA) -> None:
+        super().__init__()
+        self.context, self.decoder = model.context, model.decoder
+
+    def forward(
+        self, words: Tensor, ids: Tensor, ages: Tensor, marks: Tensor, heads: Tensor, nodes: Tensor, status: Tensor
+    ) -> tuple[Tensor, ...]:
+        memory, *rest = self.context(words, ids, ages, marks, heads, nodes, status)
+        return self.decoder.with_keys(memory) if isinstance(self.decoder, StepwiseDecoder) else memory, *rest
+
+
 class DecoderStep(nn.Module):
     """The decoder for some `rows` of a batch, so that the batch's memory can stay where it is as passes end."""
 
-    def __init__(self, decoder: Decoder) -> None:
+    def __init__(self, decoder: nn.Module) -> None:
         super().__init__()
         self.decoder = decoder
 
@@ -32,7 +46,7 @@ class DecoderStep(nn.Module):
 
 
 def parts(model: GCNSeA) -> dict[str, nn.Module]:
-    return {"utterance": model.utterance, "context": model.context, "decoder": DecoderStep(model.decoder).eval()}
+    return {"utterance": model.utterance, "context": Context(model), "decoder": DecoderStep(model.decoder)}
 
 
 class EagerGraph:

@@ -10,6 +10,8 @@ from graphtalk_model.networks.gcn_sea.config import Config
 from graphtalk_model.networks.gcn_sea.context_encoder import MASKED, ContextEncoder
 from graphtalk_model.networks.gcn_sea.decoder import Decoder
 from graphtalk_model.networks.gcn_sea.embedding import Embedding
+from graphtalk_model.networks.gcn_sea.stepwise_decoder import StepwiseDecoder
+from graphtalk_model.networks.gcn_sea.whole_encoder import WholeEncoder
 from graphtalk_model.networks.gcn_sea.word_encoders import UtteranceEncoder
 
 Batch = dict[str, Tensor]
@@ -18,7 +20,7 @@ Batch = dict[str, Tensor]
 
 class Judgement(NamedTuple):
     loss: Tensor
-    """Summed over each pass, and averaged over the batch."""
+    """The mean over passes of the sum over each one's symbols; for the paper's decoder, the mean over symbols."""
     right: Tensor
     """(batch,), true where greedy decoding would write the whole pass as its target has it."""
 
@@ -28,25 +30,33 @@ class GCNSeA(nn.Module):
         super().__init__()
         self.embedding = Embedding(config, vocabulary)
         self.utterance = UtteranceEncoder(config, self.embedding)
-        self.context = ContextEncoder(config, self.embedding)
-        self.decoder = Decoder(config, vocabulary)
+        is_whole, is_stepwise = config.history != "utterances", config.settings.stepwise
+        self.context = (
+            WholeEncoder(config, self.embedding, vocabulary) if is_whole else ContextEncoder(config, self.embedding)
+        )
+        self.decoder = (
+            StepwiseDecoder(config, vocabulary, self.embedding.words) if is_stepwise else Decoder(config, vocabulary)
+        )
+        if is_stepwise:
+            self.apply(_initialise)
         self._known = len(vocabulary.known) if config.pointer else 0
 
     def context_inputs(self, batch: Batch) -> Batch:
         utterances = batch["utterances"]
-        groups = _by_length(utterances[:, :, 0])
-        encoded = [self.utterance(utterances[rows, :length]) for rows, length in groups]
-        padded = [nn.functional.pad(part, (0, 0, 0, utterances.shape[1] - part.shape[1])) for part in encoded]
-        vectors = torch.cat(padded)[torch.cat([rows for rows, _ in groups]).argsort()]
-        words = nn.functional.embedding(batch["positions"], vectors.flatten(0, 1))
+        words = nn.functional.embedding(batch["positions"], self.utterance(utterances).flatten(0, 1))
         ids = utterances[:, :, 0].flatten()[batch["positions"]] * (batch["ages"] > 0)
         return {"words": words, "ids": ids} | {
             name: batch[name] for name in ("ages", "marks", "heads", "nodes", "status")
         }
 
     def forward(self, batch: Batch) -> Judgement:
-        memory, bias, summary, state = self.context(**self.context_inputs(batch))
+        shared = {"sources": batch["positions"]} if isinstance(self.context, WholeEncoder) else {}
+        memory, bias, summary, state = self.context(**self.context_inputs(batch), **shared)
         symbols = batch["symbols"]
+        if isinstance(self.decoder, StepwiseDecoder):
+            scores, targets, passes = self.decoder.teach(symbols, state, memory, bias)
+            mistakes = passes[scores.argmax(dim=1) != targets].bincount(minlength=len(symbols))
+            return Judgement(nn.functional.nll_loss(scores, targets), mistakes == 0)
         holds_value = symbols.new_zeros((*symbols.shape, bias.shape[2] + self._known), dtype=torch.bool)
         holds_value[batch["pointers"].unbind(dim=1)] = holds_value.new_ones(())
         loss, right = summary.new_zeros(()), holds_value.new_zeros(len(symbols))
@@ -56,6 +66,23 @@ class GCNSeA(nn.Module):
             judged = _judge(scores, symbols[rows, 1 : length + 1], pointer, holds_value[rows, :length])
             loss, right[rows] = loss + judged.loss, judged.right
         return Judgement(loss / len(symbols), right)
+
+
+def _initialise(module: nn.Module) -> None:
+    """As the authors' code does: a normal distribution of deviation 0.1 cut at 0.2, but TensorFlow's own for GRUs."""
+    if isinstance(module, nn.GRU):
+        for bias in list(module.parameters())[2:]:
+            nn.init.zeros_(bias)
+            nn.init.constant_(bias[: 2 * module.hidden_size], 0.5)  # each gate has two biases
+    elif not isinstance(module, nn.LayerNorm):
+        for weight in module.parameters(recurse=False):
+            nn.init.trunc_normal_(weight, std=0.1, a=-0.2, b=0.2)
+    if isinstance(module, nn.Embedding) and module.padding_idx is not None:
+        nn.init.zeros_(module.weight[module.padding_idx])
+    if isinstance(module, StepwiseDecoder):
+        for layer, bias_value in ((module.gates, 1.0), (module.candidate, 0.0)):
+            nn.init.xavier_uniform_(layer.weight)
+            nn.init.constant_(layer.bias, bias_value)
 
 
 def _judge(scores: Tensor, targets: Tensor, pointer: Tensor, holds_value: Tensor) -> Judgement:

@@ -5,10 +5,11 @@ from torch import Tensor, nn
 
 from graphtalk.seq2seq.vocabulary import MARKS, PAD
 from graphtalk_model.networks.gcn_sea.config import Config
+from graphtalk_model.networks.gcn_sea.dropout import Dropout
 from graphtalk_model.networks.gcn_sea.embedding import Embedding
 from graphtalk_model.networks.gcn_sea.gcn import DirectedGCN, tree
 from graphtalk_model.networks.gcn_sea.recurrent import BiGRU
-from graphtalk_model.networks.gcn_sea.shapes import count, picker
+from graphtalk_model.networks.gcn_sea.shapes import count
 
 QUERY_AGE = 1
 
@@ -18,14 +19,14 @@ class WordEncoder(nn.Module):
 
     def __init__(self, config: Config) -> None:
         super().__init__()
-        self.residual = config.history == "utterances"
-        self.dropout = nn.Dropout(config.dropout)
-        self.rnn = BiGRU(config.dim, config.rnn_dim, config.rnn_layers, config.dropout) if config.rnn_layers else None
-        self.gcn = DirectedGCN(config.dim, 0 if config.cross else config.hops, residual=self.residual)
+        dim, layers = config.dim, config.rnn_layers
+        self.dropout = Dropout(config.dropout)
+        self.rnn = BiGRU(dim, config.rnn_dim, layers, config.dropout, dim) if layers else None
+        self.gcn = DirectedGCN(dim, config.hops)
 
     def forward(self, words: Tensor, edges: Tensor, lengths: Tensor) -> Tensor:
         read = self.rnn(self.dropout(words), lengths) if self.rnn else self.dropout(words)
-        return self.gcn(read + words if self.residual and self.rnn else read, edges)  # type: ignore[no-any-return]
+        return self.gcn(read + words if self.rnn else read, edges)  # type: ignore[no-any-return]
 
 
 class UtteranceEncoder(nn.Module):
@@ -64,35 +65,3 @@ class TurnContext(nn.Module):
         members = (ages[:, None, :] == torch.arange(self.oldest, 0, -1, device=ages.device)[:, None]).float()
         states, _ = self.rnn(members @ words / members.sum(dim=2, keepdim=True).clamp(min=1))
         return words + self.ages(ages) + members.transpose(1, 2) @ states, states[:, -1]
-
-
-class WholeHistory(nn.Module):
-    """The paper's two encoders: one for the query, and one that reads the history as a single sequence."""
-
-    def __init__(self, config: Config) -> None:
-        super().__init__()
-        self.query = WordEncoder(config) if config.history != "joined" else None
-        self.history = WordEncoder(config) if config.history != "none" else None
-
-    def forward(self, words: Tensor, ages: Tensor, edges: Tensor) -> Tensor:
-        positions = torch.arange(words.shape[1], device=words.device)
-        start, length = count(ages == QUERY_AGE), count(ages > QUERY_AGE)
-        read = words * 0
-        if self.query:
-            # A query is short, and to read the history's length of padding after it would double the work.
-            front = picker(
-                positions[: words.shape[1] if torch.onnx.is_in_onnx_export() else start.max()][None], positions
-            )
-            read = self._read(self.query, front * (positions < start)[:, None].float(), words, edges, start)
-        if self.history:
-            # The history follows the query, so it is moved to the front. With no encoder of its own, the query follows.
-            after = -1 if self.query else torch.where(positions < length + start, positions - length, -1)
-            move = picker(torch.where(positions < length, positions + start, after), positions)
-            read = read + self._read(self.history, move, words, edges, length if self.query else length + start)
-        return read
-
-    @staticmethod
-    def _read(encoder: WordEncoder, move: Tensor, words: Tensor, edges: Tensor, lengths: Tensor) -> Tensor:
-        """Encode the words that `move` picks, and put them back in their places."""
-        back = move.transpose(1, 2)
-        return back @ encoder(move @ words, move @ edges @ back, lengths)  # type: ignore[no-any-return]

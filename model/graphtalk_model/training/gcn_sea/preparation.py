@@ -13,8 +13,6 @@ from graphtalk_model.training.lessons.course import Course, Script
 from graphtalk_model.training.lessons.lesson import Lesson
 from graphtalk_model.training.parallel import in_chunks
 
-_MOST_SURVEYED = 12_000  # of the synthetic dialogues, which repeat their words
-
 
 class Prepared(NamedTuple):
     vocabulary: Vocabulary
@@ -23,29 +21,27 @@ class Prepared(NamedTuple):
     dev: list[Arrays]
 
 
-def prepare(
-    course: Course, config: Config, pretrained: Iterable[str], *, seed: int, workers: int, inherited: Iterable[str] = ()
-) -> Prepared:
+def prepare(course: Course, config: Config, pretrained: Iterable[str], *, seed: int, workers: int) -> Prepared:
     def lessons(scripts: Sequence[Script], shuffle: int = 0) -> Iterator[Iterator[Lesson]]:
         return (course.lessons(script, seed + 1000 * shuffle) for script in scripts)
 
     def survey(scripts: Sequence[Script]) -> Survey:
         return Survey().read((lesson for each in lessons(scripts) for lesson in each), config)
 
-    surveyed = course.scripts("train", min(config.synthetic, _MOST_SURVEYED))
+    surveyed = course.scripts("train")
     whole = reduce(Survey.merge, in_chunks(survey, surveyed, size=200, workers=workers, label="Reading"))
-    vocabulary = whole.vocabulary(config, course.common, pretrained, inherited)
+    vocabulary = whole.vocabulary(config, course.common, pretrained)
     batcher = Batcher(config, vocabulary)
 
     def batches(shuffle: int, scripts: Sequence[Script]) -> list[Arrays]:
         return list(batcher.batches(lessons(scripts, shuffle)))
 
-    def deal(split: str, synthetic: int, shuffle: int) -> list[Arrays]:
-        scripts = course.scripts(split, synthetic)
+    def deal(split: str, shuffle: int) -> list[Arrays]:
+        scripts = course.scripts(split)
         random.Random(seed + shuffle).shuffle(scripts)
         size = max(100, 2 * config.batch_size)
         done = in_chunks(partial(batches, shuffle), scripts, size=size, workers=workers, label=f"Encoding {split}")
         return [batch for chunk in done for batch in chunk]
 
-    train = [deal("train", config.synthetic, shuffle) for shuffle in range(min(config.shuffles, config.epochs))]
-    return Prepared(vocabulary, train, deal("dev", config.synthetic // 40, 0))
+    train = [deal("train", shuffle) for shuffle in range(min(config.shuffles, config.epochs))]
+    return Prepared(vocabulary, train, deal("dev", 0))

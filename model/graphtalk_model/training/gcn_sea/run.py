@@ -47,5 +47,11 @@ class Run(msgspec.Struct, frozen=True, kw_only=True):
         if not (folder / BEST).is_file():
             raise InputError(f"{folder} has no {BEST}: no epoch has ended. Run `graphtalk train` again to resume it.")
         model = GCNSeA(self.config, self.vocabulary)
-        model.load_state_dict(torch.load(folder / BEST, map_location="cpu", weights_only=True))
+        weights = torch.load(folder / BEST, map_location="cpu", weights_only=True)
+        if weights.keys() != model.state_dict().keys():
+            raise InputError(
+                f"{folder} holds an earlier design of the {self.preset} preset, which cannot be exported again. "
+                "Its bundle still serves. Keep that, or train into a new folder."
+            )
+        model.load_state_dict(weights)
         return model.eval()

@@ -54,12 +54,9 @@ class Survey:
         self.utterances |= other.utterances
         return self
 
-    def vocabulary(
-        self, config: Config, common: list[str], pretrained: Iterable[str], inherited: Iterable[str] = ()
-    ) -> Vocabulary:
-        """`inherited` words keep an embedding of their own, however rare they are here."""
+    def vocabulary(self, config: Config, common: list[str], pretrained: Iterable[str]) -> Vocabulary:
         frequent = sorted((-count, word) for word, count in self.words.items() if count >= _FEWEST_USES)
-        trained = list(dict.fromkeys(["", "<unknown>", *(word for _, word in frequent), *inherited]))
+        trained = list(dict.fromkeys(["", "<unknown>", *(word for _, word in frequent)]))
         counts: Counter[str] = Counter()
         for target, count in self.targets.items():
             for run in target:

@@ -1,5 +1,6 @@
 """Trains GCN-SeA on a corpus, into a run folder."""
 
+import math
 from argparse import Namespace
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,14 +11,12 @@ from msgspec import structs
 from numpy.typing import NDArray
 
 from graphtalk.errors import InputError
-from graphtalk.seq2seq import cache
 from graphtalk_model.corpora.dialogue import Corpus
 from graphtalk_model.networks.gcn_sea.config import make_config
 from graphtalk_model.networks.gcn_sea.model import Batch, GCNSeA
 from graphtalk_model.training.gcn_sea.batches import Arrays
 from graphtalk_model.training.gcn_sea.preparation import prepare
 from graphtalk_model.training.gcn_sea.run import FILE, SAMPLES, Run
-from graphtalk_model.training.gcn_sea.warm_start import Parent
 from graphtalk_model.training.lessons.course import Course
 from graphtalk_model.training.loop import Schedule, fit, torch_device
 from graphtalk_model.training.vectors import read_vectors
@@ -25,9 +24,9 @@ from graphtalk_model.training.vectors import read_vectors
 _MOST_VECTORS = 20_000
 
 
-def train(corpus: Corpus, args: Namespace, folder: Path, parent: Parent | None = None) -> None:
+def train(corpus: Corpus, args: Namespace, folder: Path) -> None:
     overrides = [*args.set, *([f"epochs={args.epochs}"] if args.epochs else [])]
-    config = make_config(args.preset, corpus.config | (parent.shape if parent else {}), overrides)
+    config = make_config(args.preset, corpus.config, overrides)
     vectors = dict(list(read_vectors(args.vectors).items())[:_MOST_VECTORS]) if args.vectors else {}
     if vectors:
         config = structs.replace(config, vector_dims=min(config.vector_dims, len(next(iter(vectors.values())))))
@@ -36,12 +35,9 @@ def train(corpus: Corpus, args: Namespace, folder: Path, parent: Parent | None =
         raise InputError(f"{folder} holds a run with other options. Repeat those to resume it, or change --out.")
     if args.device == "cuda" and not torch.backends.cuda.is_built():  # type: ignore[no-untyped-call]
         torch_device(args.device)
-    known, inherited = (parent.known_words, parent.trained_words) if parent else (list(vectors), [])
-    course = Course(corpus, config.settings, known)
+    course = Course(corpus, config.settings, vectors)
     # CUDA is not started until the workers have forked.
-    vocabulary, shuffles, dev = prepare(
-        course, config, known, seed=args.seed, workers=args.workers, inherited=inherited
-    )
+    vocabulary, shuffles, dev = prepare(course, config, vectors, seed=args.seed, workers=args.workers)
     if earlier and (earlier.schema, earlier.vocabulary) != (corpus.schema, vocabulary):
         raise InputError(f"{folder} holds a run on other data. Delete that folder to train afresh, or change --out.")
     device = torch_device(args.device)
@@ -49,21 +45,18 @@ def train(corpus: Corpus, args: Namespace, folder: Path, parent: Parent | None =
         corpus=args.corpus,
         preset=args.preset,
         seed=args.seed,
-        credit=f"{corpus.credit} Started from a model trained on {parent.credit}" if parent else corpus.credit,
+        credit=corpus.credit,
         config=config,
         schema=corpus.schema,
         vocabulary=vocabulary,
         tables=dict(corpus.carried.tables) if corpus.carried else None,
     )
     run.write(folder)
-    (folder / cache.FILE).unlink(missing_ok=True)  # they would be of earlier weights
     torch.save([_tensors(batch, torch.device("cpu")) for batch in (dev + shuffles[0])[:3]], folder / SAMPLES)
 
     torch.manual_seed(args.seed)
     model = GCNSeA(config, vocabulary)
-    if parent:
-        parent.teach(model, corpus.schema, vocabulary)
-    elif model.embedding.has_vectors:
+    if model.embedding.has_vectors:
         model.embedding.vectors.copy_(_matrix(vocabulary.words, vectors, config.vector_dims))
     model.to(device)
     decks = [[_tensors(batch, device) for batch in batches] for batches in shuffles]
@@ -71,7 +64,14 @@ def train(corpus: Corpus, args: Namespace, folder: Path, parent: Parent | None =
     weights = sum(weight.numel() for weight in model.parameters())
     print(f"{weights:,} weights, {len(vocabulary.outputs):,} symbols, {len(decks[0]):,} batches an epoch, on {device}")
     schedule = Schedule(
-        config.epochs, config.learning_rate, config.weight_decay, 5.0, config.averaging, minutes=args.minutes
+        config.epochs,
+        config.learning_rate,
+        config.weight_decay,
+        clip=math.inf if config.constant_rate else 5.0,
+        averaging=config.averaging,
+        minutes=args.minutes,
+        constant=config.constant_rate,
+        bfloat16=config.bfloat16,
     )
     figures = fit(
         model,

@@ -5,10 +5,16 @@ import torch
 
 from graphtalk.seq2seq.vocabulary import Vocabulary
 from graphtalk_model.networks.gcn_sea.config import PRESETS, make_config
+from graphtalk_model.networks.gcn_sea.graphs import Context
 from graphtalk_model.networks.gcn_sea.model import GCNSeA
 
 VOCABULARY = Vocabulary(
-    list("_?abcdefg"), 9, [], ["", "after:user", "matches:0", "user", "root", "cell"], list("^xyz"), []
+    list("_?abcdefg"),
+    9,
+    [],
+    ["", "after:user", "matches:0", "user", "root", "slot:food", "slot:area"],
+    list("^xyz"),
+    [],
 )
 # Each word and node is (id, head). The query has two words and the history three. A root has no word.
 GIVEN = {"query": [(2, 1), (3, 1)], "history": [(4, 0), (5, 0), (6, 1)], "kb": [(0, 0), (7, 0), (8, 1)], "status": [1]}
@@ -35,12 +41,12 @@ def encode(model, padding=0, **changes):
     nodes = [[word, 5 if word else 4, 0, 0, 0, head] for word, head in given["kb"]]
     nodes += [[0, 0, 0, 0, 0, 3 + at] for at in range(padding)]
     ages = torch.tensor([[1, 1, 2, 2, 2] + [0] * padding])
-    return model.context(vectors, ids, ages, ids * 0, *map(torch.tensor, ([heads], [nodes], [given["status"]])))
+    return Context(model)(vectors, ids, ages, ids * 0, *map(torch.tensor, ([heads], [nodes], [given["status"]])))
 
 
 def scores(model, **options):
     memory, bias, summary, state = encode(model, **options)
-    return model.decoder(torch.tensor([[0, 1]]), state, memory, bias, summary)[0]
+    return model.decoder(torch.tensor([[1]]), state, memory, bias, summary)[0]
 
 
 @pytest.mark.parametrize(
