@@ -21,6 +21,8 @@ def test_an_experiment_trains_scores_and_resumes(tmp_path, capsys):
     rows = {line.split(" | ")[1]: line.split(" | ") for line in (out / "gcn-sea-1.md").read_text().splitlines()}
     assert rows["GCN-SeA"][3] == "1"
     assert float(rows["GCN-SeA"][4].removesuffix("(47.1)")) == pytest.approx(accuracy, abs=0.051)
+    assert rows["Model"][5] == "BLEU with end"
+    assert rows["GCN-SeA"][5].count(" ") == 1
     assert rows["HRED"][3:5] == ["not run", "(48.9)"]
     assert (out / "gcn-sea-1.png").read_bytes().startswith(b"\x89PNG")
 
@@ -59,7 +61,7 @@ def test_every_row_names_a_corpus_a_preset_and_fields_that_exist():
 
 def test_the_default_preset_is_held_to_the_best_of_each_column():
     [best] = [row.paper for row in experiments()["grounded"].rows if row.name == "dstc2-gu/consensus"]
-    assert (best["accuracy"], best["bleu"], best["entity_f1"]) == (49.4, 56.9, 75.5)
+    assert (best["accuracy"], best["bleu_with_end"], best["entity_f1"]) == (49.4, 56.9, 75.5)
 
 
 def test_a_cell_has_the_mean_the_spread_and_the_papers_figure():

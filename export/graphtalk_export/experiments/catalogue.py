@@ -7,7 +7,8 @@ from pathlib import Path
 from graphtalk_export.experiments.plan import Evaluation, Experiment, Figures, Recipe, Row, Tracking
 
 _OVERLAP = ("bleu", "rouge_1", "rouge_2", "rouge_l")
-_RESPONSES, _TASKS = ("accuracy", *_OVERLAP, "entity_f1"), ("match", "success", *_OVERLAP)
+_WITH_END = tuple(f"{metric}_with_end" for metric in _OVERLAP)
+_RESPONSES, _TASKS = ("accuracy", *_WITH_END, "entity_f1"), ("match", "success", *_OVERLAP)
 _FOCUS = ("d1", "d2", "du", "precision", "recall", "f1")
 _GENERATION, _ABLATION = ("bleu", "b1", "b2", "b3", *_FOCUS), ("bleu", "b1", *_FOCUS)
 _TRACKING = ("joint_goal", "turn_request")
@@ -68,7 +69,7 @@ def experiments() -> dict[str, Experiment]:
     ours = {
         "grounded": Experiment(
             "The default preset on every corpus, beside the best of each column in the GCN-SeA paper",
-            ("accuracy", "match", "success", *_OVERLAP, "entity_f1"),
+            ("accuracy", "match", "success", *_WITH_END, *_OVERLAP, "entity_f1"),
             tuple(_grounded([row for name in tables if "sea" in name for row in tables[name].rows])),
         ),
         "graphs": Experiment(
@@ -110,7 +111,7 @@ def _grounded(published: list[Row]) -> Iterator[Row]:
     for recipe in (*imitations, Recipe("camrest676", "grounded", takes_vectors=True)):
         yield Row(recipe.corpus, "greedy", Evaluation(recipe))
         yield Row(recipe.corpus, "consensus", Evaluation(recipe, ("--consensus",)), best(recipe.corpus))
-    town = Recipe("multiwoz", "grounded", ("epochs=4", "batch_size=128", "synthetic=18000"), True, "town")
+    town = Recipe("multiwoz", "grounded", ("epochs=4",), True, "town")
     for corpus in ("multiwoz-single", "multiwoz"):
         yield Row(corpus, "greedy", Evaluation(town, ("--corpus", corpus), "authors_text"), best(corpus))
     yield Row("babi5", "greedy", Evaluation(Recipe("babi5", "grounded")))

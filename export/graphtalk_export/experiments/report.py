@@ -54,6 +54,8 @@ def plot(results: Sequence[Result], metrics: Sequence[str], title: str, file: Pa
 
 
 def _title(metric: str) -> str:
+    if metric.endswith("_with_end"):
+        return f"{_title(metric.removesuffix('_with_end'))} with end"
     return _TITLES.get(metric, metric.replace("_", " ").capitalize())
 
 

@@ -61,6 +61,11 @@ def test_consensus_prefers_what_the_likely_responses_share():
     assert choose([("sorry ?", -math.log(0.9)), *((text, -math.log(0.05)) for text in near)]) == "sorry ?"
 
 
+def test_consensus_prefers_a_response_that_names_a_likely_entity():
+    candidates = [("what kind of food ?", -math.log(0.55)), ("you want thai food ?", -math.log(0.45))]
+    assert [choose(candidates), choose(candidates, {"thai"})] == [text for text, _ in candidates]
+
+
 @pytest.mark.parametrize(
     ("said", "requests", "expected"),
     [

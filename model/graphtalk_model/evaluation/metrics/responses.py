@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence, Set
+from itertools import pairwise
 from statistics import fmean
 from types import SimpleNamespace
 
@@ -12,6 +13,8 @@ from graphtalk.errors import InputError
 from graphtalk.kb import KnowledgeBase
 
 _TOKEN = re.compile(r"[.,!?()]|[^\s.,!?()]+")
+_SPACES = SimpleNamespace(tokenize=str.split)
+_END = "<EOS>"
 
 
 def score_responses(predictions: Sequence[str], references: Sequence[str], entities: Set[str]) -> dict[str, float]:
@@ -22,19 +25,19 @@ def score_responses(predictions: Sequence[str], references: Sequence[str], entit
     return {
         "accuracy": 100 * sum(one == other for one, other in zip(predicted, expected, strict=True)) / len(expected),
         **overlap(list(map(" ".join, predicted)), list(map(" ".join, expected))),
+        **_with_end(predicted, expected),
         "entity_f1": _entity_f1(predicted, expected, entities),
     }
 
 
 def overlap(predictions: Sequence[str], references: Sequence[str]) -> dict[str, float]:
     """Corpus BLEU and each response's mean ROUGE F1, of texts whose tokens are spaced already."""
-    bleu = BLEU(tokenize="none", smooth_method="none", force=True)
     names = {"rouge1": "rouge_1", "rouge2": "rouge_2", "rougeL": "rouge_l"}
-    scorer = RougeScorer(names, tokenizer=SimpleNamespace(tokenize=str.split))
+    scorer = RougeScorer(names, tokenizer=_SPACES)
     pairs = list(zip(references, predictions, strict=True))
     rouges = {pair: scorer.score(*pair) for pair in set(pairs)}
     figures = {name: 100 * fmean(rouges[pair][kind].fmeasure for pair in pairs) for kind, name in names.items()}
-    return {"bleu": bleu.corpus_score(predictions, [references]).score} | figures
+    return {"bleu": _bleu(predictions, references)} | figures
 
 
 def kb_entities(kb: KnowledgeBase) -> set[str]:
@@ -47,6 +50,34 @@ def tokens(text: str) -> list[str]:
     """The protocol closes every response with a full stop, unless it has its own ending."""
     tokens = _TOKEN.findall(text.lower())
     return tokens if tokens[-1:] in (["."], ["!"], ["?"]) else [*tokens, "."]
+
+
+def _bleu(predictions: Sequence[str], references: Sequence[str]) -> float:
+    return BLEU(tokenize="none", smooth_method="none", force=True).corpus_score(predictions, [references]).score
+
+
+def _with_end(predicted: list[list[str]], expected: list[list[str]]) -> dict[str, float]:
+    """BLEU and ROUGE as the authors' code takes them, with the decoder's end token left on each response."""
+    predictions, references = ([" ".join([*words, _END]) for words in side] for side in (predicted, expected))
+    pairs = list(zip(references, predictions, strict=True))
+    rouges = {pair: _authors_rouge(*pair) for pair in set(pairs)}
+    figures = {f"rouge_{kind}_with_end": 100 * fmean(rouges[pair][kind] for pair in pairs) for kind in "12l"}
+    return {"bleu_with_end": _bleu(predictions, references)} | figures
+
+
+def _authors_rouge(reference: str, prediction: str) -> dict[str, float]:
+    """Their ROUGE-N counts distinct n-grams, and their ROUGE-L is an F-measure whose beta is precision over recall."""
+    wanted, given = reference.split(), prediction.split()
+    precision, recall, _ = RougeScorer(["rougeL"], tokenizer=_SPACES).score(reference, prediction)["rougeL"]
+    return {
+        "1": _dice(set(wanted), set(given)),
+        "2": _dice(set(pairwise(wanted)), set(pairwise(given))),
+        "l": precision * recall * (precision**2 + recall**2) / (precision**3 + recall**3),
+    }
+
+
+def _dice(one: Set[object], other: Set[object]) -> float:
+    return 2 * len(one & other) / (len(one) + len(other))
 
 
 def _entity_f1(predicted: list[list[str]], expected: list[list[str]], entities: Set[str]) -> float:

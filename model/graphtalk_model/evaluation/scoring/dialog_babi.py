@@ -21,12 +21,13 @@ def evaluate(
     corpus = task.corpus(data)
     catalog = Catalog(responder.schema, corpus.kb)
     scribe = Scribe(task, catalog, task.responses(data, "train"))
+    entities = kb_entities(task.written_kb(data))
     lines = [
-        choose([(scribe.line(progress), cost) for progress, cost in prediction.passes])
+        choose([(scribe.line(progress), cost) for progress, cost in prediction.passes], entities)
         for dialogue in predict(responder, catalog, corpus.read(split), grounded=grounded, alternatives=consensus)
         for prediction in dialogue
     ]
-    return score_responses(lines, task.responses(data, split), kb_entities(task.written_kb(data))), lines
+    return score_responses(lines, task.responses(data, split), entities), lines
 
 
 class Scribe:

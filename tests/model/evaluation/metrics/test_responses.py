@@ -15,9 +15,7 @@ from tests.support import shared_data
 
 def test_case_spacing_and_a_missing_full_stop_do_not_matter():
     scores = score_responses(["Sure, Kintsugi is open"], ["sure , kintsugi is open ."], {"kintsugi"})
-    assert scores == pytest.approx(
-        dict.fromkeys(("accuracy", "bleu", "rouge_1", "rouge_2", "rouge_l", "entity_f1"), 100)
-    )
+    assert list(scores.values()) == pytest.approx([100] * 10)
 
 
 def test_bleu_of_a_short_response_pays_the_brevity_penalty():
@@ -29,6 +27,14 @@ def test_rouge_is_the_mean_over_responses_and_keeps_tags_whole():
     scores = overlap(["c <v.name> a", "x"], ["<v.name> a <v.food> c", "y"])
     f1 = [2 * shared / total for shared, total in ((3, 7), (1, 5), (2, 7))]
     assert [scores[f"rouge_{kind}"] for kind in "12l"] == pytest.approx([100 * value / 2 for value in f1])
+
+
+def test_the_authors_rouge_has_the_end_token_counts_distinct_words_and_weighs_recall_its_own_way():
+    scores = score_responses(["a a b"], ["a c"], set())  # a a b . END, against a c . END
+    precision, recall = 3 / 5, 3 / 4
+    beta = precision / recall
+    longest = (1 + beta**2) * precision * recall / (recall + beta**2 * precision)
+    assert [scores[f"rouge_{kind}_with_end"] / 100 for kind in "12l"] == pytest.approx([6 / 8, 2 / 7, longest])
 
 
 def test_entity_f1_passes_over_references_with_no_entity():
@@ -56,7 +62,9 @@ def test_scores_agree_with_the_independent_scorer(split, kb, tmp_path):
     predictions = [chance.choice([text, text.upper(), text[:20], chance.choice(references)]) for text in references]
     (tmp_path / "predictions").write_text("\n".join(predictions) + "\n")
 
-    printed = subprocess.check_output([sys.executable, script, split, kb, tmp_path / "predictions"])
+    command = [sys.executable, script, split, kb, tmp_path / "predictions"]
+    printed, with_end = subprocess.check_output(command), subprocess.check_output([*command, "--with-end"])
 
     scores = score_responses(predictions, references, kb_entities(load_kb(kb)))
     assert {name: round(scores[name], 1) for name in ("accuracy", "bleu", "entity_f1")} == json.loads(printed)
+    assert round(scores["bleu_with_end"], 1) == json.loads(with_end)["bleu"]
