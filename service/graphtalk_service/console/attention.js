@@ -9,9 +9,10 @@ export function attention({ explanation: { parse, history, graph, attention: ste
   // `desk` makes one decision. What another model wrote on a turn that fell back was thrown away.
   const hasSteps = !commands && !fallback && steps.length > 0;
   const ids = graph.nodes.map((node) => node.id);
+  const gap = commands ? " · " : " ";
   const stages = [
     stage("Query", "with its dependency parse", parse.words, drawParse(parse), (step) => step.query),
-    stage("History", "what it remembered", history, drawWords(history, commands ? " · " : " "), (step) => step.history),
+    stage("History", "what it remembered", history, drawWords(history, gap), (step) => step.history),
     stage(
       "KB graph",
       "",

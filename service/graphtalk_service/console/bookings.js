@@ -6,7 +6,7 @@ import { byId, fill, html, when } from "./dom.js";
 import { grid } from "./grid.js";
 import { report } from "./notice.js";
 
-const HEADERS = ["Made", "State", "What", "Details", "Reference"];
+const HEADERS = ["Reference", "State", "What", "Details", "Made"];
 const STATES = { confirmed: "Booked", pending: "Pending", refused: "Refused", failed: "Failed", unknown: "Unknown" };
 
 byId("refresh-bookings").addEventListener("click", () => showBookings().catch(report));
@@ -37,11 +37,12 @@ function line(booking, amendments) {
   const state = latest?.type === "cancel" ? "Cancelled" : booking.superseded_by ? "Changed" : STATES[booking.status];
   const doubt = amendments.find(({ status }) => status === "unknown" || status === "pending");
   const aside = (text) => html("p", { class: "muted" }, text);
+  const badge = html("b", { class: `state ${state.toLowerCase()}` }, state);
   return [
-    when(booking.created_at),
-    html("div", {}, html("b", { class: `state ${state.toLowerCase()}` }, state), doubt && aside(`A ${doubt.type} is in doubt`)),
+    now.reference ?? booking.reference ?? "None",
+    html("div", {}, badge, doubt && aside(`A request to ${doubt.type} it is in doubt`)),
     html("div", {}, nameOf(now.item), aside(now.table)),
     html("div", {}, told(now.details), now !== booking && aside(`Was ${told(booking.details)}`)),
-    now.reference ?? booking.reference ?? "",
+    when(booking.created_at),
   ];
 }

@@ -20,7 +20,11 @@ export function lookupLine({ table, where, matches, order }) {
 
 export const conditionsOf = ([column, wanted]) => worded(wanted).map((is) => `${column} ${is}`);
 
-export const nameOf = (item) => item && (item.name ?? item.Name ?? Object.values(item)[0]);
+/** An action does not say which column names its row. */
+export function nameOf(item) {
+  const cells = Object.values(item ?? {});
+  return item?.name ?? item?.Name ?? cells.find((cell) => /\p{L}/u.test(cell)) ?? cells[0];
+}
 
 function worded(wanted) {
   if (typeof wanted !== "object") return [`= ${wanted}`];

@@ -7,7 +7,9 @@ const PAGE = 200;
 /** Without case or accents, so that "cafe" finds "Café". */
 const folded = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
 
-/** A row is a list of cells, each a string or an element, of which the first is its heading. */
+const textOf = (cell) => (typeof cell === "string" ? cell : (cell.textContent ?? ""));
+
+/** A row is a list of cells, of which the first is its heading. Strings and elements are searched, and numbers not. */
 export function grid(noun, headers, rows) {
   let found = rows;
   let texts = null;
@@ -34,7 +36,7 @@ export function grid(noun, headers, rows) {
 
   function oninput({ target }) {
     const wanted = folded(target.value.trim());
-    texts ??= rows.map(([, ...cells]) => folded(cells.map((cell) => cell.textContent ?? cell).join("\n")));
+    texts ??= rows.map((cells) => folded(cells.map(textOf).join("\n")));
     found = rows.filter((_, at) => texts[at].includes(wanted));
     turnTo(0);
   }

@@ -16,7 +16,7 @@ const WAYS = {
     title: "Add a FAQ",
     fields: async (_, entry) => [
       field("Question", input("question", { value: entry.text })),
-      field("Answer", html("textarea", { name: "answer", required: true, rows: 2, dir: "auto" })),
+      field("Answer", html("textarea", { name: "answer", required: true, rows: 3, dir: "auto" })),
     ],
   },
   aliases: {

@@ -89,6 +89,6 @@ function embedding(name) {
     html("p", {}, `To add the chat to ${widget.origins.join(" or ")}, paste this into a page:`),
     code,
     button("Copy", copy),
-    !widget.kbs.includes(name) && ask(`The widget may not use “${name}” yet. Ask whoever runs this server to allow it.`),
+    !widget.kbs.includes(name) && ask(`The widget may not use “${name}” yet. Ask whoever runs the server to allow it.`),
   ];
 }

@@ -37,7 +37,7 @@ async function load(after) {
   if (mine !== latestLoad) return;
   next = page?.next ?? null;
   byId("more-groups").hidden = next === null;
-  if (!page) return fill(byId("review-status"), "This server keeps no review list. Whoever runs it can switch that on.");
+  if (!page) return fill(byId("review-status"), "The review list is switched off on this server.");
   byId("groups").append(...page.groups.map(groupCard));
   showWhetherEmpty();
 }

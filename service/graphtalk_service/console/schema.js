@@ -29,7 +29,7 @@ function listed(text) {
 export function schemaForm(session, schema, name) {
   const table = () => schema.tables.find((each) => each.name === name);
   if (!table()) return html("p", { class: "muted" }, "The assistant does not use this table.");
-  if (table().is_faq) return html("p", { class: "muted" }, "A FAQ. A message like a question gets that row’s answer.");
+  if (table().is_faq) return html("p", { class: "muted" }, "A FAQ. Each row answers questions like its own.");
   const painters = [];
   const notes = html("div", { class: "stack" });
   let queue = Promise.resolve();
@@ -142,6 +142,7 @@ export function schemaForm(session, schema, name) {
       (isAsked, { booking }) => ({ booking: toggled(booking, detail, isAsked) }),
     );
   const details = [...new Set([...DETAILS, ...table().booking])].map(detailBox);
+  const asked = html("div", { class: "chips", role: "group", "aria-label": "Details" }, "asking for", details);
   const isBookable = () => table().booking.length > 0;
   const label = bound(
     text(),
@@ -159,7 +160,7 @@ export function schemaForm(session, schema, name) {
       "div",
       { class: "chips" },
       checkbox("Can be booked", isBookable, (isOn) => ({ booking: isOn ? USUAL_DETAILS : [] })),
-      shownIf(isBookable, html("div", { class: "chips", role: "group", "aria-label": "Details" }, "asking for", details)),
+      shownIf(isBookable, asked),
     ),
     notes,
     html("div", { class: "column-cards" }, table().columns.map(columnCard)),

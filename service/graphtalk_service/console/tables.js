@@ -29,7 +29,7 @@ export async function showTables(session) {
   fill(
     byId("tables-source"),
     session.file
-      ? `${session.file.name}, which only this tab sees until you publish it.`
+      ? `${session.file.name}, which only this chat uses. Publish shares it as it stands.`
       : `The shared tables “${session.kb}”. A correction here reaches everyone who uses them, at once.`,
   );
   const [{ tables }, schema] = await Promise.all([session.contents(), known.length ? null : session.schema()]);

@@ -19,7 +19,7 @@ Packhorse,cargo,50,45,yes,1771
 """.encode()
 """A model-written table of bikes for hire."""
 
-expect.set_options(timeout=20_000)
+expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="module")

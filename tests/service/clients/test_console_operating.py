@@ -87,13 +87,15 @@ def test_each_setting_is_shown_corrected_used_and_downloaded(visit, shop):
     assert (bikes["units"], bikes["labels"]["Day rate"]) == ({"Day rate": "£"}, ["daily hire", "tariff"])
     view(page, "Chat")
     choose(page, "bikes.csv", BIKES.replace(b"Otter,city,48,14", b"Otter,city,48,17"))
-    assert "daily hire" in (response := say(page, "What is the tariff of the Otter?")["response"])
-    assert "17" in response
+    response = say(page, "What is the daily hire of the Otter?")["response"]
+    assert "daily hire" in response
+    assert "£17" in response
 
 
 def test_publishing_asks_for_the_kb_key_never_shows_an_ignored_cell_and_keeps_what_was_added(visit, shop, kb):
     shop.http.post(f"/kbs/{kb}/config/faq", json={"question": "Are helmets included?", "answer": "Always."})
     shop.http.post(f"/kbs/{kb}/config/labels", json={"table": "bikes", "column": "Day rate", "label": "tariff"})
+    shop.http.patch(f"/kbs/{kb}/config", json={"tables": {"bikes": {"ignored": ["Electric"], "booking": ["date"]}}})
     page = with_bikes(visit(shop.url, **PHONE_SCREEN))
     view(page, "Tables")
     correct(page, column(page, "Our cost").get_by_label("Ignore"), True)
@@ -113,8 +115,10 @@ def test_publishing_asks_for_the_kb_key_never_shows_an_ignored_cell_and_keeps_wh
     assert_usable(page)
     assert "983" in shop.http.get(f"/kbs/{kb}").text
     config = tomllib.loads(shop.http.get(f"/kbs/{kb}/config").text)
-    assert (config["faq"][0]["answer"], config["tables"]["bikes"]["ignored"]) == ("Always.", ["Our cost"])
-    assert "tariff" in config["tables"]["bikes"]["labels"]["Day rate"]
+    bikes = config["tables"]["bikes"]
+    assert (config["faq"][0]["answer"], bikes["booking"]) == ("Always.", ["date"])
+    assert bikes["ignored"] == ["Electric", "Our cost"]
+    assert "tariff" in bikes["labels"]["Day rate"]
 
 
 def test_another_file_is_published_over_a_configured_one(visit, shop, kb):
@@ -123,6 +127,7 @@ def test_another_file_is_published_over_a_configured_one(visit, shop, kb):
     choose(page, "plants.csv", b"Name,Colour\nFoxglove,Purple\nMarigold,Orange\n")
     expect(page.locator(".holding")).to_have_text(["plants, 2 rows"])
     publish(page, kb)
+    assert "bikes" not in shop.http.get(f"/kbs/{kb}/config").text
     assert "Purple" in shop.say(new_id(), "What colour is the Foxglove?", kb=kb)["response"]
 
 

@@ -13,8 +13,8 @@ from tests.service.processes import Server
 
 __all__ = ["browser", "visit"]
 
-QUESTION = "What happens if I get a puncture?"
-ANSWER = "Ring the workshop, and we will bring you another bike within the hour."
+QUESTION = "Will it rain tomorrow?"
+ANSWER = "We cannot say, but every bike comes with mudguards and a cape."
 
 
 @pytest.fixture
@@ -71,7 +71,7 @@ def test_upload_correct_publish_book_cancel_fall_back_and_mend(browser, visit, s
         visitor.get_by_role("button", name="Open chat").click()
         assert "Otter" in ask(visitor, "Do you have a bike under £20?")["response"]
         told = ask(visitor, "Tell me about the Otter")["response"]
-        assert "14" in told
+        assert "£14" in told
         assert "237" not in told
 
         ask(visitor, "I'd like to book it for tomorrow at 10am.")
@@ -81,7 +81,7 @@ def test_upload_correct_publish_book_cancel_fall_back_and_mend(browser, visit, s
         view(console, "Bookings")
         booking = console.locator("#bookings tbody tr")
         expect(booking).to_contain_text(re.compile("Booked.*Otter.*10:00.*Ada Quill"))
-        assert booking.locator("td").last.text_content() in booked
+        assert booking.locator("th").text_content() in booked
 
         ask(visitor, "Please cancel my booking.")
         agree(visitor)
