@@ -6,12 +6,12 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from graphtalk.engine import read_config
 from graphtalk.errors import InputError
 from graphtalk.kb import load_kb, parse_renames
-from graphtalk.runtime.bundle import Bundle, shipped_models
-from graphtalk.seq2seq.settings import Settings
+from graphtalk.runtime.bundle import Bundle
+from graphtalk_export.commands import tune
 from graphtalk_export.commands.export import RUN, export
-from graphtalk_export.rehearsal import rehearse
 from graphtalk_model.commands import train_reader
 from graphtalk_model.corpora.dialogue import Corpus
 from graphtalk_model.corpora.named import NAMES, open_corpus
@@ -22,11 +22,8 @@ from graphtalk_model.training import distributed
 from graphtalk_model.training.g_duha import train as simulation
 from graphtalk_model.training.g_duha.corpus import from_transcripts
 from graphtalk_model.training.gcn_sea.train import train
-from graphtalk_model.training.gcn_sea.warm_start import Parent
 
 _OWN_MINUTES = 6.0
-_PARENT, _NO_PARENT = "town", "none"
-_REPORT = "report.txt"
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -49,9 +46,9 @@ def configure(parser: ArgumentParser) -> None:
     add("--leave-out", type=Path, metavar="DIR", help="for desk: test conversations, whose sources are not trained on")
     add = parser.add_argument_group("with a transcript file").add_argument
     add("--map", action="append", metavar="COLUMN=NAME", help="rename a column; may be repeated")
-    add("--schema", type=Path, metavar="FILE", help="a TOML file that corrects the schema and adds aliases")
+    add("--schema", type=Path, metavar="FILE", help="a graphtalk.toml that overrules what is inferred")
     add("--augment", type=Path, action="append", metavar="FILE", help="more dialogues, as from `graphtalk simulate`")
-    add("--start-from", metavar="M", help=f"an assistant to start from, or {_NO_PARENT} (default: {_PARENT})")
+    add("--start-from", metavar="M", help="in English, the assistant to tune (default: desk)")
 
 
 def run(args: Namespace) -> None:
@@ -73,7 +70,7 @@ def _on_named_corpus(args: Namespace) -> None:
     if args.corpus in NAMES and (args.map or args.schema or args.augment or args.start_from):
         raise InputError(f"--map, --schema, --augment and --start-from are for a transcript file, not {args.corpus}.")
     if args.preset in PRESETS:
-        _train_assistant(open_corpus(args.corpus, args.data, args.kb, args.workers), args)
+        _train_assistant(open_corpus(args.corpus, args.data, args.kb), args)
     else:
         _export(simulation.train(args), args.out)
 
@@ -83,33 +80,34 @@ def _on_own_files(args: Namespace) -> None:
         raise InputError(f"Give --kb the table that the conversations of {args.corpus} are about.")
     if args.preset.startswith("paper"):
         raise InputError(f"The {args.preset} preset cannot serve a table that changes. Leave out --preset.")
-    is_assistant, is_first = args.preset in PRESETS, distributed.rank() == 0
-    parent = _parent(args) if is_assistant else None
-    found = study(Path(args.corpus), load_kb(args.kb, parse_renames(args.map)), args.schema, args.augment or ())
-    findings = report.findings(found)
-    if is_first:
-        print(findings, end="\n\n", flush=True)
+    kb, is_assistant = load_kb(args.kb, parse_renames(args.map)), args.preset in PRESETS
+    given = read_config(args.schema, None)
+    own = read_config(args.schema, args.kb) if is_assistant else None
+    found = study(Path(args.corpus), kb, given, args.augment or (), desk_config=own)
     # The tables are now the study's, with their columns renamed.
     args = Namespace(**vars(args) | {"kb": None, "minutes": args.minutes or (None if args.epochs else _OWN_MINUTES)})
-    if is_assistant:
-        _train_assistant(found.corpus(), args, parent)
-    else:
+    if own is not None and found.is_english:
+        tune.run(found, own, args)
+        return
+    findings, is_first = report.findings(found), distributed.rank() == 0
+    if is_assistant and args.start_from not in (None, tune.NO_PARENT):
+        name = Bundle.open(args.start_from).manifest.name
+        findings += f'\n\n"{name}" reads another language, so the model starts from nothing, or from --vectors.'
+    if is_first:
+        print(findings, end="\n\n", flush=True)
+    if not is_assistant:
         transcripts = found.scrubbed["train"] + found.scrubbed["dev"]
-        _export(
-            simulation.train_on(from_transcripts(transcripts, found.schema, found.kb, found.credit), args), args.out
-        )
-    if is_first and is_assistant:
-        results = report.results(found, Bundle.open(args.out.resolve()), args.seed)
-        (args.out / RUN / _REPORT).write_text(f"{findings}\n\n{results}\n", encoding="utf-8")
-        print(f"\n{results}\n\nThe whole report is in {args.out / RUN / _REPORT}.")
+        corpus = from_transcripts(transcripts, found.schema, found.kb, found.credit)
+        _export(simulation.train_on(corpus, args), args.out)
+    elif bundle := _train_assistant(found.corpus(), args):
+        results, file = report.imitation_results(found, bundle), args.out / RUN / tune.REPORT
+        file.write_text(f"{findings}\n\n{results}\n", encoding="utf-8")
+        print(f"\n{results}\n\nThe whole report is in {file}.")
 
 
-def _train_assistant(corpus: Corpus, args: Namespace, parent: Parent | None = None) -> None:
-    train(replace(corpus, carried=None) if args.no_tables else corpus, args, args.out / RUN, parent)
-    bundle = _export(args.out / RUN, args.out)
-    if bundle and not bundle.read_json("settings.json", Settings).rereads:
-        said = [[turn.user for turn in dialogue] for split in ("dev", "train") for dialogue in corpus.read(split)]
-        rehearse(bundle, corpus.kb, said, args.out / RUN)
+def _train_assistant(corpus: Corpus, args: Namespace) -> Bundle | None:
+    train(replace(corpus, carried=None) if args.no_tables else corpus, args, args.out / RUN)
+    return _export(args.out / RUN, args.out)
 
 
 def _export(run_dir: Path, out: Path) -> Bundle | None:
@@ -118,10 +116,3 @@ def _export(run_dir: Path, out: Path) -> Bundle | None:
         return None
     export(run_dir, out)
     return Bundle.open(out.resolve())
-
-
-def _parent(args: Namespace) -> Parent | None:
-    if args.vectors and args.start_from not in (None, _NO_PARENT):
-        raise InputError("A model that is started from has its own vectors. Give --vectors or --start-from, not both.")
-    name = args.start_from or (_PARENT if _PARENT in shipped_models() and not args.vectors else _NO_PARENT)
-    return None if name == _NO_PARENT else Parent(Bundle.open(name))

@@ -9,40 +9,6 @@ def _cue(pattern: str) -> re.Pattern[str]:
     return re.compile(rf"\b(?:{pattern})\b")
 
 
-DOMAINS = {
-    "taxi": _cue("taxi|cab|commute"),
-    "train": _cue("trains?"),
-    "restaurant": _cue("restaurants?|food|eat|dine|dining|dinner|lunch|cuisine"),
-    "hotel": _cue("hotels?|guest ?houses?|lodging|(?:places?|somewhere) to stay|accommodations?"),
-    "attraction": _cue(
-        "attractions?|museums?|colleges?|(?:places?|somewhere|something|things?)(?: fun| interesting)? to (?:go|do|visit|see)|"
-        "entertainment|night ?clubs?|theat(?:re|er)s?|cinemas?|parks?|boats?|boating|pools?|architecture|concert"
-    ),
-}
-ELSEWHERE = _cue("hospital|police|robbed|accident|injured|department")
-
-NAMES = {
-    "name": _cue("(?:the|its|their) name|what(?: is|'s) it called"),
-    "phone": _cue("(?:tele)?phone|contact (?:number|info|information|details)|(?:their|its) number"),
-    "address": _cue("add?ress?(?:es)?|where (?:is it|it is|it's|are they|they are) located"),
-    "postcode": _cue("post ?codes?|postal|zip ?code|zip"),
-    "entrance fee": _cue("fees?|admission|entrance|costs?|how much|price"),
-    "price": _cue("prices?|costs?|how much|fare|fee"),
-    "duration": _cue("travel(?:l?ing)? times?|duration|how long|length|time of travel|time it takes"),
-    "trainID": _cue("id|ids|train number|trainid"),
-    "car": _cue("car type|type of (?:car|vehicle|taxi)|kind of (?:car|vehicle)|make|vehicle type|what car"),
-    "area": _cue("area|part of (?:the )?(?:town|city)|side of (?:the )?(?:town|city)|location|anywhere"),
-    "pricerange": _cue("price|prices|pricing|pricerange|cost|how much|budget|money"),
-    "food": _cue("(?:type|kind|sort|style)s? of (?:food|cuisine)|food type|cuisine|what food|any food"),
-    "type": _cue("type|kind of (?:attraction|place|hotel)|hotel or (?:a )?guest ?house"),
-    "stars": _cue("stars?|rating"),
-    "parking": _cue("parking"),
-    "internet": _cue("wi-? ?fi|internet"),
-    "leaveAt": _cue(
-        "departure times?|(?:when|time) (?:does |will )?(?:it|i|the train|that train|that) (?:leaves?|departs?)|time of departure|leave time|departure"
-    ),
-    "arriveBy": _cue("arrival|(?:when|time) (?:does |will )?(?:it|i|the train|that train|that) (?:will )?arrives?"),
-}
 REFERENCE = _cue("reference|ref|confirmation|booking (?:number|code)|reservation (?:number|code)")
 SAME = {
     "area": _cue(
@@ -86,9 +52,6 @@ ABOUT_IT = re.compile(
 STRICTLY = _cue(
     "type of hotel|hotel type|type hotel|not a guest ?house|rather than|instead of a guest|be a hotel|prefer a hotel|actual hotel|hotel instead|as opposed"
 )
-ANOTHER = _cue(
-    "another|any others?|other (?:options?|restaurants?|hotels?|places?|ones?)|different (?:one|hotel|restaurant|place|guest ?house|train)|something else|somewhere else|alternative"
-)
 SUGGEST = _cue(
     "recommend\\w*|suggest\\w*|favou?rite|you (?:can )?(?:pick|choose)|(?:pick|choose) (?:one|any|for)|surprise me|whichever|whatever|any of (?:them|those)|either"
 )
@@ -96,9 +59,6 @@ BOOK = _cue("book|booking|reserve|reservations?|booked|tickets?|seats?")
 NOT_BOOK = _cue(
     "(?:n't|not|no|dont) (?:\\w+ ){0,5}(?:book\\w*|reserv\\w+|tickets?)|before (?:\\w+ ){0,2}(?:book|reserv)\\w*|(?:thanks?|you) for (?:the |\\w+ing |my )*(?:book|reserv)\\w*|"
     "(?:my|our|hotel|restaurant) (?:booking|reservation)|(?:book|reserv)\\w* (?:\\w+ ){0,2}(?:later|myself|number|reference|isn't|is not|won't)|ticket (?:price|cost)|(?:of|for|per|is) (?:a |the |each )?tickets?|hold off|booked time"
-)
-YES = re.compile(
-    r"\W*(?:yes|yeah|yep|sure|please do|absolutely|ok(?:ay)?|that (?:would be|sounds|works|will work)|sounds (?:good|great))\b"
 )
 NO = re.compile(r"\W*(?:no|nope|not)\b")
 THANK = _cue("thanks?|appreciate")

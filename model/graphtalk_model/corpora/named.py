@@ -18,14 +18,14 @@ def data_folder(given: Path | None) -> Path:
     return given or user_data_path("graphtalk") / "data"
 
 
-def open_corpus(name: str, data: Path | None, kb: Path | None = None, workers: int = 1) -> Corpus:
+def open_corpus(name: str, data: Path | None, kb: Path | None = None) -> Corpus:
     """`kb` is what the bundle is to carry. Without it, the bundle carries the corpus's own tables."""
     if name in TASKS:
         corpus = TASKS[name].corpus(data_folder(data))
     elif name == camrest.NAME:
         corpus = camrest.corpus(data_folder(data))
     elif name in multiwoz.NAMES:
-        corpus = multiwoz.corpus(name, data_folder(data), workers)
+        corpus = multiwoz.corpus(name, data_folder(data))
     else:
         raise InputError(f'There is no file or corpus "{name}". Give a transcript file, or one of: {", ".join(NAMES)}.')
     return replace(corpus, carried=load_kb(kb) if kb else corpus.kb)

@@ -6,9 +6,13 @@ from pathlib import Path
 from random import Random
 from typing import TYPE_CHECKING, Any
 
-from graphtalk.assistant import Assistant
+from msgspec import structs
+
+from graphtalk.assistant import Assistant, bundled_config
 from graphtalk.errors import InputError
 from graphtalk.kb import KnowledgeBase, load_kb
+from graphtalk.kb.catalog import Catalog as DeskCatalog
+from graphtalk.kb.config import Config
 from graphtalk.runtime.bundle import Bundle
 from graphtalk.seq2seq.catalog import Catalog
 from graphtalk.seq2seq.responder import bundled_kb
@@ -26,9 +30,13 @@ from graphtalk_model.evaluation.closed_loop.phrasebook import Phrasebook
 from graphtalk_model.evaluation.closed_loop.report import percent, summarise, transcripts
 from graphtalk_model.evaluation.closed_loop.sources import held_out
 from graphtalk_model.evaluation.closed_loop.world import NOW, World
+from graphtalk_model.labelling.transcripts.bookings import details_named
+from graphtalk_model.labelling.transcripts.corrections import TEXT_DETAILS
 
 if TYPE_CHECKING:
     from graphtalk_model.evaluation.closed_loop.learned_user import LearnedUsers
+
+_SCHEMA = "schema.json"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -46,8 +54,14 @@ def run(args: argparse.Namespace) -> dict[str, Any]:
     desk = BookingDesk()
     bundle = Bundle.open(args.model)
     kb = load_kb(Path(args.kb)) if args.kb else bundled_kb(bundle)
-    assistant = Assistant(args.model, kb, device=args.device, on_action=desk, clock=lambda: NOW)
-    world = world_of(assistant) if bundle.manifest.format == 1 else _town_world(kb)
+    is_tuned = bundle.manifest.format > 1 and _SCHEMA in bundle.manifest.files
+    config = _without_contact_details(bundled_config(bundle)) if is_tuned else None
+    assistant = Assistant(args.model, kb, config=config, device=args.device, on_action=desk, clock=lambda: NOW)
+    assert kb is not None
+    if bundle.manifest.format == 1:
+        world = _world(assistant.catalog)
+    else:
+        world = _own_world(bundle.read_json(_SCHEMA, Schema), kb, assistant.catalog) if is_tuned else _town_world(kb)
     data = Path(args.data) if args.data and not args.user else None
     source = held_out(world, None if args.user else args.corpus, data, args.split)
     if args.off_topic:
@@ -56,7 +70,7 @@ def run(args: argparse.Namespace) -> dict[str, Any]:
         args.failures.write_text("")  # so that a bad path fails before the run, and not after it
 
     learned = None
-    if args.user and kb:
+    if args.user:
         from graphtalk_model.evaluation.closed_loop.learned_user import LearnedUsers
 
         learned = LearnedUsers(args.user, kb, world)
@@ -76,15 +90,30 @@ def run(args: argparse.Namespace) -> dict[str, Any]:
     return {"domains": args.domains, **human, **summarise(episodes)}
 
 
-def world_of(assistant: Assistant) -> World:
-    """For a format 1 assistant, whose schema says what can be asked of it."""
-    return _world(assistant.catalog)
+def _without_contact_details(config: Config) -> Config:
+    """The simulated user has no name, number or address to give."""
+    tables = {
+        name: structs.replace(table, booking=table.booking and tuple(d for d in table.booking if d not in TEXT_DETAILS))
+        for name, table in config.tables.items()
+    }
+    return structs.replace(config, tables=tables)
 
 
-def _town_world(kb: KnowledgeBase | None) -> World:
+def _own_world(schema: Schema, kb: KnowledgeBase, served: DeskCatalog) -> World:
+    """Goals follow what the transcripts' customers searched by. Tables and details are named as in the actions."""
+    names = {source: name for name, source in served.sources.items()}
+    tables, rows = [], {}
+    for index in Catalog(schema, kb).tables.values():
+        name = names[index.source]
+        details = details_named([detail.name for detail in served.tables[name].schema.details], index.schema)
+        tables.append(structs.replace(index.schema, name=name, details=details))
+        rows[name] = index.rows
+    return World(structs.replace(schema, tables=tuple(tables)), rows)
+
+
+def _town_world(kb: KnowledgeBase) -> World:
     """`desk` meets the goals that `town` does, and is not judged by its own understanding of the tables."""
-    assert kb is not None
-    schema = Bundle.open("town").read_json("schema.json", Schema)
+    schema = Bundle.open("town").read_json(_SCHEMA, Schema)
     try:
         return _world(Catalog(schema, kb))
     except InputError as error:

@@ -7,12 +7,18 @@ from graphtalk.dialogue.reply import Status
 from graphtalk.seq2seq.schema import Column, TableSchema
 from graphtalk.text.english import FUNCTION_WORDS, plural, singular
 from graphtalk_model.labelling.transcripts import cues
-from graphtalk_model.labelling.transcripts.names import FEWEST_USES, frequent
+from graphtalk_model.labelling.transcripts.names import FEWEST_USES
 from graphtalk_model.labelling.transcripts.reading import Chat, Exchange, Message, has_value
 
 DATE, END_DATE, TIME = "date", "end_date", "time"
 
 _COURTESY = cues.cue(r"(?:else|more|help|assist\w*|do it|for (?:you|me))(?: \w+){0,4} today")
+_CONTACT = {
+    "name": cues.cue(r"(?:your|what|which|whose|a) (?:full |first |last )?name"),
+    "phone": cues.cue(r"(?:your|a) (?:(?:phone|mobile|contact|telephone)(?: number)?|number)"),
+    "email": cues.cue(r"(?:your|an) e-?mail"),
+}
+_WHEN = cues.cue(r"when|what (?:day|date|time)")
 _USUAL_HOUR = 8
 _LATEST_FIRST_HOUR = 11
 
@@ -31,6 +37,21 @@ def states_details(exchange: Exchange) -> bool:
         not any(has_value(c, exchange.row, links[c.kind]) for c in exchange.table.columns if c.kind in links)
         for links in stated
     )
+
+
+def gives_a_day_or_time(message: Message) -> bool:
+    return bool(days(message) or any(message.mentions("time")))
+
+
+def asked_detail(exchange: Exchange) -> Column | None:
+    """The first detail of a booking that a reply asks for, unless it reads some back."""
+    questions = [part for part in exchange.reply.sentences() if part.text.endswith("?")]
+    if states_details(exchange):
+        return None
+    details = exchange.table.details
+    named = [column for column in details if any(part.naming(column) is not None for part in questions)]
+    timed = [column for column in details if column.kind != "number" and any(_WHEN.search(q.lower) for q in questions)]
+    return next(iter(named + timed), None)
 
 
 def speaks_of_booking(message: Message) -> bool:
@@ -54,7 +75,7 @@ def booking_in(chat: Chat, table: TableSchema) -> list[Exchange]:
     start = next((at for at, e in enumerate(own) if speaks_of_booking(e.user) or speaks_of_booking(e.reply)), len(own))
     for end in range(len(own) - 1, start - 1, -1):
         user = own[end].user
-        is_unchanged = not (days(user) or any(user.mentions("time")) or cues.NO.match(user.lower))
+        is_unchanged = not (gives_a_day_or_time(user) or cues.NO.match(user.lower))
         agrees = is_unchanged and (cues.YES.match(user.lower) or cues.APPROVE.search(user.lower))
         is_done = verdict(own[end].reply) == "confirmed" and cues.BOOK.search(own[end].reply.lower)
         if is_done or (agrees and end > start and states_details(own[end - 1])):
@@ -66,11 +87,27 @@ def infer_details(table: TableSchema, chats: Sequence[Chat]) -> tuple[Column, ..
     """What at least half of the bookings give. Nothing, where there are too few to tell."""
     bookings = [found for chat in chats if (found := booking_in(chat, table))]
     given = Counter(name for booking in bookings for name in dict.fromkeys(_details_in(booking, table)))
-    usual = [name for name, count in given.items() if count >= max(FEWEST_USES, len(bookings) / 2)]
+    usual = [name for name, count in given.items() if count >= _usual(len(bookings), len(chats))]
     times = [time for booking in bookings for exchange in booking for _, time in exchange.reply.mentions("time")]
     hours = sorted(int(time[:2]) for time in times if len(time) == len("00:00"))
     earliest = min(hours[len(hours) // 50], _LATEST_FIRST_HOUR) if hours else _USUAL_HOUR
     return details_named(usual, table, earliest)
+
+
+def contact_details(table: TableSchema, chats: Sequence[Chat]) -> list[str]:
+    """Those of `name`, `phone` and `email` that the staff ask for in at least half of the bookings."""
+    bookings = [found for chat in chats if (found := booking_in(chat, table))]
+    questions = [
+        " ".join(part.lower for exchange in booking for part in exchange.reply.sentences() if part.text.endswith("?"))
+        for booking in bookings
+    ]
+    asked = {name: sum(bool(cue.search(text)) for text in questions) for name, cue in _CONTACT.items()}
+    return [name for name, count in asked.items() if count >= _usual(len(bookings), len(chats))]
+
+
+def _usual(bookings: int, chats: int) -> float:
+    """Among a handful of dialogues, one booking is evidence enough."""
+    return max(min(FEWEST_USES, 1 + chats // 10), bookings / 2)
 
 
 def details_named(names: Collection[str], table: TableSchema, earliest_hour: int = _USUAL_HOUR) -> tuple[Column, ...]:
@@ -86,19 +123,6 @@ def details_named(names: Collection[str], table: TableSchema, earliest_hour: int
             labels = (f"number of {name}", *cues.COUNTS.get(name, (name, singular(name))))
             details.append(Column(own, "number", needed=own, labels=labels))
     return tuple(details)
-
-
-def appointment(table: TableSchema, chats: Sequence[Chat]) -> str:
-    """What the assistant offers to book, where that is not the row itself."""
-    offers = (
-        f"{reply.word(at - 1)} {word}"
-        for chat in chats
-        for reply in (exchange.reply for exchange in chat if exchange.table.name == table.name)
-        for at, word in enumerate(reply.plain_words)
-        if reply.word(at - 1) in ("a", "an") and reply.word(at - 2) in ("book", "schedule", "reserve", "arrange")
-        if word.isalpha() and word not in (*table.labels, *FUNCTION_WORDS, "reservation", "booking")
-    )
-    return next(iter(frequent(offers)), "")
 
 
 def _details_in(booking: Sequence[Exchange], table: TableSchema) -> Iterator[str]:

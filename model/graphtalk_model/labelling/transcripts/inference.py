@@ -142,19 +142,13 @@ def _with_searched(table: TableSchema, chats: Sequence[Chat], given: TableCorrec
     """Flags, and the columns whose values users give and the next row then has."""
     others = [column for column in table.columns if column.name != table.key]
     met = Counter(name for chat in chats for name in _met(table, chat, until_offer=False))
-    fewest = max(2, _SEARCHED_SHARE * len(chats))
+    fewest = max(min(2, 1 + len(chats) // 10), _SEARCHED_SHARE * len(chats))
     chosen = {c.name for c in others if c.kind == "flag" or (met[c.name] >= fewest and c.kind != "time")}
     if given.searched is not None:
         chosen = set(given.searched)
     chosen.update(given.needed or ())
     for name in sorted(chosen):
         _check(name, others, "searched or needed", "non-naming")
-    if not chosen:
-        raise InputError(
-            f"No column of {table.name} is one that users search by: none of their messages gives a value of "
-            f"{', '.join(column.name for column in others) or 'a second column'} that the next row has. "
-            "List the columns under `searched` in a --schema file."
-        )
     return replace(table, columns=tuple(replace(column, searched=column.name in chosen) for column in table.columns))
 
 

@@ -3,16 +3,14 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from graphtalk.dialogue.reply import Status
 from graphtalk.seq2seq.schema import Column
 from graphtalk.seq2seq.state import REFERENCE
 from graphtalk.seq2seq.symbols import Request, Symbol
 from graphtalk.seq2seq.values import resolve
-from graphtalk_model.corpora.dialogue import Move, Turn
+from graphtalk_model.corpora.dialogue import FIRST_DAY, Move, Turn
 from graphtalk_model.labelling.transcripts import bookings, cues
 from graphtalk_model.labelling.transcripts.reading import Chat, Exchange, has_value
 from graphtalk_model.labelling.transcripts.wants import Want, sentence_at, wants_in
-from graphtalk_model.training.lessons.coaching import FIRST_DAY
 
 
 class Labelled(NamedTuple):
@@ -41,7 +39,6 @@ class _Labeller:
         questions = [part for part in exchange.prompt.sentences() if part.text.endswith("?")]
         self._is_proposed = bool(self._table.details) and any(map(bookings.speaks_of_booking, questions))
         self._is_doubtful = False
-        self._needs_context = False
 
     def labelled(self) -> Labelled:
         exchange = self._exchange
@@ -51,7 +48,6 @@ class _Labeller:
         self._is_doubtful = bool(exchange.offered) and any(not want.is_met and want.op != "any" for want in given)
         searches = bool(given)
         given += self._details({want.at for want in wants})
-        self._needs_context |= any(want.needs_prompt for want in given)
         edits = [Symbol(want.op, want.column.name, want.value) for want in given]
         edits += [Symbol("ask", name) for name in dict.fromkeys([*asked, *self._questions(given)])]
         edits += self._indifference(edits) + self._browsing(edits, searches) + self._reserving(edits, searches)
@@ -61,8 +57,8 @@ class _Labeller:
         opens = self._is_new and not cues.GREET.match(self._text)
         move: Move = "unclear" if self._is_doubtful else "" if edits or opens else self._small_talk()
         requests = [Request(self._table.name, tuple(edits))] if edits or opens else []
-        turn = Turn(self._user.text, requests, exchange.reply.text or None, None, move, self._outcome())
-        return Labelled(exchange, turn._replace(stands_alone=not self._needs_context), given)
+        turn = Turn(self._user.text, requests, exchange.reply.text or None, None, move)
+        return Labelled(exchange, turn, given)
 
     def _names_a_stranger(self) -> bool:
         """Whether the user speaks of a place or a row that the table does not have."""
@@ -86,22 +82,22 @@ class _Labeller:
     def _details(self, taken: set[int]) -> Iterator[Want]:
         user, details = self._user, self._table.details
         dates = [column for column in details if column.kind == "date"]
-        found: dict[Column, tuple[int, bool]] = {}
+        found: dict[Column, int] = {}
         is_booking = self._exchange.held or bookings.speaks_of_booking(user)
         for at in bookings.days(user) if dates and is_booking else ():
             is_end = cues.ENDING.search(user.before(at)) or cues.ENDING.search(self._exchange.prompt.lower.rstrip("?"))
-            found[dates[-1] if is_end or dates[0] in found else dates[0]] = at, len(dates) > 1
+            found[dates[-1] if is_end or dates[0] in found else dates[0]] = at
         for at, unit in enumerate(user.units):
             if "time" in unit.links:
-                found |= {column: (at, False) for column in details if column.kind == "time"}
+                found |= {column: at for column in details if column.kind == "time"}
             elif "number" in unit.links and at not in taken:
                 if (counted := user.counted(at, details)) is not None:
-                    found[counted] = at, False
+                    found[counted] = at
                 elif (stated := self._stated_later(at)) is not None:
-                    found[stated] = at, user.word(at - 1) not in ("at", "for")
-        for column, (at, needs_prompt) in found.items():
+                    found[stated] = at
+        for column, at in found.items():
             if value := resolve(column, column.kind, user.units[at].links, FIRST_DAY):
-                yield Want(column, "is", value, at, is_met=True, needs_prompt=needs_prompt)
+                yield Want(column, "is", value, at, is_met=True)
 
     def _stated_later(self, at: int) -> Column | None:
         """The detail that a bare number gives: one that the assistant has asked for, or goes on to repeat."""
@@ -153,7 +149,6 @@ class _Labeller:
         free = [column for column in self._table.columns if column.searched and column.name not in edited]
         named = [column for column in free if any(part.naming(column) is not None for part in parts)]
         asked = [column for column in free if self._exchange.prompt.naming(column) is not None]
-        self._needs_context |= not named
         return [Symbol("any", column.name) for column in named or asked]
 
     def _browsing(self, edits: Sequence[Symbol], searches: bool) -> list[Symbol]:
@@ -163,7 +158,6 @@ class _Labeller:
         if not exchange.held:
             return [Symbol("suggest")] if not edits and not self._is_new else []
         is_said = bool(cues.ANOTHER.search(self._text))
-        self._needs_context |= not is_said and not searches
         self._is_doubtful |= not is_said and not searches and bool(edits or cues.YES.match(self._text))
         return [Symbol("another")] if is_said or not searches else []
 
@@ -181,7 +175,6 @@ class _Labeller:
         # This assistant's offers end by proposing a booking, so an approval that led to that proposal accepts it.
         approves = not edits and bookings.speaks_of_booking(reply) and not cues.THANK.search(text)
         if is_open and ((goes_on and (agrees or (self._is_proposed and not edits))) or (agrees and approves)):
-            self._needs_context = True
             return [Symbol("reserve")]
         return []
 
@@ -196,7 +189,3 @@ class _Labeller:
         if "?" not in text and (cues.THANK.search(text) or (cues.APPROVE.search(text) and not self._is_proposed)):
             return "thank"
         return "unclear" if self._later else "leave"
-
-    def _outcome(self) -> Status:
-        verdicts = (bookings.verdict(exchange.reply) for exchange in (self._exchange, *self._later))
-        return next(filter(None, verdicts), "confirmed")

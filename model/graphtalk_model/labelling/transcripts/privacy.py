@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from string import ascii_lowercase, digits
 
 from graphtalk.text.english import FUNCTION_WORDS
-from graphtalk.text.tokens import words
+from graphtalk.text.tokens import fold, tokenize, words
 from graphtalk_model.corpora.transcript_files import Transcript
 from graphtalk_model.labelling.transcripts.reading import Message, Reader
 
@@ -18,10 +18,31 @@ _CONTACT = re.compile(r"[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+|https?://\S+|\+?\d(?:[
 INTRODUCTION = re.compile(
     r"(?:\bname(?: is|'s|:)|\bunder(?: the name(?: of)?)?|\bcall me|\b(?:mr|mrs|ms|miss|dr)\.?|\bsigned) +(?:\w+ +)?$"
 )
+_SIGNATURE = re.compile(
+    r"\b(?:this is|it'?s|i'?m|i am|hi|hello|hey|dear|thanks|thank you|cheers|regards|bye|goodbye)\b[ ,.!-]+(?:\w+ +)?$"
+)
+_BEFORE_A_THING = frozenset(words("in near around a an the some any its their"))
 _ECHO = 0.9
 _FEWEST_SHARING = 10
 _COMMONEST_NAME = 0.1
 """The share of dialogues beyond which a word is the domain's, as a noun is in German, and no customer's."""
+
+
+def personal_words(transcripts: Sequence[Transcript]) -> set[str]:
+    """Words that may be someone's name: written as one or given as one, and never used of a place or a thing."""
+    names, things = set[str](), set[str]()
+    for text in (text for transcript in transcripts for _, text in transcript.messages):
+        tokens, is_thing = tokenize(text), False
+        for at, (word, start, end) in enumerate(tokens):
+            before, following = fold(text[max(0, start - 40) : start]), fold(text[end : end + 5])
+            last = tokens[at - 1].word if at else "."
+            is_given = following == " here" or INTRODUCTION.search(before) or _SIGNATURE.search(before)
+            goes_on = is_thing and text[start].isupper() and text[tokens[at - 1].start].isupper()
+            if is_thing := goes_on or last in _BEFORE_A_THING or last[0].isdigit():
+                things.add(word)
+            elif is_given or (text[start:end].istitle() and last not in ".?!"):
+                names.add(word)
+    return names - things - FUNCTION_WORDS
 
 
 class Scrubber:
@@ -60,7 +81,13 @@ class Scrubber:
     def scrub(self, transcript: Transcript) -> Transcript:
         return Transcript(transcript.id, [(role, self._scrub(role, text)) for role, text in transcript.messages])
 
-    def _scrub(self, role: str, text: str) -> str:
+    def mask(self, text: str) -> str:
+        """For a person to read."""
+        for start, end in self._spans("user", text):
+            text = text[:start] + "*" * (end - start) + text[end:]
+        return text
+
+    def _spans(self, role: str, text: str) -> list[tuple[int, int]]:
         message = self._reader.message(text)
         cells = [unit for unit in message.units if unit.links.keys() - {"number", "time"}]
         spans = [
@@ -72,7 +99,10 @@ class Scrubber:
             is_code = any(map(str.isdigit, word))
             if is_code or word in self._names or (role == "assistant" and word in self._echoes):
                 spans.append((unit.start, unit.end))
-        characters = list(text)
+        return spans
+
+    def _scrub(self, role: str, text: str) -> str:
+        characters, spans = list(text), self._spans(role, text)
         for start, end in spans:
             characters[start:end] = map(self._stand_in, text[start:end])
         for _, end in spans if role == "assistant" else ():

@@ -13,9 +13,9 @@ from graphtalk.seq2seq.values import canonical
 from graphtalk.text.english import EVERYDAY_WORDS
 from graphtalk.text.spelling import Lexicon
 from graphtalk.text.tokens import fold, squash, words
+from graphtalk_model.corpora.dialogue import FIRST_DAY
 from graphtalk_model.corpora.transcript_files import Transcript
 from graphtalk_model.labelling.transcripts.headers import is_akin, telling_words
-from graphtalk_model.training.lessons.coaching import FIRST_DAY
 from graphtalk_model.training.lessons.lexicon import common_words
 from graphtalk_model.training.lessons.tagging import sentences
 

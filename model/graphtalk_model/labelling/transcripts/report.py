@@ -1,34 +1,32 @@
 """What was found in a team's files, and how well the trained assistant does, in words for a non-specialist."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import groupby
 
 from graphtalk.assistant import Assistant
 from graphtalk.runtime.bundle import Bundle
 from graphtalk.seq2seq.schema import Column, TableSchema
 from graphtalk.text.english import FUNCTION_WORDS
-from graphtalk_model.evaluation.closed_loop.booking_desk import BookingDesk
-from graphtalk_model.evaluation.closed_loop.command import rehearse, world_of
-from graphtalk_model.evaluation.closed_loop.episode import Episode
-from graphtalk_model.evaluation.closed_loop.report import percent, summarise
-from graphtalk_model.evaluation.closed_loop.transcript_turns import read_turns
-from graphtalk_model.evaluation.closed_loop.world import NOW
+from graphtalk_model.evaluation.closed_loop.report import percent
+from graphtalk_model.evaluation.staff_replay import Answer, Replayed
 from graphtalk_model.labelling.transcripts.bookings import booking_in
 from graphtalk_model.labelling.transcripts.privacy import INTRODUCTION
 from graphtalk_model.labelling.transcripts.reading import Message
 from graphtalk_model.labelling.transcripts.study import Study
 
-GOALS = 100
 _MOST_LISTED = 8
 _KINDS = {"flag": "yes/no"}
-_GOOD_SUCCESS = 85
+_GOOD_SHARE = 70
+_FEW_TURNS = 40
+_REQUESTS = frozenset(Answer) - {Answer.COURTESY}
 
 
 def findings(study: Study) -> str:
     sizes = {split: len(found) for split, found in study.transcripts.items()}
     lines = [
-        f"{study.source} has {study.total:,} dialogues. {sizes['train']:,} are to train on, {sizes['dev']:,} to check."
+        f"{study.source} has {study.total:,} dialogue{'s' * (study.total > 1)}. "
+        f"{sizes['train']:,} are to train on, {sizes['dev']:,} to check."
     ]
     lines += study.kb.notes
     if not study.is_english:
@@ -37,7 +35,9 @@ def findings(study: Study) -> str:
         lines += ["", *_table(study, table)]
     used = {index.source for index in study.reader.catalog.tables.values()}
     lines += [
-        f"Left out, since the assistant seldom names its rows: {name}" for name in study.kb.tables if name not in used
+        f"Not learnt from, since the assistant seldom names its rows: {name}"
+        for name in study.kb.tables
+        if name not in used
     ]
     if study.schema.aliases:
         aliases = (f"{', '.join(found)} = {value}" for value, found in study.schema.aliases.items())
@@ -56,35 +56,67 @@ def findings(study: Study) -> str:
     return "\n".join([*lines, "", "To correct any of this, or add aliases, give --schema FILE (docs/own-data.md)."])
 
 
-def results(study: Study, bundle: Bundle, seed: int) -> str:
+def imitation_results(study: Study, bundle: Bundle) -> str:
     exact = bundle.manifest.training["dev"]["score"]
-    lines = [f"On the held-out dialogues, {exact:.1f}% of the model's lookups and responses are exactly as labelled."]
-    desk = BookingDesk()
-    assistant = Assistant(bundle.path, study.kb, device="cpu", on_action=desk, clock=lambda: NOW)
-    if not study.is_english:
-        lines.append("The simulated user speaks only English, so there is no closed-loop figure.")
-        return "\n".join([*lines, *_replayed(study, assistant)])
-    world = world_of(assistant)
-    source = read_turns(study.transcripts["dev"], world)
-    episodes, _ = rehearse(assistant, desk, world, source, goals=GOALS, seed=f"{seed} dev")
-    summary = summarise(episodes)
-    lines.append(
-        f"A simulated customer, using held-out phrasings, got what they came for in {summary['success']}% of "
-        f"{GOALS} conversations, with {summary['fact_errors']} wrong facts."
-    )
-    lines += [f"  {count} failed: {cause}" for cause, count in summary["failures_by_cause"].items()]
-    if summary["success"] < _GOOD_SUCCESS:
-        lines.append("  That is low. Check the columns above, add dialogues, or train for longer with --epochs.")
-    won = [episode for episode in episodes if not episode.failure]
-    lost = [episode for episode in episodes if episode.failure]
-    for title, chosen in (("A conversation that succeeded", won[:2]), ("One that failed", lost[:1])):
-        lines += [line for episode in chosen for line in ("", f"{title}:", *_conversation(episode))]
+    lines = [
+        f"On the held-out dialogues, {exact:.1f}% of the model's lookups and responses are exactly as labelled.",
+        "That measures imitation, and not whether customers are helped.",
+    ]
+    return "\n".join([*lines, *_replayed(study, Assistant(bundle.path, study.kb, device="cpu"))])
+
+
+def comparison(study: Study, replays: Mapping[str, Sequence[Replayed]], kept: str) -> str:
+    """`replays` are of the same turns, by the name of each candidate."""
+    turns, dialogues = replays[kept], len(study.transcripts["dev"])
+    if dialogues:
+        lines = [
+            f"{len(turns):,} real turns, of {dialogues:,} held-out dialogue{'s' * (dialogues > 1)}, were replayed."
+        ]
+    else:
+        lines = ["One dialogue leaves none to hold out, so its own turns were replayed. Expect less of new ones."]
+    if len(turns) < _FEW_TURNS:
+        lines.append("That is too few to go by. Give more dialogues for a figure that you can trust.")
+    lines += ["An answer is useful if it does what the staff's did (docs/own-data.md has the rules).", ""]
+    rows: dict[str, Collection[Answer]] = {f"The staff {answer}": [answer] for answer in Answer}
+    rows |= {"Useful, courtesies aside": _REQUESTS, "Useful, of all turns": list(Answer)}
+    width = max(map(len, rows))
+    lines.append(f"{'':{width}}  turns  " + "  ".join(replays))
+    for title, answers in rows.items():
+        if count := sum(turn.answer in answers for turn in turns):
+            shares = (f"{useful_share(found, answers):.1f}%".rjust(len(name)) for name, found in replays.items())
+            lines.append(f"{title:{width}}  {count:5}  " + "  ".join(shares))
+    counts = (str(sum(len(turn.wrong) for turn in found)).rjust(len(name)) for name, found in replays.items())
+    lines += [f"{'Wrong facts':{width}}         " + "  ".join(counts), "", f"Kept: {kept}."]
+    if useful_share(turns) < _GOOD_SHARE:
+        lines.append("That is low. Check the columns above, and see in the report what these customers ask for.")
     return "\n".join(lines)
+
+
+def useful_share(turns: Sequence[Replayed], answers: Collection[Answer] = _REQUESTS) -> float:
+    counted = [turn.is_useful for turn in turns if turn.answer in answers]
+    return percent(sum(counted), len(counted))
+
+
+def faults(study: Study, replays: Mapping[str, Sequence[Replayed]], kept: str) -> str:
+    """Every wrong fact that was counted, and every other turn of the kept candidate that was not useful."""
+    lines = []
+    for name, turns in replays.items():
+        for turn in (turn for turn in turns if turn.wrong):
+            lines += ["", *(f"Wrong fact, {name}: {study.scrubber.mask(fault)}" for fault in turn.wrong)]
+            lines += _turn(study, turn)
+    for turn in (turn for turn in replays[kept] if not turn.is_useful and not turn.wrong):
+        lines += ["", f"Not useful, where the staff {turn.answer}:", *_turn(study, turn)]
+    return "\n".join(lines)
+
+
+def _turn(study: Study, turn: Replayed) -> list[str]:
+    said = {"customer: ": turn.customer, "staff:    ": turn.staff, "assistant:": turn.response}
+    return [f"  {speaker} {' '.join(study.scrubber.mask(text).split())}" for speaker, text in said.items()]
 
 
 def _table(study: Study, table: TableSchema) -> Iterator[str]:
     index = study.reader.catalog.tables[table.name]
-    chats = [[each.exchange for each in dialogue] for dialogue in study.labelled["train"]]
+    chats = study.chats("train")
     told = Counter(name for chat in chats for e in chat if e.table.name == table.name for name in e.told)
     yield f'{index.source}: {len(index.rows):,} rows, each called "{table.label}"'
     width = max(map(len, index.headers.values()))
@@ -95,7 +127,7 @@ def _table(study: Study, table: TableSchema) -> Iterator[str]:
         made = sum(bool(booking_in(chat, table)) for chat in chats)
         yield f"  A booking takes: {', '.join(column.name for column in table.details)} (found in {made} dialogues)"
     else:
-        yield "  No bookings were found, so the assistant makes none."
+        yield "  No bookings were found."
 
 
 def _part(table: TableSchema, column: Column, told: int) -> str:
@@ -114,6 +146,7 @@ def _unfound(study: Study) -> list[str]:
         counts.update({run: 1 for _, text in transcript.messages for run in _capitalised(study.reader.message(text))})
     ordinary = {word for found in study.transcripts["train"] for _, text in found.messages for word in text.split()}
     runs = [(run, count) for run, count in counts.most_common() if not ordinary.issuperset(run.lower().split())]
+    runs = [(run, count) for run, count in runs if study.personal.isdisjoint(run.lower().split())]
     return [f"{run} ({count})" for run, count in runs[:_MOST_LISTED] if count > 1]
 
 
@@ -134,11 +167,6 @@ def _capitalised(message: Message) -> Iterator[str]:
         if proper:
             positions = list(group)
             yield message.text[message.units[positions[0]].start : message.units[positions[-1]].end]
-
-
-def _conversation(episode: Episode) -> Iterator[str]:
-    for exchange in episode.exchanges:
-        yield from _exchange(exchange.text, exchange.reply.response)
 
 
 def _replayed(study: Study, assistant: Assistant) -> Iterator[str]:

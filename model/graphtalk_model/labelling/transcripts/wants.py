@@ -21,8 +21,6 @@ class Want(NamedTuple):
     value: str
     at: int
     is_met: bool
-    needs_prompt: bool = False
-    """Only the question before it says which column is meant."""
 
 
 def wants_in(exchange: Exchange, table: TableSchema) -> list[Want]:
@@ -70,7 +68,7 @@ def _numbers(exchange: Exchange, table: TableSchema) -> Iterator[Want]:
         if column in numbers:
             held, wanted = cells.get(column.name), float(value)
             is_met = held is not None and {"is": held == wanted, "min": held >= wanted, "max": held <= wanted}[op]
-            yield Want(column, op, value, at, is_met, is_bare and op == "is")
+            yield Want(column, op, value, at, is_met)
 
 
 def _stands_alone(message: Message, at: int) -> bool:

@@ -1,4 +1,4 @@
-"""Everything that one model is taught: a corpus's dialogues, and those synthesised from it."""
+"""Everything that one model is taught."""
 
 import random
 from collections.abc import Iterable, Iterator
@@ -8,14 +8,14 @@ from graphtalk.seq2seq.catalog import Catalog
 from graphtalk.seq2seq.settings import Settings
 from graphtalk.text.spelling import Lexicon
 from graphtalk_model.corpora.dialogue import Corpus, Dialogue
-from graphtalk_model.training.lessons.coaching import Coaching
+from graphtalk_model.training.lessons.checked_imitation import CheckedImitation
 from graphtalk_model.training.lessons.imitation import Imitation
 from graphtalk_model.training.lessons.lesson import Lesson
 from graphtalk_model.training.lessons.lexicon import common_words
 
 
 class Script(NamedTuple):
-    """A dialogue of a split by its position; past the split's end, a synthetic one."""
+    """A dialogue of a split, by its position."""
 
     split: str
     number: int
@@ -27,25 +27,15 @@ class Course:
         self._dialogues = {split: corpus.read(split) for split in ("train", "dev")}
         training = self._dialogues["train"]
         self.common = common_words((turn.user for dialogue in training for turn in dialogue), catalog.linker)
-        self._teacher: Coaching | Imitation
-        if corpus.wording:
-            self._teacher = Coaching(corpus, catalog, settings, self.common, known)
-            self.common = self._teacher.common
-        else:
-            self._teacher = Imitation(catalog, settings, Lexicon(self.common, known))
+        teacher = CheckedImitation if len(corpus.schema.tables) > 1 else Imitation
+        self._teacher = teacher(catalog, settings, Lexicon(self.common, known))
 
-    def scripts(self, split: str, synthetic: int) -> list[Script]:
-        extra = synthetic if isinstance(self._teacher, Coaching) else 0
-        return [Script(split, number) for number in range(len(self._dialogues[split]) + extra)]
+    def scripts(self, split: str, synthetic: int = 0) -> list[Script]:
+        return [Script(split, number) for number in range(len(self._dialogues[split]))]
 
     def lessons(self, script: Script, seed: int) -> Iterator[Lesson]:
         rng = random.Random(f"{seed} {script.split} {script.number}")
-        dialogues, teacher = self._dialogues[script.split], self._teacher
-        if isinstance(teacher, Imitation):
-            return teacher.lessons(_maybe_ungreeted(dialogues[script.number], rng, script.split))
-        if script.number < len(dialogues):
-            return teacher.lessons(dialogues[script.number], rng)
-        return teacher.synthetic_lessons(rng)
+        return self._teacher.lessons(_maybe_ungreeted(self._dialogues[script.split][script.number], rng, script.split))
 
 
 def _maybe_ungreeted(dialogue: Dialogue, rng: random.Random, split: str) -> Dialogue:

@@ -40,7 +40,7 @@ class Imitation:
                     state.follow(catalog)
                 state.run(request)
             if turn.assistant is not None:
-                symbols = tag(self._linker.link(turn.assistant), self._table, self._rows)
+                symbols = tag(turn.assistant, self._linker.link(turn.assistant), self._table, self._rows)
                 yield Lesson(Features(state), [*symbols, Symbol("end")])
                 self._say(state, symbols)
 

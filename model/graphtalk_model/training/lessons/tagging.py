@@ -1,5 +1,6 @@
 """Delexicalises a response: each value becomes the tag that would have put it there."""
 
+import unicodedata
 from collections.abc import Sequence
 
 from graphtalk.kb import Row
@@ -21,7 +22,7 @@ def sentences(units: Sequence[Unit]) -> list[list[Unit]]:
     return [sentence for sentence in found if sentence]
 
 
-def tag(units: Sequence[Unit], table: TableSchema, rows: dict[str, Row]) -> list[Symbol]:
+def tag(text: str, units: Sequence[Unit], table: TableSchema, rows: dict[str, Row]) -> list[Symbol]:
     """Word by word, as it was said, right or wrong. `rows` are by squashed name."""
     symbols: list[Symbol] = []
     for sentence in sentences(units):
@@ -30,7 +31,7 @@ def tag(units: Sequence[Unit], table: TableSchema, rows: dict[str, Row]) -> list
         for unit in sentence:
             column = next((c for c in table.columns if c.kind == "text" and table.link_type(c) in unit.links), None)
             if column is None:
-                tagged += [Symbol("text", word) for word in unit.word.split()]
+                tagged += [Symbol("text", word) for word in _as_spelt(unit, text)]
                 continue
             value = unit.links[table.link_type(column)]
             row = rows.get(squash(value), {}) if column.name == table.key else row
@@ -40,6 +41,12 @@ def tag(units: Sequence[Unit], table: TableSchema, rows: dict[str, Row]) -> list
             tagged.insert(0, Symbol("nomore" if words & {"other", "more", "else"} else "none"))
         symbols += _with_lists(tagged)
     return symbols
+
+
+def _as_spelt(unit: Unit, text: str) -> list[str]:
+    """In lower case, with the accents that linking drops."""
+    spelt = unicodedata.normalize("NFC", text[unit.start : unit.end].lower())
+    return (spelt if spelt.isalpha() else unit.word).split()
 
 
 def _is_cell(column: Column, value: str, row: Row | None) -> bool:

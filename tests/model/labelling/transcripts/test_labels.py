@@ -73,11 +73,3 @@ def test_a_booking_is_a_stated_time_that_the_user_accepts_unchanged(answer, is_b
 def test_words_of_success_outrank_an_apology():
     assert verdict(READER.message("It is booked. Sorry, I am unable to find the phone.")) == "confirmed"
     assert verdict(READER.message("Sorry, it could not be booked.")) == "refused"
-
-
-def test_a_sentence_that_gave_one_value_takes_any_other(workshops):
-    wording = workshops.corpus().wording.tables["workshops"]
-    assert "I live in $" in wording.columns["district"].wishes
-    assert "How do I call them" in wording.columns["phone"].questions
-    assert wording.columns["district"].prompt == "which district are you in"
-    assert wording.offer == ("[name] is a workshop in [district] for [speciality] bikes .",)

@@ -5,7 +5,9 @@ import pytest
 from graphtalk.errors import InputError
 from graphtalk.kb import KnowledgeBase, Table, load_kb
 from graphtalk.kb.catalog import Catalog
+from graphtalk.kb.config import Config, load_config, parse_config
 from graphtalk.kb.config_writer import write_config
+from graphtalk_model.labelling.transcripts.desk_config import learnt_config
 from graphtalk_model.labelling.transcripts.headers import columns_of
 from graphtalk_model.labelling.transcripts.report import findings
 from graphtalk_model.labelling.transcripts.study import study
@@ -75,7 +77,7 @@ def test_dev_dialogues_are_not_trained_on_and_added_ones_only_are(tmp_path):
 
 def corrected(tmp_path, text):
     (tmp_path / "schema.toml").write_text(text)
-    return study(CHATS, load_kb(TABLE), tmp_path / "schema.toml")
+    return study(CHATS, load_kb(TABLE), load_config(tmp_path / "schema.toml"))
 
 
 def test_a_schema_file_overrules_what_was_inferred(tmp_path):
@@ -101,7 +103,6 @@ def test_a_schema_file_overrules_what_was_inferred(tmp_path):
     assert (table.label, table.rank_by, table.slot("address")) == ("bike shop", "hourly_rate", None)
     assert (table.slot("district").label, table.slot("offers_pickup").says[0]) == ("quarter", "collects bikes")
     assert found.reader.message("near the old gate").units[1].links == {"workshops.district": "Tollgate"}
-    assert found.corpus().wording.tables["workshops"].nouns[0] == "bike shop"
 
 
 def test_the_file_that_kb_init_writes_is_accepted_with_the_settings_of_desk(tmp_path):
@@ -140,10 +141,31 @@ def test_files_that_do_not_belong_together_are_refused():
         study(CHATS, KnowledgeBase({"pets": Table(["name"], [{"name": "Rexford"}])}))
 
 
-def test_too_few_dialogues_are_refused(tmp_path):
+def test_a_model_that_starts_from_nothing_is_refused_too_few_dialogues(tmp_path):
     (tmp_path / "few.jsonl").write_text("".join(CHATS.read_text().splitlines(keepends=True)[:5]))
     with pytest.raises(InputError, match="has 5 dialogues"):
         study(tmp_path / "few.jsonl", load_kb(TABLE))
+
+
+def test_what_is_learnt_goes_under_the_owners_own_settings():
+    own = parse_config('[aliases]\n"saint orrin" = ["the cathedral"]\n[tables.Workshops]\nbooking = []  # by phone\n')
+    text = learnt_config(study(CHATS, load_kb(TABLE), desk_config=own), own)
+    config = parse_config(text)
+    [table] = config.tables.values()
+    assert "# by phone" in text
+    assert config.aliases == {"saint orrin": ("the cathedral", "st o")}
+    assert (table.key, table.needed, table.booking) == ("Name", ("District",), ())
+
+
+@pytest.mark.parametrize("signed", ["Hello, this is Marisol.", "marisol here.", "thanks, marisol."])
+def test_a_regular_customers_name_does_not_become_an_alias(signed, tmp_path):
+    def aliases(text):
+        messages = [{"role": "user", "content": text}, {"role": "assistant", "content": "Try The Tandem Shed."}]
+        (tmp_path / "chats.jsonl").write_text((json.dumps({"messages": messages}) + "\n") * 8 + CHATS.read_text())
+        return study(tmp_path / "chats.jsonl", load_kb(TABLE), desk_config=Config()).schema.aliases
+
+    assert "marisol" in aliases("One in Marisol?")["Tollgate"]
+    assert "marisol" not in str(aliases(signed))
 
 
 def test_real_transcripts_give_their_services_own_schema():
