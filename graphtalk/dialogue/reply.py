@@ -92,6 +92,7 @@ class Reply(Struct, frozen=True, kw_only=True):
     handoff: Annotated[bool, Meta(description="A person should take over.")] = False
     proposal: Annotated[Action | None, Meta(description="The action that was read back, and awaits a yes.")] = None
     suggestions: Annotated[list[str], Meta(description="Replies to offer as buttons.")] = []
+    unanswered: Annotated[bool, Meta(description="The tables lack something that was asked for.")] = False
 
 
 class Answer(Reply, frozen=True, kw_only=True):

@@ -5,7 +5,19 @@ from datetime import datetime
 
 from msgspec import Struct
 
-from graphtalk.dialogue.acts import Act, FaqAnswer, Remark, RowAct, SearchAct, Searched, Tally, UnheldWish
+from graphtalk.dialogue.acts import (
+    Act,
+    FaqAnswer,
+    NoData,
+    Remark,
+    RowAct,
+    SearchAct,
+    Searched,
+    Tally,
+    UnheldQuestion,
+    UnheldWish,
+    UnknownName,
+)
 from graphtalk.dialogue.booking_acts import ReadBack
 from graphtalk.dialogue.reply import Action, Entity, Lookup
 from graphtalk.kb.catalog import Catalog
@@ -17,6 +29,7 @@ from graphtalk.nlg.wording import wording_for
 from graphtalk.query.execution import as_where
 
 MOST_TOPICS = 6
+_GAPS = (NoData, UnheldQuestion, UnheldWish, UnknownName)
 
 
 class Rendered(Struct, frozen=True):
@@ -27,6 +40,7 @@ class Rendered(Struct, frozen=True):
     handoff: bool
     proposal: Action | None
     suggestions: list[str]
+    unanswered: bool
 
 
 def render(acts: Sequence[Act], catalog: Catalog, now: datetime, fallback: str | None = None) -> Rendered:
@@ -61,7 +75,8 @@ def render(acts: Sequence[Act], catalog: Catalog, now: datetime, fallback: str |
     searches += [act.narrowed for act in acts if isinstance(act, Tally) and act.narrowed]
     lookups = [_lookup(searched, catalog) for searched in dict.fromkeys(searches)]
     proposal = next((act.action for act in acts if isinstance(act, ReadBack)), None)
-    return Rendered(response, entities, lookups, Remark.FALLBACK in acts, handoff, proposal, replies)
+    unanswered = any(act is Remark.NO_ANSWER or isinstance(act, _GAPS) for act in acts)
+    return Rendered(response, entities, lookups, Remark.FALLBACK in acts, handoff, proposal, replies, unanswered)
 
 
 def _table_of(act: Act) -> str | None:

@@ -95,8 +95,9 @@ def _check_flags(step: Step, reply: Reply, wording: OwnWording) -> Iterator[str]
 
     is_empty = any(lookup.matches == 0 for lookup in reply.lookups)
     denies = is_empty or says(f"{_NOTHING}|{_CANNOT}", _NOTHING_TEMPLATES)
-    declines = reply.fallback or says(_CANNOT, (*_CANNOT_TEMPLATES, "unknown_name"))
+    declines = reply.fallback or reply.unanswered or says(_CANNOT, (*_CANNOT_TEMPLATES, "unknown_name"))
     troubles = {"fell back": reply.fallback, "handed over": reply.handoff, "found nothing": is_empty}
+    troubles["had no answer"] = reply.unanswered
     trouble = " and ".join(what for what, happened in troubles.items() if happened)
     for wanted, actual, what in (
         (step.none, denies, "say that nothing matches"),

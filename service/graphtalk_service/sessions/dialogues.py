@@ -93,6 +93,13 @@ class Dialogues:
         found = await self._knowledge.shared(kb, self._models.assistant(model))
         return _answer(f"chat:{secrets.token_hex(16)}", 1, task_reply(found.version, found.config.wording))
 
+    async def rehearse(self, kb: IndexedKb, earlier: list[PastTurn], text: str) -> PendingTurn:
+        """Take a turn of the default model as far as its reply or its action. Nothing is run or stored."""
+        engine = await self._models.engine(None)
+        message = UserMessage(text, datetime.now(UTC).astimezone(self._zone), action_types=self._bookings.action_types)
+        with self._admission:
+            return await self._run(Step(engine, await kb.catalog(engine), message, None, deque(earlier)))
+
     async def put_tables(self, session_id: str, body: bytes, content_type: str, table: str | None) -> IndexedKb:
         """Give a session tables of its own, creating it if need be."""
         model = self._sessions.model_of((await self._sessions.load(session_id)).session)

@@ -18,7 +18,7 @@ from graphtalk_service.sessions.likeness import group_alike
 from graphtalk_service.stores import Store, records
 from graphtalk_service.stores.records import Answer, Exchange, Session
 
-Reason = Literal["fallback", "handoff", "no_match", "thumbs_down"]
+Reason = Literal["fallback", "handoff", "no_match", "unanswered", "thumbs_down"]
 
 
 class Entry(Struct, frozen=True):
@@ -122,6 +122,7 @@ def _reasons(answer: Answer) -> list[Reason]:
         "fallback": answer.fallback,
         "handoff": answer.handoff,
         "no_match": any(not lookup.matches for lookup in answer.lookups),
+        "unanswered": answer.unanswered,
     }
     return [reason for reason, holds in found.items() if holds]
 

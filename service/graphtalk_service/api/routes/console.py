@@ -2,23 +2,19 @@
 
 import hashlib
 import tomllib
-from collections import deque
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated
-from zoneinfo import ZoneInfo
 
 from fastapi import APIRouter, Header, Response
 from pydantic import BaseModel, Field
 
-from graphtalk.dialogue.messages import PastTurn, UserMessage
+from graphtalk.dialogue.messages import PastTurn
 from graphtalk.errors import NotFoundError
 from graphtalk.kb.config_edits import patch_config, rebase_config
 from graphtalk.text.tokens import squash
 from graphtalk_service.api.routes.exchange import Json, ServiceOf
 from graphtalk_service.api.routes.review import EarlierTurn
 from graphtalk_service.api.schemas import Name
-from graphtalk_service.sessions.engine import Step
 
 router = APIRouter(include_in_schema=False)
 
@@ -106,13 +102,10 @@ async def merged_config(session_id: Name, kb: Name, service: ServiceOf) -> Respo
 @router.post("/console/rehearsal")
 async def rehearse(body: Rehearsal, service: ServiceOf) -> Json:
     """What a turn would get now: its reply, or else the action that it would run. Nothing is run or stored."""
-    engine = await service.models.engine(None)
     kb = await (service.knowledge.shared(body.kb) if body.kb else service.sessions.kb_of(body.session_id))
-    zone = service.settings.timezone
-    now = datetime.now(UTC).astimezone(ZoneInfo(zone) if zone else None)
-    message = UserMessage(body.text, now, action_types=service.bookings.action_types)
-    earlier = deque(PastTurn(each.user, each.response) for each in body.earlier)
-    turn = await service.dialogues._run(Step(engine, await kb.catalog(engine), message, None, earlier))
+    turn = await service.dialogues.rehearse(
+        kb, [PastTurn(each.user, each.response) for each in body.earlier], body.text
+    )
     return Json({"reply": turn.reply, "action": turn.action})
 
 

@@ -16,7 +16,8 @@ from graphtalk.text.tokens import MAX_CHARACTERS, tokenize
 from graphtalk_service.api import schemas
 from graphtalk_service.api.protocols import Protocol
 from graphtalk_service.api.routes.exchange import Json, ServiceOf
-from graphtalk_service.sessions.dialogues import Dialogues, Turn
+from graphtalk_service.service import Service
+from graphtalk_service.sessions.dialogues import Turn
 from graphtalk_service.stores.records import Answer
 
 router = APIRouter(prefix="/webhooks/rest", tags=["Rasa's REST channel"])
@@ -96,7 +97,7 @@ async def rasa_webhook(
     _refuse_foreign_forms(request, service.settings.cors_origin)
     body = _parse(await request.body())
     sender = _DEFAULT_SENDER if body.sender in (None, "") else str(body.sender)
-    answer = await _respond(service.dialogues, _session_of(sender), body, idempotency_key)
+    answer = await _respond(service, _session_of(sender), body, idempotency_key)
     messages = _messages(sender, answer) if answer else []
     if stream.lower() == "true":
         return Response(msgspec.json.Encoder().encode_lines(messages), media_type="text/event-stream")
@@ -139,16 +140,16 @@ def _session_of(sender: str) -> str:
     return f"rasa:{hashlib.sha256(sender.encode()).hexdigest()}"
 
 
-async def _respond(dialogues: Dialogues, session_id: str, body: RasaRequest, key: str | None) -> Answer | None:
+async def _respond(service: Service, session_id: str, body: RasaRequest, key: str | None) -> Answer | None:
     """None where Rasa answers with no message."""
     text = "" if body.message is None else str(body.message).strip()
     intent = found[1] if (found := _INTENT.fullmatch(text)) else None
     if intent in _RESTARTS:
         with contextlib.suppress(NotFoundError):
-            await sessions.delete(session_id)
+            await service.sessions.delete(session_id)
         return None
     if len(text) <= MAX_CHARACTERS and not tokenize(text):
         return None
     metadata = body.metadata if isinstance(body.metadata, dict | None) else {"value": body.metadata}
     turn = Turn("hello" if intent in _GREETINGS else text, metadata=metadata)
-    return await dialogues.take_turn(session_id, turn, key)
+    return await service.dialogues.take_turn(session_id, turn, key)
