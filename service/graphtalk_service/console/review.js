@@ -9,6 +9,7 @@ import { report } from "./notice.js";
 const REASONS = {
   fallback: "Not understood",
   no_match: "Found nothing",
+  unanswered: "Had no answer",
   handoff: "Needed a person",
   thumbs_down: "Marked as wrong",
 };

@@ -103,9 +103,8 @@ async def merged_config(session_id: Name, kb: Name, service: ServiceOf) -> Respo
 async def rehearse(body: Rehearsal, service: ServiceOf) -> Json:
     """What a turn would get now: its reply, or else the action that it would run. Nothing is run or stored."""
     kb = await (service.knowledge.shared(body.kb) if body.kb else service.sessions.kb_of(body.session_id))
-    turn = await service.dialogues.rehearse(
-        kb, [PastTurn(each.user, each.response) for each in body.earlier], body.text
-    )
+    earlier = [PastTurn(each.user, each.response) for each in body.earlier]
+    turn = await service.dialogues.rehearse(kb, earlier, body.text)
     return Json({"reply": turn.reply, "action": turn.action})
 
 
