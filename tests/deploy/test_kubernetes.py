@@ -90,7 +90,7 @@ def test_the_gpu_overlay_runs_and_rolls_on_one_gpu():
 
 
 def test_the_documented_overlay_gives_the_key_to_the_server_and_its_monitor(tmp_path, flavour):
-    (overlay,) = re.findall(r"```yaml\n(# k8s/.*?)```", (ROOT / "docs/deployment.md").read_text(), re.DOTALL)
+    (overlay,) = re.findall(r"```yaml\n(# k8s/.*?)```", (ROOT / "docs/operations.md").read_text(), re.DOTALL)
     (tmp_path / "kustomization.yaml").write_text(
         overlay.replace("../base", os.path.relpath(ROOT / "k8s" / flavour, tmp_path))
     )

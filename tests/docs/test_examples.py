@@ -4,6 +4,7 @@
 | --- | --- |
 | console | Each `$ command` must print what follows it. `...` matches anything, and spacing is free |
 | sh | `curl` must get a 2xx. `graphtalk` has its flags checked, since it may train or serve. The rest is left |
+| sh serve | Its `graphtalk serve` or `make run` is started, and stands for localhost:8000 on the rest of the page |
 | json answer | The last curl's answer must hold these fields |
 | python, pycon | Run in one namespace; pycon as a doctest |
 | any, with file=NAME | Written to that file |
@@ -20,6 +21,7 @@ import shutil
 import subprocess
 import sys
 from argparse import ArgumentParser
+from contextlib import ExitStack
 from itertools import takewhile
 from pathlib import Path
 
@@ -43,8 +45,9 @@ def server(tmp_path_factory):
 class Reader:
     """Someone who follows one page."""
 
-    def __init__(self, server, folder):
+    def __init__(self, server, folder, cleanup):
         self._address = f"127.0.0.1:{server.port}"
+        self._cleanup = cleanup
         self._folder = folder
         self._names = {"__name__": "example"}
         self._printed = ""
@@ -55,12 +58,19 @@ class Reader:
             (self._folder / names[0]).write_text(text)
         elif "answer" in block.marks:
             assert holds(json.loads(self._printed), json.loads(text)), f"The answer is {self._printed}"
+        elif "serve" in block.marks:
+            self._serve(text)
         elif block.language == "sh":
             self._sh(text)
         elif block.language == "console":
             self._console(text)
         elif block.language in ("python", "pycon"):
             self._python(text, block.language)
+
+    def _serve(self, command):
+        found = re.fullmatch(r'graphtalk serve (.*)|make run ARGS="(.*)"', command.strip())
+        server = self._cleanup.enter_context(Server(self._folder, *shlex.split(found[1] or found[2])))
+        self._address = f"127.0.0.1:{server.port}"
 
     def _sh(self, script):
         for command in commands(script):
@@ -135,7 +145,8 @@ def test_the_examples_work_as_shown(page, server, tmp_path, monkeypatch):
     # Several pages may begin the same session.
     for session in set(re.findall(r"/sessions/([\w.-]+)", page.read_text())):
         server.http.delete(f"/sessions/{session}")
-    reader = Reader(server, tmp_path)
-    for block in blocks(page):
-        if "norun" not in block.marks:
-            reader.follow(block)
+    with ExitStack() as cleanup:
+        reader = Reader(server, tmp_path, cleanup)
+        for block in blocks(page):
+            if "norun" not in block.marks:
+                reader.follow(block)

@@ -46,5 +46,5 @@ def test_a_value_that_ends_a_sentence_gets_no_second_full_stop():
 
 
 def test_the_manual_lists_every_template():
-    manual = (Path(__file__).parents[3] / "docs/conversations.md").read_text()
+    manual = (Path(__file__).parents[3] / "docs/wording.md").read_text()
     assert [name for name in TEMPLATES if f"`{name}`" not in manual] == []
