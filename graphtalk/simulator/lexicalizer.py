@@ -36,6 +36,8 @@ def _sentence(role: int, sentence: Tokens, goals: Mapping[str, GroundedGoal], pr
         elif token in slots and slots[token][0] in goals:
             goal, slot = goals[slots[token][0]], slots[token][1]
             value = str(count_matches(goal, progress)) if slot == COUNT else _value(role, slot, goal, before)
+            if before in slots and fold(pieces[-1]).endswith(f" {fold(value)}"):
+                continue  # "The Assembly Hotel hotel"
             skip = _fit(pieces, value, slot, goal, after)
             opening = opening or not pieces
             pieces.append(value)

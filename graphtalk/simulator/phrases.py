@@ -119,7 +119,7 @@ _ELSEWHERE = (
 UNTRACKED = (
     _any(
         _ELSEWHERE,
-        r"booked|myself|alone|just (?:for )?me|wife|husband|sorry|change|how about|what about"
+        r"i do (?:not|n't) have (?:a |any )?(?:free )?(?!\w* ?preference|any?\b|to\b)\w+|booked|myself|alone|just (?:for )?me|wife|husband|sorry|change|how about|what about"
         r"|one (?:ticket|seat)|a (?:ticket|seat)",
         r"earliest|latest|(?:earlier|later)(?! than)|first train|cheaper|cheapest|where (?:is|it|they)",
     ),
@@ -181,6 +181,12 @@ def fits(before: str, slot: Column, after: str, *, key: bool) -> bool:
     if any(re.match(rf"(?:{unit})\b", after) for name, unit in _UNITS.items() if name != slot.name):
         return slot.name not in _UNITS and (slot.kind in ("date", "weekday") or slot.name == "#count" or key)
     if last in ("after", "before", "by", "until") and slot.kind != "time":
+        return False
+    if not key and slot.kind == "text" and re.search(r"\b(?:called|named)(?: the)?$", before):
+        return False
+    if slot.name != "food" and re.search(r"\bserv(?:es?|ing)$", before) and not re.match("_|food|-ly", after):
+        return False
+    if slot.name == "type" and re.search(r"\bhas an?$", before):
         return False
     if slot.kind == "time" and last in ("in", "on", "to", "from", "into"):
         return False

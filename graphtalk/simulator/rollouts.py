@@ -13,6 +13,8 @@ from graphtalk.simulator.vocabulary import USER, Tokens
 
 # How many copies each round of redraws takes, of the messages that are still at fault.
 REDRAWS = (2, 3, 4, 4, 3)
+BONUS = 1.25
+"""What each round adds to the logits of the tokens that are needed."""
 
 
 @dataclass
@@ -64,7 +66,7 @@ def add_messages(network: Network, role: int, turn: Turn, rollouts: Sequence[Rol
             rollout.messages.append(tokens)
         return
     moves = [transcript.moves(role) for transcript in transcripts]
-    bias = np.stack([transcript.bias(role, own) for transcript, own in zip(transcripts, moves, strict=True)])
+    bias = np.stack([transcript.bias(own) for transcript, own in zip(transcripts, moves, strict=True)])
     said = network.speak(role, turn, temperature, generators, bias)
     first = [
         min((transcript.review(role, tokens, move) for move in own), key=_faults)
@@ -82,8 +84,8 @@ def add_messages(network: Network, role: int, turn: Turn, rollouts: Sequence[Rol
             acts = transcript.plan(first[row], chance, least=attempt > 1)
             cues.append(transcript.cue(role, move, acts))
             # A network that takes cues needs a bonus only where they have failed.
-            needed = acts if attempt or not network.takes_cues else frozenset()
-            biases.append(transcript.bias(role, [move], needed, strict=attempt == len(REDRAWS) - 1))
+            bonus = BONUS * (attempt + (not network.takes_cues))
+            biases.append(transcript.bias([move], acts, bonus, strict=attempt == len(REDRAWS) - 1))
         cued = network.cue(turn.take(rows), np.stack(cues))
         again = network.speak(role, cued, temperature, [generators[row] for row in rows], np.stack(biases))
         for row, tokens in zip(rows, again, strict=True):

@@ -1,6 +1,6 @@
 """One dialogue as it is written. It reviews each drawn message, and cuts the sentences that do not belong."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
@@ -28,11 +28,10 @@ from graphtalk.text.tokens import words
 
 State = dict[str, dict[str, str]]
 
-BONUS = 2.0
-"""What a redraw adds to the logits of the tokens that are needed."""
 PATIENCE = 3
 """A goal is given up after this many exchanges that bring nothing new."""
 _SOCIAL = frozenset(map(Act, ("yes", "no", "okay", "greet", "accept", "thank", "decline")))
+_NEGATIVES = ("without", "not")
 _NOTHING_LEFT = 100.0
 
 
@@ -56,7 +55,8 @@ class Language:
         phrases = set(trigrams(sentence))
         if len(phrases & self._role_phrases[1 - role]) > len(phrases & self._role_phrases[role]):
             return False
-        loops = len(phrases) < len(sentence) - 2
+        pairs = [pair for pair in pairwise(sentence) if len(pair[0]) + len(pair[1]) > 8]
+        loops = len(phrases) < len(sentence) - 2 or len(set(pairs)) < len(pairs)
         return not loops and all(self._topics.get(phrase, table) == table for phrase in (*sentence, *phrases))
 
 
@@ -161,31 +161,25 @@ class Transcript:
         self.lines.append(Line(content, state, now.topic, requested))
 
     def bias(
-        self, role: int, moves: list[Move], needed: frozenset[Act] = frozenset(), *, strict: bool = False
+        self, moves: list[Move], needed: Iterable[Act] = (), bonus: float = 0, *, strict: bool = False
     ) -> NDArray[np.float32]:
-        """By token: a bonus for what is `needed`, and a ban on other tables' placeholders.
+        """By token: a `bonus` for what is `needed`, and a ban on other tables' placeholders.
 
-        `strict` bans every placeholder that no move allows. That is a last resort: a sentence that was heading for one
-        goes on with nonsense, where it would otherwise be cut.
+        `strict` bans every placeholder that the first move does not allow. That is a last resort: a sentence that was
+        heading for one goes on with nonsense, where it would otherwise be cut.
         """
-        language, ids = self._language, self._language.vocabulary.ids
+        ids, name = self._language.vocabulary.ids, moves[0].table or ""
         bias = np.zeros(len(ids), np.float32)
-        tables = {move.table for move in moves}
-        bias[
-            [
-                at
-                for table, own in language.placeholders.items()
-                if strict or (table and table not in tables)
-                for at in own
-            ]
-        ] = -np.inf
-        for move in moves:
-            for act in move.allowed if strict else needed:
-                slot = self.goals[move.table].table.slot(act.slot) if move.table in self.goals else None
-                if act.kind == "say" and (at := ids.get(placeholder(move.table or "", act.slot))):
-                    bias[at] = BONUS * (act in needed)
-                elif act in needed and slot and (at := ids.get(next(iter(words(slot.label)), ""))):
-                    bias[at] = BONUS * (role == USER or slot.kind == "flag")
+        for table, own in self._language.placeholders.items():
+            if strict or (table and all(table != move.table for move in moves)):
+                bias[own] = -np.inf
+        for kind, slot in moves[0].allowed if strict else ():
+            if kind == "say" and placeholder(name, slot) in ids:
+                bias[ids[placeholder(name, slot)]] = 0
+        for kind, slot in needed:
+            column = self.goals[name].table.slot(slot) if name in self.goals else None
+            tokens = [placeholder(name, slot)] if kind == "say" else words(column.label)[:1] if column else []
+            bias[[ids[token] for token in (*tokens, *_NEGATIVES * (kind == "without")) if token in ids]] = bonus
         return bias
 
     def plan(self, draft: Draft, generator: np.random.Generator, *, least: bool) -> frozenset[Act]:
@@ -211,16 +205,18 @@ class Transcript:
     def _is_true(self, role: int, sentence: Tokens, table: str | None, acts: frozenset[Act]) -> bool:
         """What the acts leave open: counts, times that are given as limits, and a guesthouse called a hotel."""
         goal = self.goals.get(table or "")
-        if goal is None or role == USER:
+        if goal is None:
             return True
+        if table == self.progress.topic and goal.table.name in sentence and goal.is_misnamed():
+            return False
+        if role == USER:
+            return table != self.progress.topic or acts != {Act("seek")}
         limited = {
             self._language.reader.slots[token][1]: before
             for before, token in pairwise(sentence)
             if before in LIMITS and token in self._language.reader.slots
         }
         if any(slot not in goal.conditions for slot in limited) and goal.index:
-            return False
-        if goal.table.name in sentence and goal.is_misnamed():
             return False
         if Act("say", COUNT) not in acts:
             return True

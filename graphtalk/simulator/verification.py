@@ -49,13 +49,7 @@ def verify(
         goal = goals[subject]
         for sentence in re.split(r"(?<=[.?!]) (?=[^<]*(?:<|$))", _mark(goal, text, user=user)):
             faults = [*_misplaced(goal, sentence), *_foreign(goals, sentence)]
-            found = set[str]()
-            for value in _VALUE.finditer(sentence):
-                names = value[1].split("|")
-                units = [name for name in names if name[:4] in sentence[value.end() : value.end() + 8]]
-                found.update(
-                    units or [name for name in names if name not in heard[subject] | found][:1] if user else names
-                )
+            found = _slots(sentence, heard[subject], user=user)
             for name, stated in _flags(goal, sentence, user=user, question=texts[at - 1]):
                 if stated == (goal.goal.inform.get(name) if user else _cell(goal, name)):
                     found.add(name)
@@ -99,6 +93,18 @@ def _mark(goal: GroundedGoal, text: str, *, user: bool) -> str:
     return text
 
 
+def _slots(sentence: str, heard: set[str], *, user: bool) -> set[str]:
+    """A user's "2" is one slot, even where the goal has 2 people and 2 nights."""
+    values = [(found[1].split("|"), sentence[found.end() : found.end() + 8]) for found in _VALUE.finditer(sentence)]
+    if not user:
+        return {name for names, _ in values for name in names}
+    slots = {name for names, unit in values for name in names if name[:4] in unit}
+    for names, unit in values:
+        if not any(name[:4] in unit for name in names):
+            slots.add(min(names, key=lambda name: name in heard | slots))
+    return slots
+
+
 def _evidence(goal: GroundedGoal, text: str, heard: set[str]) -> int:
     """How much of a user's message points to this goal."""
     marked = _mark(goal, text, user=True)
@@ -130,7 +136,9 @@ def _foreign(goals: Mapping[str, GroundedGoal], sentence: str) -> Iterator[str]:
 def _flags(goal: GroundedGoal, sentence: str, *, user: bool, question: str) -> Iterator[tuple[str, str]]:
     """The yes/no columns of which the sentence says yes or no."""
     enquiry = (
-        r"\b(?:does|do|is|if|whether) (?:or not )?(?:it|they|that|this|the|<)" if user else r"\b(?:do|would|will) you\b"
+        r"(?<!that )(?<!which )\b(?:does|do|is|if|whether) (?:or not )?(?:it|they|that|this|the|<)"
+        if user
+        else r"\b(?:do|would|will) you\b"
     )
     for column in (column for column in goal.table.columns if column.kind == "flag"):
         label = re.compile("|".join(re.escape(name.lower()) for name in (column.name, *column.labels)))

@@ -52,7 +52,7 @@ class Tracker(nn.Module):
         nn.init.normal_(self.embedding.weight, std=0.2)
         self.marks = nn.Linear(1 + len(self.sizes), DIM)
         self.dropout = nn.Dropout(0.2)
-        self.rnn = BiGRU(DIM, DIM // 2, 1, 0.0)
+        self.rnn = BiGRU(DIM, DIM // 2, 1, 0.0, DIM)
         self.pointer = nn.Linear(DIM, len(self.sizes))
         self.labelling = nn.Linear(DIM, sum(self.sizes) + len(self.requests))
 

@@ -3,12 +3,24 @@
 import re
 from collections.abc import Collection, Sequence
 
-from graphtalk.simulator.acts import MISPLACED, OTHER, UNTRACKED, Act, Slot
+from graphtalk.simulator.acts import MISPLACED, OTHER, UNTRACKED, Slot
 from graphtalk.simulator.progress import Progress
 from graphtalk.simulator.vocabulary import USER, Tokens, placeholder
 
 _HOME_TOWN = re.compile(r"\b(in|around) \[\?station\]")
-_UNNEEDED = {"does n't need to": "should not", "does n't have to": "should not", "do n't need": "do n't want"}
+_REFUSALS = (
+    (r"does n't (?:need|have) to", "should not"),
+    (r"do n't need", "do n't want"),
+    (r"(?:with|(?:that|which) (?:has|includes|offers))(?: free)?(?= (?:parking|internet|wifi))", "without"),
+    (
+        r"(?:should|must|needs to|has to)(?: also)?(?= (?:have|include|offer) (?:free )?(?:parking|internet|wifi))",
+        "should not",
+    ),
+    (
+        r"(?<=i )(?:do |also |will |would |'d |'ll )*(?:need|want|like)(?: free)?(?= (?:parking|internet|wifi))",
+        "do not want",
+    ),
+)
 
 
 def clean(start: Progress, messages: Sequence[Tokens], unwanted: Collection[Slot], *, strict: bool) -> list[Tokens]:
@@ -27,15 +39,23 @@ def clean(start: Progress, messages: Sequence[Tokens], unwanted: Collection[Slot
                 sentence = _with_right_time(progress, role, sentence, table or "")
             elif strict and acts & {OTHER, UNTRACKED} and not any(act.slot for act in acts):
                 sentence = ()
-            elif strict and role == USER and any(t == table and Act("any", slot) in acts for t, slot in unwanted):
-                text = " ".join(sentence)
-                for loose, firm in _UNNEEDED.items():
-                    text = text.replace(loose, firm)
-                sentence = tuple(text.split())
+            elif strict and role == USER and any(act.slot and (table, act.slot) in unwanted for act in acts):
+                sentence = _as_refusal(progress, sentence, table or "", unwanted)
             kept += sentence
         cleaned.append(tuple(kept) or message)
         progress = progress.after(role, cleaned[-1])
     return cleaned
+
+
+def _as_refusal(progress: Progress, sentence: Tokens, name: str, unwanted: Collection[Slot]) -> Tokens:
+    """The sentence reworded to refuse only `unwanted` slots, where one of the rewordings does that."""
+    for pattern, refusal in _REFUSALS:
+        reworded = tuple(re.sub(pattern, refusal, " ".join(sentence), count=1).split())
+        acts = progress.reader.read(USER, reworded, name, False).acts
+        refused = [(name, slot) in unwanted for kind, slot in acts if kind == "without"]
+        if refused and all(refused) and UNTRACKED not in acts:
+            return reworded
+    return sentence
 
 
 def _with_right_time(progress: Progress, role: int, sentence: Tokens, name: str) -> Tokens:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from zlib import crc32
 
 from graphtalk.errors import InputError
 from graphtalk.kb import KnowledgeBase
@@ -25,6 +26,7 @@ from graphtalk_model.training.g_duha.cleaning import clean
 # A word that is typed this often is taken for a row's name only where it is capitalised.
 COMMON = 20
 DEV_EVERY = 10
+REFUSING_EVERY = 3
 
 
 @dataclass(frozen=True)
@@ -97,7 +99,9 @@ class Annotator:
         """`changed` are the tables in which the user changed a value."""
         tables = [goal.domain for goal in goals] or list(self._reader.tables)
         progress = Progress(self._reader, tables[0] if len(tables) == 1 else None)
-        unwanted = [(goal.domain, slot) for goal in goals for slot, value in goal.inform.items() if value == "no"]
+        # Few users refuse a yes/no slot, so some of those who want one are taught as refusing it.
+        refused = ("no", "yes") if crc32(name.encode()) % REFUSING_EVERY == 0 else ("no",)
+        unwanted = [(goal.domain, slot) for goal in goals for slot, value in goal.inform.items() if value in refused]
         light, strict = (clean(progress, messages, unwanted, strict=strict) for strict in (False, True))
         cues, setbacks = [], set(changed)
         for at, tokens in enumerate(strict):
