@@ -6,6 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import redis
 
+from graphtalk.kb import read_kb
+from graphtalk.kb.catalog import Catalog
+from graphtalk.kb.config import parse_config
 from graphtalk_service.api.routes.config import KbSchema
 from tests.service.processes import Redis, Server, wait_until
 from tests.service.talk import problem, quoted
@@ -146,6 +149,37 @@ def test_the_schema_and_the_download_hold_what_is_in_force(pair, wines, session)
     assert "Show me some wines" in schema["openers"]
     ok(first.http.put(f"{base}/config", content=first.http.get(f"{base}/config?inferred=true").text))
     assert ok(first.http.get(f"{base}/schema"))["tables"] == [schema["tables"][0] | {"name": "wines"}]
+
+
+def test_what_is_downloaded_or_published_fits_its_tables_whatever_was_inherited(pair, session):
+    first, path = pair[0], f"/kbs/{session}"
+    more = {"aliases": {"Cardiology": ["heart"], "Dermatology": ["skin"]}, "tables": {"doctors": {"key": "Room"}}}
+    ok(first.http.patch("/kbs/default/config", json=more))
+    locums = "Name,Speciality\nDr Ines Sousa,Cardiology\nDr Tom Hale,Oncology\n"
+    ok(put(first, f"/sessions/{session}/kb", locums, "doctors"))
+    first.http.delete("/kbs/default/config")
+    ok(put(first, path, locums, "doctors"))
+    for source in (f"/sessions/{session}/config?inferred=true", f"/console/merged-config?session_id={session}"):
+        text = first.http.get(source).text
+        assert tomllib.loads(text)["aliases"] == {"Cardiology": ["heart"]}
+        Catalog(read_kb(locums.encode(), "text/csv", "doctors"), parse_config(text))
+        ok(first.http.put(f"{path}/config", content=text))
+
+
+@pytest.mark.parametrize("table", ["wines", "Wine list 2028"])
+def test_publishing_keeps_a_kbs_wording_and_what_it_hides_even_from_a_renamed_sheet(pair, session, table):
+    first, path = pair[0], f"/kbs/{session}"
+    ok(put(first, path))
+    theirs = {"tables": {"WINES": {"ignored": ["Cost"]}}, "wording": {"greeting": "Cheers!"}}
+    ok(first.http.patch(f"{path}/config", json=theirs))
+    ok(put(first, f"/sessions/{session}/kb", table=table))
+    ok(first.http.patch(f"/sessions/{session}/config", json={"tables": {table: {"label": "bottle"}}}))
+    merged = first.http.get("/console/merged-config", params={"session_id": session, "kb": session}).text
+    ok(put(first, path, table=table))
+    ok(first.http.put(f"{path}/config", content=merged))
+    [shown] = ok(first.http.get(f"{path}/schema"))["tables"]
+    assert (shown["label"], [each["header"] for each in shown["columns"] if each["ignored"]]) == ("bottle", ["Cost"])
+    assert first.say(f"{session}-hello", "hello", kb=session)["response"] == "Cheers!"
 
 
 def test_the_default_keeps_its_edits_through_a_lost_store_and_a_restart_with_a_new_file(pair, surgery, session):

@@ -32,7 +32,7 @@ byId("publish-form").addEventListener("submit", async (event) => {
 
 async function open() {
   [{ kbs: existing }, widget] = await Promise.all([get("kbs"), get("console/widget")]);
-  byId("publish-name").value ||= "default";
+  byId("publish-name").value ||= widget.kbs[0];
   fill(byId("publish-outcome"));
   showEffect();
   showForm(true);
@@ -54,8 +54,8 @@ async function publish(session, name) {
   const path = kbPath(name);
   const schema = await session.schema();
   const keeps = !byId("publish-keeping").hidden && byId("publish-keep").checked;
-  const merged = `console/merged-config?${new URLSearchParams({ session_id: session.id, kb: name })}`;
-  const { text: config } = await request("GET", keeps ? merged : `${session.path}/config`);
+  const query = new URLSearchParams({ session_id: session.id, ...(keeps && { kb: name }) });
+  const { text: config } = await request("GET", `console/merged-config?${query}`);
   const hasSecrets = schema.tables.some(({ columns }) => columns.some((column) => column.ignored));
   // A configuration is checked against tables that are already there, and until it is in force nothing is ignored.
   if (hasSecrets) await request("PUT", path, { json: blanked((await session.contents()).tables, schema) });
@@ -77,8 +77,7 @@ function embedding(name) {
   const ask = (text) => html("p", { class: "notice" }, text);
   if (!widget.origins.length)
     return ask("The chat widget is off. Ask whoever runs this server to allow your website’s address.");
-  const attribute = name === "default" ? "" : ` data-kb="${name}"`;
-  const tag = `<script src="${new URL("widget.js", location.href)}"${attribute} defer></script>`;
+  const tag = `<script src="${new URL("widget.js", location.href)}" data-kb="${name}" defer></script>`;
   const code = html("code", { id: "script-tag", class: "snippet" }, tag);
   // The clipboard is for secure pages alone. Elsewhere the tag is left selected.
   const copy = async ({ currentTarget }) => {

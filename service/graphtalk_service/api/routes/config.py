@@ -18,6 +18,7 @@ from graphtalk_service.api.schemas import Name
 from graphtalk_service.kbs import configs
 from graphtalk_service.kbs.indexed import IndexedKb
 from graphtalk_service.kbs.knowledge import Edit
+from graphtalk_service.kbs.publishing import without_misfits
 from graphtalk_service.service import Service
 from graphtalk_service.stores.records import StoredConfig
 
@@ -130,7 +131,10 @@ def _add_routes(base: str, find_owner: Callable[..., Awaitable[_Owner]]) -> None
     ) -> Response:
         """The graphtalk.toml in force."""
         kb = await owner.kb()
-        text = write_config(await kb.understood()) if inferred else kb.config.text
+        text = kb.config.text
+        if inferred:
+            catalog = await kb.understood()
+            text = await asyncio.to_thread(lambda: without_misfits(write_config(catalog), kb, catalog))
         return Response(text, media_type=f"{_TOML}; charset=utf-8")
 
     @router.put(f"{base}/config", response_model=ConfigReceipt, openapi_extra={"requestBody": _FILE})

@@ -1,7 +1,7 @@
 """The web console's files, and what it needs beyond the public API."""
 
+import asyncio
 import hashlib
-import tomllib
 from pathlib import Path
 from typing import Annotated
 
@@ -10,11 +10,10 @@ from pydantic import BaseModel, Field
 
 from graphtalk.dialogue.messages import PastTurn
 from graphtalk.errors import NotFoundError
-from graphtalk.kb.config_edits import patch_config, rebase_config
-from graphtalk.text.tokens import squash
 from graphtalk_service.api.routes.exchange import Json, ServiceOf
 from graphtalk_service.api.routes.review import EarlierTurn
 from graphtalk_service.api.schemas import Name
+from graphtalk_service.kbs.publishing import laid_over, without_misfits
 
 router = APIRouter(include_in_schema=False)
 
@@ -84,19 +83,14 @@ async def widget_settings(service: ServiceOf) -> Json:
 
 
 @router.get("/console/merged-config")
-async def merged_config(session_id: Name, kb: Name, service: ServiceOf) -> Response:
-    """A session's configuration, laid over that of the shared KB which its tables are about to replace."""
+async def merged_config(session_id: Name, service: ServiceOf, kb: Name | None = None) -> Response:
+    """A session's configuration as it is to be published, laid over that of the shared `kb` if one is named."""
     own = await service.sessions.kb_of(session_id)
-    shared = (await service.knowledge.shared(kb)).config.text
-    ours, theirs = (tomllib.loads(text).get("tables", {}) for text in (own.config.text, shared))
-    present = {squash(name) for name in map((await own.understood()).section, own.kb.tables)}
-    # The merge would join two lists of labels, and the assistant says the first.
-    dropped = {
-        name: {"labels": dict.fromkeys(ours.get(name, {}).get("labels", ()))} if squash(name) in present else None
-        for name in theirs
-    }
-    merged = rebase_config(patch_config(shared, {"tables": dropped or None}), "", own.config.text)
-    return Response(merged, media_type="application/toml")
+    catalog = await own.understood()
+    text = await asyncio.to_thread(without_misfits, own.config.text, own, catalog)
+    if kb:
+        text = await asyncio.to_thread(laid_over, text, own, catalog, await service.knowledge.shared(kb))
+    return Response(text, media_type="application/toml")
 
 
 @router.post("/console/rehearsal")
