@@ -2,6 +2,7 @@
 
 import { get, kbPath, randomId, request } from "./api.js";
 import { chip, field, fill, html, option } from "./dom.js";
+import { describedIn } from "./matching.js";
 import { Session } from "./session.js";
 
 const MOST_VALUES = 2000;
@@ -22,8 +23,13 @@ const WAYS = {
   aliases: {
     title: "Add an alias",
     async fields(base, entry) {
-      const { tables } = await get(entry.kb === null ? `${base}/kb` : base);
-      const cells = Object.values(tables).flatMap((rows) => rows.flatMap(Object.values));
+      const paths = [entry.kb === null ? `${base}/kb` : base, `${base}/schema`];
+      const [{ tables }, schema] = await Promise.all(paths.map(get));
+      const cells = Object.entries(tables).flatMap(([name, rows]) => {
+        const { columns, is_faq } = describedIn(schema, name, rows);
+        const searched = columns.filter((column) => !column.ignored && !is_faq);
+        return searched.flatMap(({ header }) => rows.flatMap((row) => (Object.hasOwn(row, header) ? row[header] : [])));
+      });
       const values = [...new Set(cells.filter((cell) => cell.length < 60 && /\p{L}/u.test(cell)))];
       const id = `values-${randomId()}`;
       const options = values.slice(0, MOST_VALUES).map((value) => option(value));

@@ -1,7 +1,7 @@
 // Where each value in a response came from.
 
 import { fill, html } from "./dom.js";
-import { cellOf } from "./matching.js";
+import { cellOf, describedIn } from "./matching.js";
 
 const ORIGINS = { user: "from the user", count: "the number of matches", action: "from the booking" };
 
@@ -15,8 +15,8 @@ export function sources(session, answer, chosen) {
   if (!answer.entities.length) return html("p", { class: "muted" }, "This response quotes no value.");
   const place = html("div", { class: "sources" }, listed(answer.entities, chosen));
   if (answer.entities.some(isCell)) {
-    session.contents(answer.kb_version).then(
-      (contents) => fill(place, inRows(contents, answer, chosen)),
+    Promise.all([session.contents(answer.kb_version), session.schema()]).then(
+      ([contents, schema]) => fill(place, inRows(contents, schema, answer, chosen)),
       (error) => place.append(html("p", { class: "muted" }, error.message)),
     );
   }
@@ -25,7 +25,7 @@ export function sources(session, answer, chosen) {
 
 const isCell = (entity) => entity.source === "kb" && entity.row !== null;
 
-function inRows({ version, tables }, { entities, kb_version }, chosen) {
+function inRows({ version, tables }, schema, { entities, kb_version }, chosen) {
   if (version !== kb_version) {
     return [listed(entities, chosen), html("p", { class: "muted" }, "The tables have changed since this turn.")];
   }
@@ -36,12 +36,14 @@ function inRows({ version, tables }, { entities, kb_version }, chosen) {
     if (!cell) others.push(entity);
     else rows.set(cell.row, [...(rows.get(cell.row) ?? []), { ...cell, entity }]);
   }
-  return [[...rows.values()].map((quoted) => rowCard(quoted, chosen)), listed(others, chosen)];
+  const card = (quoted) => rowCard(quoted, describedIn(schema, quoted[0].table, tables[quoted[0].table]), chosen);
+  return [[...rows.values()].map(card), listed(others, chosen)];
 }
 
-function rowCard(quoted, chosen) {
+function rowCard(quoted, { columns }, chosen) {
   const [{ table, row, entity }] = quoted;
-  const cells = Object.entries(row).map(([header, text]) => {
+  const shown = Object.entries(row).filter(([header]) => !columns.find((each) => each.header === header)?.ignored);
+  const cells = shown.map(([header, text]) => {
     const quotes = quoted.filter((cell) => cell.header === header);
     const look = quotes.some((cell) => cell.entity === chosen) ? "chosen" : null;
     return html(

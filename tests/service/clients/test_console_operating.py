@@ -90,6 +90,7 @@ def test_each_setting_is_shown_corrected_used_and_downloaded(visit, shop):
     response = say(page, "What is the daily hire of the Otter?")["response"]
     assert "daily hire" in response
     assert "£17" in response
+    expect(page.locator(".sources dt")).to_have_text(["Bike", "Style", "Frame size", "Day rate", "Electric"])
 
 
 def test_publishing_asks_for_the_kb_key_never_shows_an_ignored_cell_and_keeps_what_was_added(visit, shop, kb):
@@ -150,6 +151,7 @@ def test_bookings_are_listed_as_they_stand(visit, shop):
 
 def test_an_alias_and_a_label_are_tried_without_a_booking_or_a_new_entry(visit, shop, kb):
     shop.http.patch(f"/kbs/{kb}/config", json={"confirm": False, "tables": {"bikes": {"booking": ["date"]}}})
+    shop.http.patch(f"/kbs/{kb}/config", json={"tables": {"bikes": {"ignored": ["Electric"]}}})
     session = new_id()
     assert shop.say(session, "Book the Otter for tomorrow.", kb=kb)["actions"]
     for text in ("Do you have a bakfiets bike?", "What is the zork of the Heron?"):
@@ -162,6 +164,8 @@ def test_an_alias_and_a_label_are_tried_without_a_booking_or_a_new_entry(visit, 
     expect(group).to_contain_text("Book the Otter")
     group.get_by_label("Add an alias").check()
     group.get_by_label("When people say").fill("bakfiets")
+    values = group.locator("datalist option").all_text_contents()
+    assert ("cargo" in values, "yes" in values) == (True, False)
     group.get_by_label("They mean the value").fill("freighter")
     group.get_by_role("button", name="Add").click()
     expect(group.locator(".outcome .error")).to_contain_text("freighter")
