@@ -53,8 +53,8 @@ def with_unit(column: Column, number: Value) -> Text:
 
 
 def count_verb(column: Column, schema: TableSchema) -> str:
-    """What has a time or a day "lasts" 8 weeks. A phone plan "has" 300 minutes."""
-    is_event = any(other.kind in (Kind.TIME, Kind.DATE) for other in schema.columns)
+    """What has a time or a day, or is booked, "lasts" 8 weeks. A phone plan "has" 300 minutes."""
+    is_event = schema.bookable or any(other.kind in (Kind.TIME, Kind.DATE) for other in schema.columns)
     return "lasts" if is_event and labels.is_period(column) else "has"
 
 

@@ -24,7 +24,7 @@ from graphtalk.kb.catalog import Catalog
 from graphtalk.nlg import booking_wording, suggestions
 from graphtalk.nlg.sentences import SentenceWriter, table_of
 from graphtalk.nlg.templates import Wording
-from graphtalk.nlg.text import Text, Value, flatten, join
+from graphtalk.nlg.text import Text, Value, flatten, join, plain
 from graphtalk.nlg.wording import wording_for
 from graphtalk.query.execution import as_where
 
@@ -74,9 +74,21 @@ def render(acts: Sequence[Act], catalog: Catalog, now: datetime, fallback: str |
     searches = [act.searched for act in acts if isinstance(act, SearchAct) and not isinstance(act, UnheldWish)]
     searches += [act.narrowed for act in acts if isinstance(act, Tally) and act.narrowed]
     lookups = [_lookup(searched, catalog) for searched in dict.fromkeys(searches)]
-    proposal = next((act.action for act in acts if isinstance(act, ReadBack)), None)
-    unanswered = any(act is Remark.NO_ANSWER or isinstance(act, _GAPS) for act in acts)
+    proposal = None
+    if read_back := next((act for act in acts if isinstance(act, ReadBack)), None):
+        wording = wording_for(catalog.wording(read_back.subject.table))
+        proposal, replies = read_back.action, booking_wording.suggestions(read_back, wording, catalog, now)
+    unanswered = any(map(_leaves_gap, acts))
     return Rendered(response, entities, lookups, Remark.FALLBACK in acts, handoff, proposal, replies, unanswered)
+
+
+def greeting(catalog: Catalog) -> str:
+    return plain(_remark(Remark.GREETING, wording_for(catalog.wording(None)), catalog))
+
+
+def _leaves_gap(act: Act) -> bool:
+    """The nearest FAQ is a guess, which the owner should look over."""
+    return act is Remark.NO_ANSWER or isinstance(act, _GAPS) or (isinstance(act, FaqAnswer) and act.unsure)
 
 
 def _table_of(act: Act) -> str | None:

@@ -139,10 +139,17 @@ class SentenceWriter:
         rows = self.cells.names(act.rows, act.highlights)
         if act.continued:
             return join([say("found_another" if len(act.rows) == 1 else "found_others", rows=rows), remaining])
+        if searched.matches == 1 and not act.remaining:
+            # The row's name follows, so it is not said as a condition too.
+            unnamed = [each for each in searched.filters if not self._is_name(each)]
+            return say("found_one", rows=rows, search=self.searches.describe(unnamed, True, searched.others))
         if not act.remaining:
-            return say("found_one" if searched.matches == 1 else "found_all", rows=rows, **self._counted(searched))
+            return say("found_all", rows=rows, **self._counted(searched))
         found = say("found_first" if searched.order else "found_some", rows=rows, **self._counted(searched))
         return join([found, remaining if len(act.rows) > 3 else ()])
+
+    def _is_name(self, condition: Filter) -> bool:
+        return isinstance(condition, Compare) and (condition.column, condition.op) == (self.schema.key, Op.IS)
 
     def _best(self, act: acts.Best) -> Text:
         say, cells, (first, *tied), order = self.wording.say, self.cells, act.rows, act.order

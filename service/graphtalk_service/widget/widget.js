@@ -3,7 +3,7 @@
   "use strict";
 
   const { src, dataset } = document.currentScript;
-  const { kb, title = "Chat", greeting = "Hello. How can I help?" } = dataset;
+  const { kb, title = "Chat", greeting } = dataset;
   const base = new URL("public/", src);
   const small = matchMedia("(max-width: 480px), (max-height: 480px)");
 
@@ -93,6 +93,8 @@
     element("div", { class: "trouble" }, trouble, retry),
     element("form", { submit }, box, iconButton("Send", "send", { class: "icon primary" })),
   );
+  const hello = bubble("assistant", greeting ?? "");
+  hello.hidden = !greeting;
   const host = document.createElement("graphtalk-chat");
 
   function bubble(role, text) {
@@ -121,7 +123,7 @@
       role === "user" ? bubble(role, content) : reply(content, first + (at >> 1)),
     );
     log.setAttribute("aria-live", "off");
-    log.replaceChildren(bubble("assistant", greeting), ...lines, ...tab.outbox.map(bubbleOf));
+    log.replaceChildren(hello, ...lines, ...tab.outbox.map(bubbleOf));
     turn = last;
   }
 
@@ -129,14 +131,15 @@
     return element("button", { class: look, dir: "auto", click: () => (refocus(), send(text)) }, text);
   }
 
-  function card({ type, table, item, details }) {
-    const fields = [[table, Object.values(item ?? {})[0]], ...Object.entries(details)].filter(([, value]) => value);
+  function card({ type, table, item, details }, [yes, no]) {
+    const fields = Object.entries(details).filter(([, value]) => value);
     return element(
       "div",
       { class: "card", role: "group", "aria-labelledby": "ask" },
       element("p", { id: "ask" }, ASKS[type]),
+      element("p", { class: "subject", dir: "auto" }, Object.values(item ?? {})[0] ?? table),
       element("dl", {}, ...fields.flatMap(([name, value]) => [element("dt", {}, name), element("dd", {}, day(value))])),
-      element("div", { class: "choices" }, choice("Yes", "primary"), choice("No")),
+      element("div", { class: "choices" }, choice(yes, "primary"), choice(no)),
     );
   }
 
@@ -148,7 +151,7 @@
   function showOffers({ proposal, suggestions }) {
     const buttons = suggestions.map((text) => choice(text));
     const group = element("div", { class: "choices", role: "group", "aria-label": "Suggestions" }, ...buttons);
-    const offer = !tab.outbox.length && (proposal ? card(proposal) : buttons.length && group);
+    const offer = !tab.outbox.length && (proposal ? card(proposal, suggestions) : buttons.length && group);
     if (!offer) offers.replaceChildren();
     else if (offer.isEqualNode(offers.firstChild)) return; // one of its buttons may have the focus
     else offers.replaceChildren(offer);
@@ -176,7 +179,8 @@
     launcher.hidden = true;
     if (small.matches) dialog.showModal();
     else dialog.open = true;
-    if (takeFocus) refocus();
+    // A modal dialog takes the focus in any case, and would give it to "New chat".
+    if (takeFocus || small.matches) refocus();
     tab.isOpen = true;
     saveTab();
     scroll();
@@ -297,7 +301,12 @@
   async function catchUp() {
     const found = session && (await callSession(""));
     if (found && found.turn !== turn) showTranscript(found.turn, found.messages);
-    showOffers(found?.turn ? found : await call(`openers${kb ? `?${new URLSearchParams({ kb })}` : ""}`));
+    const latest = found?.turn ? found : await call(`openers${kb ? `?${new URLSearchParams({ kb })}` : ""}`);
+    if (hello.hidden && greeting === undefined) {
+      hello.lastChild.textContent = latest.greeting;
+      hello.hidden = false;
+    }
+    showOffers(latest);
     isStale = false;
   }
 

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 import graphtalk
 from graphtalk import Assistant
+from graphtalk.dialogue.acts import FaqAnswer
 from graphtalk.dialogue.messages import UserMessage
 from graphtalk.dialogue.reply import Action
 from graphtalk.engine import read_config, settle_turn, start_turn
@@ -17,10 +18,13 @@ from graphtalk.errors import InputError
 from graphtalk.kb.config import parse_config
 from graphtalk.kb.config_edits import add_alias, add_faq, add_label, patch_config
 from graphtalk.nlg.openers import openers
+from graphtalk.nlg.render import render
 from graphtalk.nlg.wording import BUTTONS, TEMPLATES
 from tests.core.dialogue.shop import CABINS, FAQ
-from tests.test_desk_conversations import BOATS, BOOK
+from tests.support import ROOT
+from tests.test_desk_conversations import BOOK
 
+BOATS = (ROOT / "examples/boats/boats.csv").read_text(encoding="utf-8")
 NOW = datetime(2027, 1, 4, 10)
 BOOKABLE = '[tables.boats]\nbooking = ["people", "date", "time"]\n'
 
@@ -159,3 +163,8 @@ def test_each_kind_of_mend_changes_an_answer_that_had_failed(configured):
     for text, message, answer in mends:
         assert answer in talk(configured(text), message)[0].response
         assert talk(configured(), message)[0].response != talk(configured(text), message)[0].response
+
+
+@pytest.mark.parametrize("unsure", [False, True])
+def test_a_guess_at_a_faq_counts_as_unanswered(configured, unsure):
+    assert render([FaqAnswer(0, unsure)], configured().catalog, NOW).unanswered is unsure

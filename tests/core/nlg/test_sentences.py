@@ -125,3 +125,10 @@ def test_a_command_is_described_in_plain_words():
     )
     check = Check("cabins", Ordinal(1), (where("Sauna", "yes"),))
     assert describe(check) == "check whether Sauna is yes for row 2 of those shown in cabins"
+
+
+def test_what_is_booked_lasts_its_minutes_and_a_name_is_said_once():
+    spa = "Treatment|Minutes\nWrap|60\nFacial|45"
+    talk = Talk(catalog_of('[tables.treatments]\nbooking = ["date"]', treatments=spa))
+    assert talk.say(Tell("treatments", (Named("wrap", (0,)),), ("Minutes",))) == "Wrap lasts 60 minutes."
+    assert talk.say(Find("treatments", Search(filters=(where("Treatment", "Facial"),)))).count("Facial") == 1

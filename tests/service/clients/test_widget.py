@@ -133,6 +133,26 @@ def test_a_visitor_books_across_a_reload_and_cancels_with_the_cards(visit, site)
         assert len(site.assistant.actions(session_of(page), type="cancel")) == cancellations
 
 
+def test_the_greeting_and_the_cards_buttons_are_in_the_owners_words(visit, site):
+    wording = {"greeting": "Ahoy from the town!", "booking_yes": "Aye", "booking_no": "Nay"}
+    site.assistant.http.patch("/kbs/default/config", json={"wording": wording}).raise_for_status()
+    try:
+        page = visit(**PHONE_SCREEN)
+        first = page.locator(".assistant .bubble").first
+        expect(first).to_have_text("Ahoy from the town!")
+        type_in(page, BOOK)
+        answered(page, 1)
+        page.reload()
+        expect(first).to_have_text("Ahoy from the town!")
+        expect(page.get_by_role("region", name="History")).to_be_focused()
+        expect(page.locator(".card button")).to_have_text(["Aye", "Nay"])
+        button(page, "Aye").tap()
+        answered(page, 2)
+        assert len(site.assistant.actions(session_of(page))) == 1
+    finally:
+        site.assistant.http.delete("/kbs/default/config")
+
+
 def test_the_keyboard_does_it_all_and_the_page_changes_nothing(visit):
     page = visit(script="addEventListener('keydown', () => (window.heard = true))")
     opener = page.get_by_role("group", name="Suggestions").get_by_role("button").last

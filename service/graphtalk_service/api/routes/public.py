@@ -13,6 +13,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from graphtalk.dialogue.reply import Action
 from graphtalk.errors import InputError, NotFoundError
+from graphtalk.nlg.render import greeting
 from graphtalk.seq2seq.adapter import ConfiguredCatalog
 from graphtalk.text.tokens import MAX_CHARACTERS, check_message
 from graphtalk_service import limits
@@ -55,9 +56,11 @@ class PublicSession(BaseModel):
     actions: list[schemas.Action]
     proposal: schemas.Action | None
     suggestions: list[str]
+    greeting: str
 
 
 class Openers(BaseModel):
+    greeting: str = Field(description="The `greeting` template, as the KB's configuration words it.")
     suggestions: list[str]
 
 
@@ -117,6 +120,7 @@ async def get_public_session(session: OwnSession, request: Request, service: Ser
     with _hide_causes(_ENDED):
         found = await service.sessions.describe(session)
         found |= await _without_cells(service, session, found["actions"], found["proposal"])
+        found["greeting"] = greeting(await (await service.sessions.kb_of(session)).understood())
     return _uncached({field: found[field] for field in PublicSession.model_fields})
 
 
@@ -130,11 +134,12 @@ async def give_public_feedback(session: OwnSession, body: Feedback, request: Req
 
 @router.get("/openers", response_model=Openers)
 async def get_openers(request: Request, service: ServiceOf, kb: Name | None = None) -> Json:
-    """Messages to offer before the first turn."""
+    """What to say and to offer before the first turn."""
     kb = _public_kb(kb, service.settings)
     await _limit_others(service, request)
     with _hide_causes():
-        return _uncached({"suggestions": await (await service.knowledge.shared(kb)).openers()})
+        found = await service.knowledge.shared(kb)
+        return _uncached({"greeting": greeting(await found.understood()), "suggestions": await found.openers()})
 
 
 def _public_kb(named: str | None, settings: Settings) -> str:
