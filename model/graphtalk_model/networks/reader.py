@@ -88,7 +88,7 @@ class ReaderNetwork(nn.Module):
         )
         self.word_norm, self.node_norm = nn.LayerNorm(dim), nn.LayerNorm(dim)
         self.dropout = nn.Dropout(config.dropout)
-        self.syntax = DirectedGCN(dim, 1, residual=True)
+        self.syntax = DirectedGCN(dim, 1)
         self.to_meaning = nn.Linear(DIMENSIONS, DIMENSIONS)
         self.edge = nn.Linear(len(EDGES) + 2, _EDGE_DIM)
         self.words_from_nodes, self.nodes_from_words = CrossGCN(dim), CrossGCN(dim)
