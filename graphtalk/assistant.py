@@ -15,23 +15,15 @@ from graphtalk.dialogue.reply import Action, Reply, allowed_action_types
 from graphtalk.engine import DEFAULT_ASSISTANT, bundled_kb, open_engine, read_config, start_turn
 from graphtalk.errors import InputError
 from graphtalk.kb import KnowledgeBase, load_kb
-from graphtalk.kb.config import FILE_NAME, Config
+from graphtalk.kb.config import Config
 from graphtalk.runtime.bundle import Bundle
 from graphtalk.runtime.sessions import choose_device
-from graphtalk.text.tokens import squash
 
 
 def confirm(action: Action) -> Action:
     """What becomes of an action when nobody is asked."""
     reference = "".join(secrets.choice("ABCDEFGHJKLMNPQRSTUVWXYZ23456789") for _ in range(8))
     return structs.replace(action, status="confirmed", reference=reference if action.type == "book" else None)
-
-
-def bundled_config(bundle: Bundle) -> Config:
-    """The configuration in a model's folder. What it says of a table that is not being served is passed over."""
-    file = bundle.path / FILE_NAME
-    config = read_config(file if file.is_file() else None, None)
-    return structs.replace(config, elsewhere=frozenset(map(squash, config.tables)))
 
 
 class Assistant:
@@ -59,8 +51,7 @@ class Assistant:
         tables = load_kb(Path(kb)) if isinstance(kb, str | Path) else kb or bundled_kb(bundle)
         if tables is None:
             raise InputError(f'"{model}" carries no tables. Give it a knowledge base with --kb.')
-        settings = read_config(config, kb if isinstance(kb, str | Path) else None)
-        self.catalog = self.engine.fit(tables, settings if config or settings.text else bundled_config(bundle))
+        self.catalog = self.engine.fit(tables, read_config(config, kb if isinstance(kb, str | Path) else None, bundle))
         self._on_action = on_action or confirm
         self._clock = clock or (lambda: datetime.now().astimezone())
         self._lock = threading.Lock()

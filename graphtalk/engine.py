@@ -23,7 +23,7 @@ from graphtalk.seq2seq.adapter import Seq2seq
 from graphtalk.seq2seq.memory import Memory
 from graphtalk.seq2seq.responder import Responder, bundled_kb
 from graphtalk.text.prompts import is_task
-from graphtalk.text.tokens import check_message
+from graphtalk.text.tokens import check_message, squash
 
 __all__ = [
     "DEFAULT_ASSISTANT",
@@ -105,10 +105,13 @@ def open_engine(bundle: Bundle, device: Device, *, fallback: str | None = None) 
     return Desk(bundle, device, fallback=fallback)
 
 
-def read_config(given: str | Path | Config | None, kb_path: str | Path | None) -> Config:
-    """The configuration that is given, or else the one in the KB's folder. Raises InputError, with the line."""
+def read_config(given: str | Path | Config | None, kb_path: str | Path | None, bundle: Bundle | None = None) -> Config:
+    """The one that is given, or else that in the KB's folder, or in the model's. Raises InputError, with the line."""
     if given is None:
         given = find_config(kb_path) if kb_path else Config()
+        if bundle and not given.text:  # What it says of a table that is not being served is passed over.
+            given = find_config(bundle.path)
+            given = msgspec.structs.replace(given, elsewhere=frozenset(map(squash, given.tables)))
     config = given if isinstance(given, Config) else load_config(given)
     check_wording(config)
     return config

@@ -37,7 +37,8 @@ class Knowledge:
         self._store = store
         self._renames = parse_renames(settings.map)
         self._started = time.time()
-        self._config = read_config(settings.config, settings.kb)
+        self._settings = settings
+        self._config = read_config(settings.config, settings.kb, next(iter(models.assistants.values()), None))
         self._file = IndexedKb(load_kb(settings.kb, self._renames), self._config, strict=True) if settings.kb else None
         self._bundled: dict[str, IndexedKb | None] = {}
         self._uploaded = SharedKbs(store, self._config, self._is_superseded)
@@ -192,7 +193,8 @@ class Knowledge:
             return None
         if bundle.manifest.name not in self._bundled:
             kb = bundled_kb(bundle)
-            self._bundled[bundle.manifest.name] = IndexedKb(kb, self._config, strict=bundle is default) if kb else None
+            config = self._config if bundle is default else read_config(self._settings.config, None, bundle)
+            self._bundled[bundle.manifest.name] = IndexedKb(kb, config, strict=bundle is default) if kb else None
         if found := self._bundled[bundle.manifest.name]:
             found = self._bundled[bundle.manifest.name] = found.configured(own)
         return found

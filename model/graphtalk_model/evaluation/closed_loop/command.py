@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 from msgspec import structs
 
-from graphtalk.assistant import Assistant, bundled_config
+from graphtalk.assistant import Assistant
+from graphtalk.engine import read_config
 from graphtalk.errors import InputError
 from graphtalk.kb import KnowledgeBase, load_kb
 from graphtalk.kb.catalog import Catalog as DeskCatalog
@@ -55,7 +56,7 @@ def run(args: argparse.Namespace) -> dict[str, Any]:
     bundle = Bundle.open(args.model)
     kb = load_kb(Path(args.kb)) if args.kb else bundled_kb(bundle)
     is_tuned = bundle.manifest.format > 1 and _SCHEMA in bundle.manifest.files
-    config = _without_contact_details(bundled_config(bundle)) if is_tuned else None
+    config = _without_contact_details(read_config(None, None, bundle)) if is_tuned else None
     assistant = Assistant(args.model, kb, config=config, device=args.device, on_action=desk, clock=lambda: NOW)
     assert kb is not None
     if bundle.manifest.format == 1:
