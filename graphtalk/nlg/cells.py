@@ -243,6 +243,11 @@ class CellWriter:
                 sentences.append(self.wording.say("empty_cell", label=label, rows=self.names(lacking, last="or")))
         return join(sentences)
 
+    def beside_degree(self, row: int, name: str) -> Text:
+        """The value after a `degree`. "Is the longest" does not name the column, so its unit follows."""
+        lasts = count_verb(self.column(name), self.schema) == "lasts"
+        return self.brief(row, name) if lasts else self.value(row, name)
+
     def degree(self, name: str, descending: bool, of_two: bool) -> Text:
         """What is said of the row that comes first: "has the lowest price", "starts earlier"."""
         column = self.column(name)

@@ -157,7 +157,7 @@ class SentenceWriter:
             found = say("found_one", rows=cells.name_with(first, [order.column]), **self._counted(act.searched))
             return join([found, cells.inform(act.rows, act.columns, named=True)])
         superlative = cells.degree(order.column, order.descending, of_two=act.searched.matches == 2 and not act.ties)
-        value = cells.value(first, order.column)
+        value = cells.beside_degree(first, order.column)
         told = [say("best", row=cells.name(first), superlative=superlative, value=value, **self._counted(act.searched))]
         if act.ties:
             rows = cells.names(tied) if len(tied) == act.ties else ()
@@ -266,7 +266,7 @@ class SentenceWriter:
                 "ranking",
                 row=cells.name(first),
                 comparative=cells.degree(name, act.order.descending, of_two=len(rest) == 1),
-                value=cells.value(first, name),
+                value=cells.beside_degree(first, name),
                 others=self.wording.series(cells.value_for(row, name) for row in rest),
             )
         return capitalize(facts) if act.answer is None else self.wording.say("yes" if act.answer else "no", facts=facts)

@@ -83,6 +83,7 @@ def test_no_sentence_is_written_in_the_code_that_replies():
     root = Path(graphtalk.__file__).parent
     files = [*root.glob("nlg/*.py"), *root.glob("dialogue/*.py"), root / "desk.py", root / "engine.py"]
     files.remove(root / "nlg/templates.py")  # it speaks only to the operator
+    files.remove(root / "dialogue/reply.py")  # and this only to OpenAPI
 
     def strings(node):
         if isinstance(node, ast.Constant) and isinstance(node.value, str):

@@ -131,4 +131,5 @@ def test_what_is_booked_lasts_its_minutes_and_a_name_is_said_once():
     spa = "Treatment|Minutes\nWrap|60\nFacial|45"
     talk = Talk(catalog_of('[tables.treatments]\nbooking = ["date"]', treatments=spa))
     assert talk.say(Tell("treatments", (Named("wrap", (0,)),), ("Minutes",))) == "Wrap lasts 60 minutes."
+    assert "Wrap is longer: 60 minutes." in talk.say(Find("treatments", Search(order=Order("Minutes", True))))
     assert talk.say(Find("treatments", Search(filters=(where("Treatment", "Facial"),)))).count("Facial") == 1
