@@ -9,6 +9,7 @@ import { Session } from "./session.js";
 
 let existing = [];
 let widget = null;
+let contents = null;
 
 byId("publish").addEventListener("click", () => open().catch(report));
 byId("publish-close").addEventListener("click", () => byId("publish-dialog").close());
@@ -31,7 +32,8 @@ byId("publish-form").addEventListener("submit", async (event) => {
 });
 
 async function open() {
-  [{ kbs: existing }, widget] = await Promise.all([get("kbs"), get("console/widget")]);
+  const asked = [get("kbs"), get("console/widget"), Session.current.contents()];
+  [{ kbs: existing }, widget, contents] = await Promise.all(asked);
   byId("publish-name").value ||= widget.kbs[0];
   fill(byId("publish-outcome"));
   showEffect();
@@ -46,7 +48,9 @@ function showForm(isShown) {
 function showEffect() {
   const old = existing.find(({ name }) => name === byId("publish-name").value);
   const replaced = old && `This replaces the tables of “${old.name}”: ${Object.keys(old.tables).join(", ")}.`;
-  fill(byId("publish-effect"), replaced ?? "This name is new.");
+  const gone = Object.keys(old?.tables ?? {}).filter((name) => !Object.hasOwn(contents.tables, name));
+  const lost = ` This file has no ${gone.join(" or ")}, so what was set there, such as booking, is not carried over.`;
+  fill(byId("publish-effect"), replaced ?? "This name is new.", gone.length > 0 && lost);
   byId("publish-keeping").hidden = !old;
 }
 

@@ -29,7 +29,8 @@ def without_misfits(text: str, found: IndexedKb, catalog: Catalog) -> str:
                 section.setdefault(key, {})[column] = None
             else:
                 section[key] = list(fitting) if isinstance(fitting, tuple) else None
-    shown, aliases = without_ignored(found.kb, found.config), {}
+    shown = without_ignored(found.kb, found.config)
+    aliases: dict[str, None] = {}
     for value in config.aliases:
         try:
             catalog.check_aliases(shown, [value])

@@ -127,7 +127,7 @@ def test_another_file_is_published_over_a_configured_one(visit, shop, kb):
     page = with_key(visit(shop.url))
     choose(page, "plants.csv", b"Name,Colour\nFoxglove,Purple\nMarigold,Orange\n")
     expect(page.locator(".holding")).to_have_text(["plants, 2 rows"])
-    publish(page, kb)
+    expect(publish(page, kb).locator("#publish-effect")).to_contain_text("This file has no bikes")
     assert "bikes" not in shop.http.get(f"/kbs/{kb}/config").text
     assert "Purple" in shop.say(new_id(), "What colour is the Foxglove?", kb=kb)["response"]
 
