@@ -27,7 +27,7 @@ from tests.service.clients.console import (
     visit,
     with_bikes,
 )
-from tests.service.clients.relay import LOST, Relay
+from tests.service.clients.relay import Relay
 from tests.service.processes import new_id
 from tests.service.talk import BOOK, BOOKING, CANCEL, CHANGE, PHONE, YES, menu
 
@@ -81,12 +81,10 @@ def test_a_booking_whose_answer_is_lost_is_retried_and_shown_once(visit, server)
     with Relay(server) as relay:
         page = ready(visit(relay.url))
         for text in BOOKING:
-            # The browser itself may try a second time.
-            relay.faults += [LOST, 502]
+            page.route("**/turn", lambda route: (route.fetch(), route.fulfill(status=502)), times=1)
             type_in(page, text)
             retry = page.get_by_role("button", name="Try again")
             expect(retry).to_be_visible()
-            relay.faults.clear()
             with page.expect_response("**/turn") as sent:
                 retry.click()
             if (answer := sent.value.json())["actions"]:
