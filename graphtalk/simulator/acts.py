@@ -89,6 +89,8 @@ class ActReader:
             yield Act("ask", REFERENCE)
         elif phrases.REFERENCE.search(text) and REFERENCE not in said:
             yield UNTRACKED
+        if phrases.STAYING.search(text) and not table.slot("nights"):
+            yield UNTRACKED
         for slot in table.columns + table.details:
             if len(self._names[name, slot.name].findall(text)) > 1 and slot.name not in said:
                 yield UNTRACKED
@@ -139,6 +141,9 @@ class ActReader:
             labels = {other: self._mention(name, other, before) for t, other in self._names if t == name}
             labels[REFERENCE] = phrases.REFERENCE.search(before)
             subjects = {other for other, m in labels.items() if m and phrases.COPULA.fullmatch(before, m.end())}
+            if after.startswith("is the "):  # "[train.price] is the travel time"
+                rest = after.removeprefix("is the ")
+                subjects |= {other for (t, other), label in self._names.items() if t == name and label.match(rest)}
             if subjects and own not in subjects and own not in (table.key, COUNT):
                 return True
         return False

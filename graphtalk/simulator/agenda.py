@@ -47,7 +47,8 @@ class Agenda:
         self._fresh = progress.topic != goal.domain
         self._asked = [] if self._fresh else sorted(act.slot for act in progress.acts if act.kind == "ask")
         self._named = progress.named(goal.domain)
-        untold = [slot for slot in goal.inform if self._told.get(slot, DONT_CARE) == DONT_CARE]
+        untold = [slot.name for slot in table.columns + table.details if slot.name in goal.inform]
+        untold = [slot for slot in untold if self._told.get(slot, DONT_CARE) == DONT_CARE]
         # A service has no search: its details come first.
         self._details = [slot for slot in untold if table.key and table.slot(slot) in table.details]
         self.wishes = [slot for slot in untold if slot not in self._details]
@@ -55,8 +56,11 @@ class Agenda:
         self._unbooked = (goal.book or not table.key) and goal.domain not in progress.booked
         self.done = not (untold or self._questions or self._unbooked) and (self._named or not table.key)
 
-    def user_move(self, *, choosing: bool) -> Move:
-        """`choosing`: several rows are on offer, and the user has to name one."""
+    def user_move(self, *, choosing: bool, live: bool) -> Move:
+        """`choosing`: several rows are on offer, and the user has to name one.
+
+        A `live` assistant searches at once, so the user does not hand it the conditions one by one.
+        """
         table, last, move = self._table, self._last, Move(self._goal.domain)
         asks = [Act("ask", slot) for slot in self._questions]
         details = [self._wish(slot) for slot in self._details]
@@ -73,6 +77,7 @@ class Agenda:
             move.allow("no", when=len(idle) == len(self._asked))
         if self.wishes or not self._named:
             move.need_one(*map(self._wish, self.wishes))
+            move.need_all(map(self._wish, self.wishes[: live * (2 if self._fresh else 3) * bool(table.key)]))
             move.allow("seek", "choose" if table.key and table.key not in self.wishes else "seek")
             move.allow("also", when=self._told)
             move.allow("book", when=not table.key)
@@ -178,15 +183,17 @@ def acknowledge(move: Move, last: set[str]) -> None:
         move.need_one("no", "decline")
 
 
-def user_moves(goals: Mapping[str, GroundedGoal], progress: Progress, *, choosing: bool) -> list[Move]:
+def user_moves(goals: Mapping[str, GroundedGoal], progress: Progress, *, choosing: bool, live: bool) -> list[Move]:
     """The user finishes one goal before the next, and leaves a service for last."""
     agendas = {name: Agenda(goal, progress) for name, goal in goals.items()}
     left = [name for name, agenda in agendas.items() if not (agenda.done and not (choosing and name == progress.topic))]
     left = [progress.topic] if progress.topic in left else [name for name in left if goals[name].table.key] or left
     if left:
-        return [agendas[name].user_move(choosing=choosing and name == progress.topic) for name in left]
+        return [agendas[name].user_move(choosing=choosing and name == progress.topic, live=live) for name in left]
     move = Move(progress.topic, farewell=True)
     move.need_one("done", "bye", "thank")
+    move.allow("goodbye")
+    move.need_all(map(Act, ("bye", "goodbye") * live))  # thanks alone would get "anything else?"
     acknowledge(move, {act.kind for act in progress.acts})
     return [move]
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
+from functools import cached_property
 from itertools import pairwise
 from typing import TypeVar
 
@@ -27,6 +28,8 @@ from graphtalk.text.tokens import squash
 T = TypeVar("T")
 
 ROWS_TRIED = 200
+JOURNEY = 30
+"""The minutes that a service takes between two places."""
 MOST = 365
 """People or nights."""
 _EXAMPLES = {
@@ -54,13 +57,12 @@ class GroundedGoal:
     stops: Mapping[str, str] = field(default_factory=dict)
     """By a service's slot, the goal whose row was chosen for it."""
 
-    def is_misnamed(self) -> bool:
-        """Whether the table's name is also a value in some column, and not this row's."""
-        name = self.table.name
+    @cached_property
+    def namesake(self) -> str | None:
+        """The column in which the table's own name is one value among others, as "hotel" is a type."""
         kinds = [column.name for column in self.table.columns if column.searched and column.kind == "text"]
-        return any(
-            self.index and self.facts.get(kind, name).lower() != name and len(self.index.find(((kind, "is", name),)))
-            for kind in kinds
+        return next(
+            (kind for kind in kinds if self.index and len(self.index.find(((kind, "is", self.table.name),)))), None
         )
 
     def is_booked(self, slot: str, wish: str, booked: str | int | None) -> bool:
@@ -141,7 +143,17 @@ class _Grounder:
                     self._place(table, detail, taken) if detail.kind == "place" else self._sample(table, detail)
                 )
         rows = {other.facts.get(other.table.key or ""): name for name, other in self.grounded.items()}
-        stops = {slot: rows[value] for slot, value in inform.items() if value in rows and not goal.inform.get(slot)}
+        chosen = [slot for slot in table.details if slot.name in inform and not goal.inform.get(slot.name)]
+        places = [slot.name for slot in chosen if slot.kind == "place"]
+        # It ends at the place where the user has a booking, and in time for that.
+        booked = {row: time for row, name in rows.items() if (time := _booked_time(self.grounded[name]))}
+        inform |= dict(zip(places, sorted((inform[slot] for slot in places), key=booked.__contains__), strict=True))
+        times = [slot for slot in table.details if slot.kind == "time" and slot.name in inform]
+        if all(slot in chosen for slot in times) and times:
+            due = booked.get(inform[places[-1]]) if places else None
+            due = due or (magnitude(inform[times[-1].name] or "0") if len(times) > 1 else None)
+            inform |= {slot.name: _clock(due - JOURNEY * (not _is_latest(slot))) for slot in times if due}
+        stops = {slot: rows[inform[slot]] for slot in places if inform[slot] in rows}
         facts = {
             column.name: self._lookalike(column) or self._sample(table, column, "unknown") for column in table.columns
         }
@@ -185,7 +197,8 @@ class _Grounder:
         raise InputError(f'No {name} that meets the goal has a "{missing}". Fill that column in, or drop the slot.')
 
     def _sample(self, table: TableSchema, slot: Column, default: str = "") -> str:
-        samples = self._spec.samples.get(placeholder(table.name, slot.name))
+        samples = self._spec.samples.get(placeholder(table.name, slot.name), [])
+        samples = [value for value in samples if slot.kind != "time" or value >= f"{slot.earliest_hour:02}"] or samples
         if not (samples or default):
             raise InputError(f'The model knows no values for the {slot.name} of a {table.name}. Give one in "inform".')
         value = self._pick(samples or [default])
@@ -267,5 +280,16 @@ def _wish(column: Column, cell: str) -> str:
     if column.kind != "time":
         return cell
     quarters = magnitude(canonical(column, cell) or "0") / 15
-    hours, minutes = divmod(15 * int(np.ceil(quarters) if _is_latest(column) else quarters), 60)
-    return f"{hours:02}:{minutes:02}"
+    return _clock(15 * int(np.ceil(quarters) if _is_latest(column) else quarters))
+
+
+def _booked_time(grounded: GroundedGoal) -> float | None:
+    """In minutes of the day."""
+    for slot in grounded.table.details:
+        if slot.kind == "time" and (time := _read_detail(slot, grounded.goal.inform.get(slot.name) or "")):
+            return magnitude(f"{time:%H:%M}")
+    return None
+
+
+def _clock(minutes: float) -> str:
+    return "{:02}:{:02}".format(*divmod(max(int(minutes), 0), 60))

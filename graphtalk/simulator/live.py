@@ -64,7 +64,7 @@ class Listener:
         if Agenda(goal, before).wishes:
             given, listed = before.given, False  # a row that is offered this early may not meet the rest of the goal
         elif (name, key) in values and not before.named(name):
-            self._choose(goal, values[name, key])
+            self._choose(goal, _first_fitting(goal, response) or values[name, key])
         if listed:
             given = before.given | {(name, key): None}
         for detail in goal.table.details if Act("offer") in acts else ():
@@ -92,6 +92,15 @@ class Listener:
                     other.goal.inform[slot] = row
 
 
+def _first_fitting(goal: GroundedGoal, response: str) -> str | None:
+    """Of the rows that a response names, the first that meets the goal."""
+    assert goal.index
+    names = (goal.index.rows[at][goal.table.key or ""] for at in goal.index.find(tuple(goal.conditions.values())))
+    return min(
+        (name for name in names if name in response), key=lambda name: (response.index(name), -len(name)), default=None
+    )
+
+
 def verify_replies(goals: Mapping[str, GroundedGoal], replies: Sequence[Reply]) -> Verdict:
     """Coverage by the assistant's own record: what it searched by, the cells that it told, and what it booked."""
     met, errors = [], []
@@ -110,7 +119,7 @@ def verify_replies(goals: Mapping[str, GroundedGoal], replies: Sequence[Reply]) 
         for slot, value in goal.goal.inform.items():
             if goal.index and slot in goal.conditions:
                 found = row is not None and row in goal.index.find((goal.conditions[slot],))
-                slots.append(found and (slot == goal.table.key or squash(headers[slot]) in searched))
+                slots.append(found and (slot == goal.table.key or value == name or squash(headers[slot]) in searched))
             else:
                 slots.append(bool(bookings) and goal.is_booked(slot, value or "", bookings[-1].details.get(slot)))
                 errors += [f"The {name} was booked with another {slot} than {value}."] * (

@@ -27,6 +27,7 @@ DOUBT = _any(_NOT, INDIFFERENT.pattern, "unless", "or _", "_ or")
 """Beside a value, it leaves open whether the value is meant."""
 CLAUSE_END = re.compile(r" (?:[,;]|but|however|although|though|as long as|and (?=i |it |they |do|should))")
 REFERENCE = _any("ref", "reference", r"(?:confirmation|booking|reservation) (?:number|code)")
+STAYING = _any("stay(?:ing)? (?:in|at|on)(?! town)", r"stay(?:ing)? \?")
 REFERS_BACK = _any("the", "my", "our")
 SEEKING = _any(
     "looking", "need", "find", "want", "like", "help", "information", "recommend", "suggest", "book", "(?:are|is) there"
@@ -76,6 +77,7 @@ GENERAL = (
             r"(?:all|everything) (?:that )?i need(?:ed)?|all set|nothing else",
         ),
         "bye": _any(r"bye|goodbye|have a \w+ (?:day|night|evening)"),
+        "goodbye": _any("bye|goodbye"),
     },
     {
         "yes": _any("^(?:yes|yep)"),
@@ -119,7 +121,8 @@ _ELSEWHERE = (
 UNTRACKED = (
     _any(
         _ELSEWHERE,
-        r"i do (?:not|n't) have (?:a |any )?(?:free )?(?!\w* ?preference|any?\b|to\b)\w+|booked|myself|alone|just (?:for )?me|wife|husband|sorry|change|how about|what about"
+        r"i do (?:not|n't) have (?:a |any )?(?:free )?(?!\w* ?preference|any?\b|to\b)\w+",
+        r"booked|actually|myself|alone|just (?:for )?me|wife|husband|sorry|change|how about|what about"
         r"|one (?:ticket|seat)|a (?:ticket|seat)",
         r"earliest|latest|(?:earlier|later)(?! than)|first train|cheaper|cheapest|where (?:is|it|they)",
     ),
@@ -128,7 +131,7 @@ UNTRACKED = (
         SETBACK.pattern,
         r"(?<!how )many|several|a few|lots?|plenty|number of (?!people|nights)|only|all (?:of|in|have"
         r"|are|over)|most|total",
-        r"first|earliest|latest|last|next|every|hourly|best|popular|(?:is|have|found) one|two|ranging"
+        r"of charge|first|earliest|latest|last|next|every|hourly|best|popular|(?:is|have|found) one|two|ranging"
         r"|one (?:ticket|seat)",
     ),
 )
@@ -170,6 +173,7 @@ _UNITS = {
     "nights": "nights?|days",
     "stars": "(?:- )?stars?",
 }
+_FEE = re.compile("entr|enter|admis|fee|cost|price|get in|visit")
 _DIRECTION = re.compile(
     r"\b(?:(from|leav|depart|pick|out of)|(to(?= (?:the )?$)|into|arriv|get|go(?:ing)?\b|drop|destination))"
 )
@@ -186,7 +190,11 @@ def fits(before: str, slot: Column, after: str, *, key: bool) -> bool:
         return False
     if slot.name != "food" and re.search(r"\bserv(?:es?|ing)$", before) and not re.match("_|food|-ly", after):
         return False
-    if slot.name == "type" and re.search(r"\bhas an?$", before):
+    if slot.name in ("type", "food") and re.search(r"\bhas an?$", before):
+        return False
+    if slot.name == "entrance fee" and not _FEE.search(f"{before} {after}"):
+        return False
+    if slot.name in ("price", "duration") and last in ("on", "at", "to"):
         return False
     if slot.kind == "time" and last in ("in", "on", "to", "from", "into"):
         return False

@@ -103,15 +103,14 @@ class Transcript:
     def moves(self, role: int) -> list[Move]:
         goals = {name: goal for name, goal in self.goals.items() if name not in self._given_up}
         if role == USER:
-            moves = user_moves(goals, self.progress, choosing=self.choosing)
-            if self.live and moves[0].farewell:
-                moves[0].need_one("bye")  # thanks alone would get "anything else?"
-            return moves
+            return user_moves(goals, self.progress, choosing=self.choosing, live=self.live)
         return [assistant_move(goals, self.progress, farewell=self.farewell)]
 
     def review(self, role: int, tokens: Tokens, move: Move) -> Draft:
         kept, acts, wanted, cut, ended = list[str](), set[Act](), set[Act](), 0, False
         harmless: Tokens = ()
+        if role == USER and move.table in self.goals and (kind := self.goals[move.table].namesake):
+            tokens = self._as_value(tokens, move, kind)
         for sentence, (table, found) in self.progress.read(role, tokens):
             found |= self.progress.implied(role, found) if table == self.progress.topic else set()
             allowed = move.allowed if table == move.table else move.allowed & _SOCIAL
@@ -129,7 +128,9 @@ class Transcript:
         unmet = sum(acts.isdisjoint(group) for group in move.needs)
         if not kept:
             return Draft(harmless, _NOTHING_LEFT + (not harmless), move, frozenset(wanted))
-        clash = {Act("yes"), Act("no")} <= acts or (Act("booked") in acts and unmet > 0)
+        clash = (Act("no") in acts and not acts.isdisjoint({Act("yes"), Act("accept")})) or (
+            Act("booked") in acts and unmet > 0
+        )
         faults = unmet + clash + (tuple(kept) in self._said) + cut / (cut + 4)
         return Draft(tuple(kept), faults, move, frozenset(wanted))
 
@@ -202,13 +203,24 @@ class Transcript:
         bits[[self._language.cues[name] for name in names if name in self._language.cues]] = 1
         return bits
 
+    def _as_value(self, tokens: Tokens, move: Move, slot: str) -> Tokens:
+        """To ask for "a hotel" is to give the type, where that is the type that the user wants."""
+        name = move.table or ""
+        if name in tokens and Act("say", slot) in move.allowed and placeholder(name, slot) not in tokens:
+            at = tokens.index(name)
+            if self.goals[name].goal.inform[slot] == name and placeholder(name, slot) in self._language.vocabulary.ids:
+                return (*tokens[:at], placeholder(name, slot), *tokens[at + 1 :])
+        return tokens
+
     def _is_true(self, role: int, sentence: Tokens, table: str | None, acts: frozenset[Act]) -> bool:
         """What the acts leave open: counts, times that are given as limits, and a guesthouse called a hotel."""
         goal = self.goals.get(table or "")
         if goal is None:
             return True
-        if table == self.progress.topic and goal.table.name in sentence and goal.is_misnamed():
-            return False
+        if table == self.progress.topic and goal.table.name in sentence and goal.namesake:
+            kind = (goal.goal.inform if role == USER else goal.facts).get(goal.namesake)
+            if (kind or "").lower() != goal.table.name and Act("ask", goal.namesake) not in acts:
+                return False
         if role == USER:
             return table != self.progress.topic or acts != {Act("seek")}
         limited = {

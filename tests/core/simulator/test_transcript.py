@@ -154,6 +154,12 @@ def test_a_time_is_the_users_limit_and_the_rows_own(after):
     assert [line.content for line in transcript.lines] == ["A train after 9 am.", "One after 9 am. It leaves at 09:46."]
 
 
+def test_a_taxi_ends_at_the_booked_table_in_time(simulator, town):
+    goals = [{"domain": "restaurant", "inform": {"name": "Lantern House", "time": "7 pm"}}, {"domain": "taxi"}]
+    taxi = simulator.task(simulator.check(goals), town, 0, 0).goals["taxi"].goal.inform
+    assert (taxi["destination"], taxi["leaveAt"]) == ("Lantern House", "18:30")
+
+
 def test_a_booking_waits_for_its_details(after):
     goal, start = {"domain": "hotel", "inform": {"people": 1}, "book": True}, ("a hotel .", "try [hotel.name] .")
     assert not review(after(goal, *start, "book it for [hotel.people] people ."), "it is [hotel.#reference] .").tokens

@@ -31,11 +31,11 @@ def test_the_user_picks_from_a_list_and_corrects_a_wrong_read_back():
     )
     user.say(None)
     line = user.say("I found 40 restaurants, including Chez Odile and Cardamom Court.")
-    assert "Cardamom Court" in line.content
+    assert "Chez Odile" in line.content
     while len(line.state.get("restaurant", {})) < len(details):
         line = user.say("For how many people, on what day and at what time?")
-    assert "4" in user.say("Shall I book Cardamom Court for 6 people on Friday at 19:00?").content
-    assert user.say("Shall I book Cardamom Court for 4 people on Friday at 19:00?").content.startswith(("Yes", "Sure"))
+    assert "4" in user.say("Shall I book Chez Odile for 6 people on Friday at 19:00?").content
+    assert user.say("Shall I book Chez Odile for 4 people on Friday at 19:00?").content.startswith(("Yes", "Sure"))
 
 
 def test_evaluate_lets_the_simulator_talk_to_an_assistant(capsys):
