@@ -15,7 +15,6 @@ from torch import Tensor, nn
 from graphtalk.errors import BundleError
 from graphtalk_export.cuda_kernels import OPSET, without_cuda_kernel
 from graphtalk_export.half_precision import store_as_half
-from graphtalk_export.int8_weights import store_as_int8
 
 
 def to_onnx(
@@ -29,6 +28,22 @@ def to_onnx(
     `example_inputs` are named after the parameters of its `forward`. `dynamic_axes` names, for each input and output,
     the axes whose size varies. Call `round_weights` first, and the weights take half the space.
     """
+    model = trace(module, example_inputs, output_names, dynamic_axes)
+    check_cuda_kernels(model, type(module).__name__)
+    store_as_half(model)
+    onnx.checker.check_model(model)
+    return bytes(model.SerializeToString())
+
+
+def trace(
+    module: nn.Module,
+    example_inputs: Mapping[str, Tensor],
+    output_names: Sequence[str],
+    dynamic_axes: Mapping[str, Mapping[int, str]],
+    *,
+    keeps_names: bool = False,
+) -> onnx.ModelProto:
+    """With `keeps_names`, no weight is folded or merged, so the graph holds them as the module's state does."""
     file = io.BytesIO()
     inputs = in_call_order(module, example_inputs)
     with _quietly(), torch.no_grad():
@@ -40,18 +55,22 @@ def to_onnx(
             output_names=list(output_names),
             dynamic_axes={name: dict(axes) for name, axes in dynamic_axes.items()},
             opset_version=OPSET,
+            do_constant_folding=not keeps_names,
+            keep_initializers_as_inputs=keeps_names,
             dynamo=False,  # the newer exporter gets a packed BiGRU wrong
         )
     model = onnx.load_from_string(file.getvalue())
+    for value in [value for value in model.graph.input if value.name not in inputs]:
+        model.graph.input.remove(value)
+    return model
+
+
+def check_cuda_kernels(model: onnx.ModelProto, name: str) -> None:
     if missing := without_cuda_kernel(model):
         raise BundleError(
-            f"{type(module).__name__} uses {', '.join(missing)}, for which ONNX Runtime documents no CUDA kernel. "
+            f"{name} uses {', '.join(missing)}, for which ONNX Runtime documents no CUDA kernel. "
             "Compute it with other operators or types."
         )
-    store_as_int8(model)
-    store_as_half(model)
-    onnx.checker.check_model(model)
-    return bytes(model.SerializeToString())
 
 
 def in_call_order(module: nn.Module, inputs: Mapping[str, Tensor]) -> dict[str, Tensor]:

@@ -7,10 +7,12 @@ import torch
 from torch import Tensor, nn
 
 from graphtalk.errors import BundleError
+from graphtalk.nlu.graph import MASKED
 from graphtalk.runtime.sessions import Device, Graph
 from graphtalk_export.onnx_tools import in_call_order
 
 TOLERANCE = 1e-3
+ROUNDING_TOLERANCE = 0.15
 
 
 def check_parity(module: nn.Module, model: bytes, batches: Iterable[Mapping[str, Tensor]]) -> None:
@@ -29,14 +31,37 @@ def check_parity(module: nn.Module, model: bytes, batches: Iterable[Mapping[str,
         raise BundleError(f"There is no data to check the ONNX graph of {type(module).__name__} on. Give a batch.")
 
 
-def _difference(module: nn.Module, graph: Graph, batch: Mapping[str, Tensor]) -> str | None:
+def check_rounding(module: nn.Module, model: bytes, batches: Iterable[Mapping[str, Tensor]]) -> None:
+    """Raise unless a graph that multiplies in 8 bits keeps near to torch, over each output as a whole."""
+    graph, pairs = Graph(model, Device("cpu")), []
+    for batch in batches:
+        outputs = graph.run({name: tensor.numpy() for name, tensor in batch.items()})
+        pairs.append(
+            [(a.ravel(), b.numpy().ravel()) for a, b in zip(outputs.values(), _outputs(module, batch), strict=True)]
+        )
+    for name, parts in zip(graph.outputs, zip(*pairs, strict=True), strict=True):
+        actual, expected = np.concatenate(parts, axis=1)
+        is_real = expected > MASKED / 2
+        error = np.linalg.norm((actual - expected)[is_real]) / np.linalg.norm(expected[is_real])
+        if not error <= ROUNDING_TOLERANCE:
+            raise BundleError(
+                f'In 8 bits, "{name}" of {type(module).__name__} is off by {error:.0%}. '
+                "Its training has probably diverged: train again with a lower learning_rate."
+            )
+
+
+def _outputs(module: nn.Module, batch: Mapping[str, Tensor]) -> list[Tensor]:
     with torch.no_grad():
         result = module.eval()(*in_call_order(module, batch).values())
+    return [result] if isinstance(result, Tensor) else list(result)
+
+
+def _difference(module: nn.Module, graph: Graph, batch: Mapping[str, Tensor]) -> str | None:
     try:
         outputs = graph.run({name: tensor.detach().cpu().numpy() for name, tensor in batch.items()})
     except Exception as error:  # ONNX Runtime's errors share no narrower base class
         return f"it fails to run ({error})"
-    for (name, actual), tensor in zip(outputs.items(), [result] if isinstance(result, Tensor) else result, strict=True):
+    for (name, actual), tensor in zip(outputs.items(), _outputs(module, batch), strict=True):
         expected = tensor.detach().cpu().numpy()
         if actual.shape != expected.shape:
             return f'"{name}" has shape {actual.shape}, not {expected.shape}'

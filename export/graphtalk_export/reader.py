@@ -1,42 +1,50 @@
 """Writes a trained reader as a bundle of format 2, after holding each graph to torch."""
 
-import copy
 import json
-from collections.abc import Iterator, Mapping
+import random
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import msgspec
+import numpy as np
 import torch
 from torch import Tensor
 
 from graphtalk.nlu import reader
 from graphtalk.nlu.graph import as_batch
-from graphtalk.nlu.vectors import DIMENSIONS, Meanings
+from graphtalk.nlu.vectors import Meanings, StoredVectors, WordPieces, typical
 from graphtalk.runtime.bundle import Bundle, Manifest, write_bundle
 from graphtalk.runtime.sessions import Device
 from graphtalk.text.parsing import Parser
-from graphtalk_export.onnx_tools import to_onnx
-from graphtalk_export.parity import check_parity
-from graphtalk_model.networks.encoder import download_pretrained
-from graphtalk_model.networks.quantisation import round_to_int8
+from graphtalk.text.tokens import words
+from graphtalk_export.int8_weights import export_network
+from graphtalk_model.networks.encoder import SentenceEncoder, download_pretrained
+from graphtalk_model.networks.quantisation import quantise
 from graphtalk_model.networks.reader import ReaderConfig, ReaderNetwork, Scores
+from graphtalk_model.synthesis.staging import Staged
 from graphtalk_model.training.loop import BEST
 from graphtalk_model.training.reader import SYNONYMS, meanings_of
 from graphtalk_model.training.reader_data import CREDIT, ReaderData
 
 FORMAT = 2
+_COMMON_WORDS = 5000
+_SAMPLES = 150
+"""Texts that fix the range of each 8-bit layer's input."""
 _AXES = {
     "pieces": "batch piece",
-    "piece_mask": "batch piece",
+    "piece_bias": "batch _ piece piece",
+    "word_bias": "batch _ word",
+    "node_bias": "batch _ node",
     "pooling": "batch word piece",
     "word_symbols": "batch word",
     "word_vectors": "batch word",
     "arcs": "batch word word",
     "history": "batch",
     "node_symbols": "batch node",
-    "headers": "batch node",
-    "cells": "batch node",
+    "headers": "kb node",
+    "cells": "kb node",
     "edges": "batch word node",
     "intent": "batch",
     "declines": "batch",
@@ -57,22 +65,14 @@ def export(run_dir: Path, out: Path, name: str) -> None:
     pieces, sentences, _ = download_pretrained()
     network = ReaderNetwork(ReaderConfig(**config["network"]))
     network.load_state_dict(torch.load(run_dir / BEST, map_location="cpu", weights_only=True))
-    network_graph = _network_graph(network, meanings_of(pieces, sentences))
-    texts = [{"pieces": 0.05 * torch.randn(size, length, DIMENSIONS)} for size, length in ((2, 5), (1, 3), (7, 19))]
-    axes = {"pieces": {0: "text", 1: "piece"}, "vectors": {0: "text"}}
-    sentence_graph = to_onnx(sentences, texts[0], ["vectors"], axes)
-    check_parity(sentences, sentence_graph, texts[1:])
-
-    files = {
-        reader.PIECES: pieces.to_bytes(),
-        reader.SENTENCES: sentence_graph,
-        reader.NETWORK: network_graph,
+    files = model_files(network, pieces, sentences) | {
         reader.SYNONYMS: (run_dir / SYNONYMS).read_bytes(),
         reader.CALIBRATION: msgspec.json.encode(reader.Calibration(scores["slope"], scores["intercept"])),
-        "kb.json": (run_dir / "kb.json").read_bytes() if (run_dir / "kb.json").is_file() else None,
     }
+    if (run_dir / "kb.json").is_file():
+        files["kb.json"] = (run_dir / "kb.json").read_bytes()
     manifest = Manifest(format=FORMAT, kind="assistant", name=name, credit=CREDIT, training=config | {"dev": scores})
-    write_bundle(out, manifest, {file: data for file, data in files.items() if data is not None})
+    write_bundle(out, manifest, files)
 
 
 def export_tuned(
@@ -88,26 +88,46 @@ def export_tuned(
 
     `training` is added to what the manifest says of the parent's run. `files` replace the parent's, or join them.
     """
-    graph = _network_graph(copy.deepcopy(network).cpu(), reader.load_meanings(parent, Device("cpu")))
+    meanings = reader.load_meanings(parent, Device("cpu"))
+    tuned = _network_files(network, ReaderData(None, None, meanings), meanings)
     kept = {file: parent.read(file) for file in parent.manifest.files}
     manifest = msgspec.structs.replace(
         parent.manifest, name=name or out.name, training={**parent.manifest.training, **(training or {})}
     )
-    return write_bundle(out, manifest, {**kept, **(files or {}), reader.NETWORK: graph})
+    return write_bundle(out, manifest, {**kept, **(files or {}), **tuned})
 
 
-def _network_graph(network: ReaderNetwork, meanings: Meanings) -> bytes:
-    round_to_int8(network)
-    traced, *others = _batches(meanings)
-    axes = {key: dict(enumerate(names.split())) for key, names in _AXES.items()}
-    graph = to_onnx(network, traced, Scores._fields, axes)
-    check_parity(network, graph, others)
-    return graph
+def model_files(network: ReaderNetwork, pieces: WordPieces, sentences: SentenceEncoder) -> dict[str, bytes]:
+    """Both networks, the word pieces, and the vectors of the commonest words of the model-written messages."""
+    meanings = meanings_of(pieces, sentences, is_exact=True)
+    data = ReaderData(None, None, meanings)
+    texts = [example.text for examples in data.train.values() for example in examples]
+    counts = Counter(typical(word) for text in texts for word in words(text))
+    common = [word for word, _ in counts.most_common(_COMMON_WORDS)]
+    steps, scales = quantise(torch.from_numpy(meanings.of(common)))
+    chance = random.Random(0)
+    answers = [f"{it.question} {it.answer}" for business in data.businesses.values() for it in business.faqs]
+    samples = [text for kind in (common, texts, answers) for text in chance.sample(kind, min(len(kind), _SAMPLES // 3))]
+    inputs = [{"pieces": torch.from_numpy(pieces.embed(np.array([pieces.of_text(text)])))} for text in samples]
+    checked = [{"pieces": each["pieces"].repeat(size, 1, 1)} for size, each in enumerate(inputs[::-20], 2)]
+    axes = {"pieces": {0: "text", 1: "piece"}, "vectors": {0: "text"}}
+    return {
+        reader.PIECES: pieces.to_bytes(),
+        reader.WORDS: StoredVectors(common, steps.numpy(), scales[:, 0].numpy()).to_bytes(),
+        **export_network(reader.SENTENCES, sentences, inputs, checked, ["vectors"], axes),
+        **_network_files(network, data, meanings),
+    }
 
 
-def _batches(meanings: Meanings) -> Iterator[dict[str, Tensor]]:
-    """Real messages, in padded batches of several sizes."""
-    parser, staged = Parser.load("en"), ReaderData(None, None, meanings).dev_set("tables", 20)
-    for start, end in ((0, 3), (3, 4), (4, 20)):
-        graphs = [each.graph(parser, meanings) for each in staged[start:end]]
-        yield {key: torch.from_numpy(array) for key, array in as_batch(graphs, meanings.pieces).items()}
+def _network_files(network: ReaderNetwork, data: ReaderData, meanings: Meanings) -> dict[str, bytes]:
+    parser = Parser.load("en")
+
+    def batch(staged: Sequence[Staged]) -> dict[str, Tensor]:
+        arrays = as_batch([each.graph(parser, meanings) for each in staged], meanings.pieces)
+        return {key: torch.from_numpy(array) for key, array in arrays.items()}
+
+    samples, dev = [batch([each]) for each in data.epoch(_SAMPLES, 0)], data.dev_set("tables", 20)
+    axes = {key: {at: it for at, it in enumerate(names.split()) if it != "_"} for key, names in _AXES.items()}
+    return export_network(
+        reader.NETWORK, network, samples, [*map(batch, (dev[:3], dev[3:4], dev[4:]))], Scores._fields, axes
+    )

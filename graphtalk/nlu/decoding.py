@@ -4,8 +4,6 @@ import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-import numpy as np
-
 from graphtalk.nlu.graph import EDGES, Graph
 from graphtalk.nlu.labels import CONDITIONS, Intent, Mark, Role
 from graphtalk.nlu.vectors import Floats
@@ -14,7 +12,8 @@ OUTSIDE, BEGINS, INSIDE = range(3)
 _INTENTS, _ROLES, _MARKS = list(Intent), list(Role), list(Mark)
 _ORDERS = (Mark.LOWEST, Mark.HIGHEST, Mark.LOWER, Mark.HIGHER)
 _NEAR_A_HEADER, _SAME_THING = EDGES.index("near a word of the header"), 0.45
-_LEAST_RUNNER_UP = math.log(0.04)
+_LEAST_RUNNER_UP, _EVENS = math.log(0.04), math.log(0.5)
+_LOWEST, _HIGHEST = _MARKS.index(Mark.LOWEST), _MARKS.index(Mark.HIGHEST)
 _ALIKE = ({Intent.FIND, Intent.LIST}, {Intent.THANKS, Intent.BYE})
 """Intents between which a doubt does not make a reading wrong."""
 _SEARCHES = (Intent.FIND, Intent.LIST, Intent.MORE)
@@ -54,37 +53,44 @@ class Decision:
 
 
 def decode(graph: Graph, scores: Mapping[str, Floats], table: str | None = None) -> Decision:
-    """`scores` are one message's, perhaps padded. `table` overrules the network's choice."""
-    intents = dict(zip(_INTENTS, np.exp(_log_softmax(scores["intent"])).tolist(), strict=True))
+    """`scores` are one message's, perhaps padded. `table` overrules the network's choice.
+
+    The arrays are so small that lists are faster.
+    """
+    intents = dict(zip(_INTENTS, map(math.exp, _log_softmax(scores["intent"].tolist())), strict=True))
     intent = max(intents, key=intents.__getitem__)
-    total = np.log(sum(intents[other] for other in next((group for group in _ALIKE if intent in group), {intent})))
+    total = math.log(sum(intents[other] for other in next((group for group in _ALIKE if intent in group), {intent})))
     tables = [at for at, node in enumerate(graph.nodes) if at and node.column is None]
     if not tables and intent in _SEARCHES:  # A KB that is only a FAQ has no rows to search.
         intent = max(_OPENINGS, key=intents.__getitem__)
-        total = np.log(intents[intent] / sum(intents[other] for other in _OPENINGS))
+        total = math.log(intents[intent] / sum(intents[other] for other in _OPENINGS))
     ranked = [graph.nodes[at].table for at in sorted(tables, key=lambda at: -scores["table"][at])]
     table = table or next(iter(ranked), None)
-    own = [0, *(at for at, node in enumerate(graph.nodes) if node.table == table and node.column is not None)]
-    columns = [graph.nodes[at].column for at in own]
+    names = {at: node.column for at, node in enumerate(graph.nodes) if node.table == table and node.column is not None}
+    columns: dict[int, str | None] = {0: None, **names}
 
-    asked = scores["asked"][own]
-    marks = _log_softmax(scores["marks"][own[1:]])
-    tags = _log_softmax(scores["tags"][1 : len(graph.pieces)])
-    total += marks.max(axis=1).sum() - np.logaddexp(0, -np.abs(asked)).sum() + tags.max(axis=1).min(initial=0)
+    all_asked = scores["asked"].tolist()
+    asked = {column: all_asked[at] for at, column in columns.items()}
+    marks = {at: _log_softmax(scores["marks"][at].tolist()) for at in names}
+    tags = [_log_softmax(word) for word in scores["tags"][1 : len(graph.pieces)].tolist()]
+    total += sum(map(max, marks.values())) + min(map(max, tags), default=0)
+    total -= sum(math.log1p(math.exp(-abs(score))) for score in asked.values())
     chosen = _chosen_marks(marks)
-    flagged = [own[at + 1] for at, mark in chosen.items() if mark in (Mark.YES, Mark.NO)]
+    flagged = [at for at, mark in chosen.items() if mark in (Mark.YES, Mark.NO)]
     mentions = []
     for first, last in _runs(tags):
-        roles = _log_softmax(scores["roles"][first + 1 : last + 1].mean(axis=0))
-        pointers = _log_softmax(scores["pointers"][first + 1 : last + 1, own].mean(axis=0))
-        role = _ROLES[roles.argmax()]
-        total += roles.max() + (pointers.max() if role in CONDITIONS else 0)
-        column = columns[pointers.argmax()] if role in CONDITIONS else None
-        nearness = graph.edges[first + 1 : last + 1, flagged, _NEAR_A_HEADER].max(initial=0)
-        if role in CONDITIONS and column is None and nearness > _SAME_THING:
-            continue  # a mark has taken these words up
-        others = (columns[at] for at in np.argsort(-pointers)[1:3] if pointers[at] > _LEAST_RUNNER_UP)
-        runner_up = next(filter(None, others), None) if role in CONDITIONS else None
+        words = slice(first + 1, last + 1)
+        roles = _log_softmax(_mean(scores["roles"][words]))
+        role, column, runner_up = _ROLES[roles.index(max(roles))], None, None
+        total += max(roles)
+        if role in CONDITIONS:
+            means = _mean(scores["pointers"][words])
+            pointers = dict(zip(columns.values(), _log_softmax([means[at] for at in columns]), strict=True))
+            column, *others = sorted(pointers, key=pointers.__getitem__, reverse=True)[:3]
+            runner_up = next((other for other in others if other and pointers[other] > _LEAST_RUNNER_UP), None)
+            total += pointers[column]
+            if column is None and graph.edges[words, flagged, _NEAR_A_HEADER].max(initial=0) > _SAME_THING:
+                continue  # a mark has taken these words up
         mentions.append(Mention(graph.tokens[first].start, graph.tokens[last - 1].end, role, column, runner_up))
     return Decision(
         intent,
@@ -92,13 +98,11 @@ def decode(graph: Graph, scores: Mapping[str, Floats], table: str | None = None)
         declines=bool(scores["declines"] > 0),
         table=table,
         mentions=tuple(mentions),
-        asked=tuple(column for column, score in zip(columns, asked, strict=True) if score > 0),
-        likeliest_asked=columns[asked.argmax()],
-        marks={column: mark for at, mark in chosen.items() if (column := columns[at + 1]) is not None},
-        leans_high=frozenset(
-            column for column, high in zip(columns[1:], _is_high(marks), strict=True) if high and column is not None
-        ),
-        log_probability=float(total),
+        asked=tuple(column for column, score in asked.items() if score > 0),
+        likeliest_asked=max(asked, key=asked.__getitem__),
+        marks={names[at]: mark for at, mark in chosen.items()},
+        leans_high=frozenset(names[at] for at, each in marks.items() if each[_HIGHEST] > each[_LOWEST]),
+        log_probability=total,
         next_table=next((name for name in ranked if name != table), None),
     )
 
@@ -108,22 +112,18 @@ def logit(log_probability: float) -> float:
     return math.log(probability / (1 - probability))
 
 
-def _chosen_marks(marks: Floats) -> dict[int, Mark]:
+def _chosen_marks(marks: Mapping[int, list[float]]) -> dict[int, Mark]:
     """By the column's place. A search has one order, so of several only the likeliest stands."""
-    chosen = {at: _MARKS[mark] for at, mark in enumerate(marks.argmax(axis=1)) if mark}
-    orders = sorted((at for at, mark in chosen.items() if mark in _ORDERS), key=lambda at: -marks[at].max())
+    chosen = {at: _MARKS[mark] for at, each in marks.items() if (mark := each.index(max(each)))}
+    orders = sorted((at for at, mark in chosen.items() if mark in _ORDERS), key=lambda at: -max(marks[at]))
     return {at: mark for at, mark in chosen.items() if at not in orders[1:]}
 
 
-def _is_high(marks: Floats) -> list[bool]:
-    return list(marks[:, _MARKS.index(Mark.HIGHEST)] > marks[:, _MARKS.index(Mark.LOWEST)])
-
-
-def _runs(tags: Floats) -> Iterator[tuple[int, int]]:
+def _runs(tags: list[list[float]]) -> Iterator[tuple[int, int]]:
     """The spans of words, end exclusive. A word is in one if that is likelier than not."""
     first = None
     for at, scores in enumerate(tags):
-        is_outside = scores[OUTSIDE] > np.log(0.5)
+        is_outside = scores[OUTSIDE] > _EVENS
         if first is not None and (is_outside or scores[BEGINS] > scores[INSIDE]):
             yield first, at
             first = None
@@ -133,7 +133,12 @@ def _runs(tags: Floats) -> Iterator[tuple[int, int]]:
         yield first, len(tags)
 
 
-def _log_softmax(scores: Floats) -> Floats:
-    shifted = scores - scores.max(axis=-1, keepdims=True)
-    normalised: Floats = shifted - np.log(np.exp(shifted).sum(axis=-1, keepdims=True))
-    return normalised
+def _mean(rows: Floats) -> list[float]:
+    means: list[float] = (rows[0] if len(rows) == 1 else rows.sum(axis=0) / len(rows)).tolist()
+    return means
+
+
+def _log_softmax(scores: list[float]) -> list[float]:
+    most = max(scores)
+    shift = most + math.log(sum([math.exp(score - most) for score in scores]))
+    return [score - shift for score in scores]

@@ -6,6 +6,7 @@ Training and serving build it with this code. A bundle's embeddings follow the o
 import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -46,32 +47,75 @@ EDGES = (
     "within the range",
     "spells the unit",
 )
+MASKED = -1e4
+"""A score that gets no weight, and that 16 bits can hold. Padding has it as its bias."""
 MOST_COLUMNS = 40
 """Of a wider KB, the network reads the columns that the message and the state bear on most."""
 
 _IDS = {symbol: number for number, symbol in enumerate(SYMBOLS)}
 _DETAILS = frozenset(map(str, DetailKind))
 _QUALITIES = {"exact": 0, "typo": 1, "partial": 2}
-_WORD_SYMBOLS, _NODE_SYMBOLS = 3, 6
+_NODE_SYMBOLS = 6
+_number, _stem = lru_cache(4096)(read_number), lru_cache(4096)(stem)
 _BLANK = np.zeros((1, DIMENSIONS), np.float32)
 NOTHING = Node("", None, ("nothing",), _BLANK[0], _BLANK[0], frozenset(), _BLANK, _BLANK)
 """The first node of every graph. Pointing at it says that no column holds what is meant."""
 
 
+class KbGraph:
+    """A KB's nodes, laid out once so that a message needs a few array operations and not a few for each node."""
+
+    def __init__(self, nodes: Iterable[Node]) -> None:
+        self.nodes = [NOTHING, *nodes]
+        self.places = {(node.table, node.column): at for at, node in enumerate(self.nodes)}
+        self.headers = np.array([node.header for node in self.nodes])
+        self.cells = np.array([node.cells for node in self.nodes])
+        self.symbols = np.array([_padded(node.symbols, _NODE_SYMBOLS) for node in self.nodes])
+        self.of_table: dict[str | None, list[int]] = {}
+        self.of_stem: dict[str, list[int]] = {}
+        self.of_unit: dict[str, list[int]] = {}
+        for at, node in enumerate(self.nodes):
+            self.of_table.setdefault(node.table, []).append(at)
+            self.of_unit.setdefault(node.unit, []).append(at)
+            for each in node.header_stems:
+                self.of_stem.setdefault(each, []).append(at)
+        self.bounds = np.array([node.bounds or (math.inf, math.inf) for node in self.nodes]).T
+        self.columns = np.flatnonzero([node.column is not None for node in self.nodes])
+        self.is_key = np.array(["key" in node.symbols for node in self.nodes])
+        groups = [group for node in self.nodes for group in (node.header[None], node.header_words, node.cell_words)]
+        distinct: dict[bytes, int] = {}
+        self._rows = np.array([distinct.setdefault(row.tobytes(), len(distinct)) for group in groups for row in group])
+        self._starts = np.cumsum([0, *map(len, groups[:-1])])
+        self._vectors = np.frombuffer(b"".join(distinct), np.float32).reshape(-1, DIMENSIONS).T.copy()
+
+    def nearness(self, vectors: Floats) -> Floats:
+        """(word, node, 3): the cosine with its header, with the nearest word of that, and with that of its cells."""
+        cosines = (vectors @ self._vectors).take(self._rows, axis=1)
+        nearest: Floats = np.maximum.reduceat(cosines, self._starts, axis=1)
+        return nearest.reshape(len(vectors), -1, 3)
+
+
 @dataclass(frozen=True)
 class Graph:
-    """On every axis of words, position 0 stands for the whole message."""
+    """On every axis of words, position 0 stands for the whole message. Symbols are places in SYMBOLS."""
 
     tokens: Sequence[Token]
     parse: Parse
     pieces: Sequence[Sequence[int]]
-    word_symbols: Sequence[Sequence[str]]
+    word_symbols: Sequence[Sequence[int]]
     word_vectors: Floats
     history: Sequence[str]
     nodes: Sequence[Node]
-    node_symbols: Sequence[Sequence[str]]
+    node_symbols: NDArray[np.int64]
+    headers: Floats
+    cells: Floats
     edges: Floats
     """(word, node, kind of edge)."""
+
+    @property
+    def length(self) -> int:
+        """In word pieces, with the one that ends it."""
+        return sum(map(len, self.pieces)) + 1
 
 
 def read_tokens(text: str, pieces: WordPieces) -> list[Token]:
@@ -91,77 +135,97 @@ def build_graph(
     tokens: Sequence[Token],
     parse: Parse,
     context: Context,
-    kb_nodes: Sequence[Node],
+    kb: KbGraph | Sequence[Node],
     links: Iterable[Link],
     meanings: Meanings,
 ) -> Graph:
+    kb = kb if isinstance(kb, KbGraph) else KbGraph(kb)
     said = [token.word for token in tokens]
     vectors = meanings.of_words(said)
     vectors = np.concatenate([unit(vectors.sum(axis=0, keepdims=True)), vectors])
-    numbers = [read_number(word) for word in said]
-    nodes = [NOTHING, *kb_nodes]
-    edges = _cross_edges(said, vectors, numbers, nodes, list(links))
-    kept = _most_relevant(nodes, edges, context)
-    nodes = [nodes[at] for at in kept]
+    numbers = list(map(_number, said))
+    edges = _cross_edges(said, vectors, numbers, kb, links)
     word_symbols = [
-        (_shape(text[token.start : token.end]), f"relation {label}", "padding" if number is None else "number")
-        for token, label, number in zip(tokens, parse.labels, numbers, strict=True)
+        (_IDS[_shape(text[start:end])], _IDS.get(f"relation {label}", 0), 0 if number is None else _IDS["number"])
+        for (_, start, end), label, number in zip(tokens, parse.labels, numbers, strict=True)
     ]
+    nodes, headers, cells, symbols = kb.nodes, kb.headers, kb.cells, _node_symbols(kb, context)
+    if len(kb.columns) > MOST_COLUMNS:
+        kept = _most_relevant(kb, edges, symbols)
+        nodes = [nodes[at] for at in kept]
+        headers, cells, symbols, edges = headers[kept], cells[kept], symbols[kept], edges[:, kept]
     return Graph(
         tokens,
         parse,
         pieces=[(meanings.pieces.start,), *map(meanings.pieces.split, said)],
-        word_symbols=[("message",), *word_symbols],
+        word_symbols=[(_IDS["message"], 0, 0), *word_symbols],
         word_vectors=vectors,
         history=_history(context),
         nodes=nodes,
-        node_symbols=[(*node.symbols, *_state_symbols(node, context)) for node in nodes],
-        edges=edges[:, kept],
+        node_symbols=symbols,
+        headers=headers,
+        cells=cells,
+        edges=edges,
     )
 
 
 def as_batch(
-    graphs: Sequence[Graph], pieces: WordPieces, bucket: Callable[[int], int] = int
+    graphs: Sequence[Graph], pieces: WordPieces, bucket: Callable[[int], int] = int, length: int | None = None
 ) -> dict[str, NDArray[Any]]:
-    """The network's inputs, padded. `bucket` gives the size to pad an axis to."""
+    """The network's inputs, padded. `bucket` gives the size to pad an axis to.
+
+    With a `length`, pieces and words are padded to that instead. Where all graphs have one KB's nodes, `headers` and
+    `cells` have a single row, which the network projects once.
+    """
     size = len(graphs)
-    length = min(bucket(max(sum(map(len, graph.pieces)) for graph in graphs) + 1), MOST_PIECES)
-    width = bucket(max(len(graph.pieces) for graph in graphs))
+    width = length - 1 if length else bucket(max(len(graph.pieces) for graph in graphs))
+    length = length or min(bucket(max(graph.length for graph in graphs)), MOST_PIECES)
     count = bucket(max(len(graph.nodes) for graph in graphs))
-    ids = np.zeros((size, length), np.int64)
-    batch: dict[str, NDArray[Any]] = {
-        "piece_mask": np.zeros((size, length), np.float32),
-        "pooling": np.zeros((size, width, length), np.float32),
-        "word_symbols": np.zeros((size, width, _WORD_SYMBOLS), np.int64),
-        "word_vectors": np.zeros((size, width, DIMENSIONS), np.float32),
-        "arcs": np.zeros((size, width, width), np.float32),
-        "history": np.array([[_IDS[symbol] for symbol in graph.history] for graph in graphs], np.int64),
-        "node_symbols": np.zeros((size, count, _NODE_SYMBOLS), np.int64),
-        "headers": np.zeros((size, count, DIMENSIONS), np.float32),
-        "cells": np.zeros((size, count, DIMENSIONS), np.float32),
-        "edges": np.zeros((size, width, count, len(EDGES)), np.float32),
-    }
+    kbs = graphs[:1] if all(graph.nodes is graphs[0].nodes for graph in graphs) else graphs
+    ids, piece_bias = np.zeros((size, length), np.int64), np.zeros((size, 1, length, length), np.float32)
+    word_bias, node_bias = np.zeros((size, 1, width), np.float32), np.zeros((size, 1, count), np.float32)
+    pooling, arcs = np.zeros((size, width, length), np.float32), np.zeros((size, width, width), np.float32)
     for at, graph in enumerate(graphs):
-        words, nodes, position = len(graph.pieces), len(graph.nodes), 0
+        spelt: list[int] = []
         for word, parts in enumerate(graph.pieces):
-            ids[at, position : position + len(parts)] = parts
-            batch["pooling"][at, word, position : position + len(parts)] = 1 / len(parts)
-            position += len(parts)
-        ids[at, position] = pieces.end
-        batch["piece_mask"][at, : position + 1] = 1
+            for piece in parts:
+                pooling[at, word, len(spelt)] = 1 / len(parts)
+                spelt.append(piece)
+        ids[at, : len(spelt) + 1] = [*spelt, pieces.end]
+        piece_bias[at, ..., len(spelt) + 1 :] = MASKED
+        word_bias[at, :, len(graph.pieces) :] = node_bias[at, :, len(graph.nodes) :] = MASKED
         for word, head in enumerate(graph.parse.heads):
-            batch["arcs"][at, word + 1, 0 if head == word else head + 1] = 1
-        batch["word_symbols"][at, :words] = _padded(graph.word_symbols, _WORD_SYMBOLS)
-        batch["word_vectors"][at, :words] = graph.word_vectors
-        batch["node_symbols"][at, :nodes] = _padded(graph.node_symbols, _NODE_SYMBOLS)
-        batch["headers"][at, :nodes] = [node.header for node in graph.nodes]
-        batch["cells"][at, :nodes] = [node.cells for node in graph.nodes]
-        batch["edges"][at, :words, :nodes] = graph.edges
-    return {"pieces": pieces.embed(ids), **batch}
+            arcs[at, word + 1, 0 if head == word else head + 1] = 1
+    return {
+        "pieces": pieces.embed(ids),
+        "piece_bias": piece_bias,
+        "word_bias": word_bias,
+        "node_bias": node_bias,
+        "pooling": pooling,
+        "word_symbols": _stacked([np.array(graph.word_symbols, np.int64) for graph in graphs], width),
+        "word_vectors": _stacked([graph.word_vectors for graph in graphs], width),
+        "arcs": arcs,
+        "history": np.array([[_IDS[symbol] for symbol in graph.history] for graph in graphs], np.int64),
+        "node_symbols": _stacked([graph.node_symbols for graph in graphs], count),
+        "headers": _stacked([graph.headers for graph in kbs], count),
+        "cells": _stacked([graph.cells for graph in kbs], count),
+        "edges": _stacked([graph.edges for graph in graphs], width, count),
+    }
 
 
-def _padded(rows: Sequence[Sequence[str]], width: int) -> list[list[int]]:
-    return [[_IDS.get(symbol, 0) for symbol in row] + [0] * (width - len(row)) for row in rows]
+def _stacked(arrays: Sequence[NDArray[Any]], *sizes: int) -> NDArray[Any]:
+    """With their first axes padded to `sizes`."""
+    shape = (*sizes, *arrays[0].shape[len(sizes) :])
+    if len(arrays) == 1 and arrays[0].shape == shape:
+        return arrays[0][None]
+    stack = np.zeros((len(arrays), *shape), arrays[0].dtype)
+    for at, array in enumerate(arrays):
+        stack[at, : array.shape[0], : array.shape[1]] = array
+    return stack
+
+
+def _padded(symbols: Sequence[str], width: int) -> list[int]:
+    return [_IDS.get(symbol, 0) for symbol in symbols] + [0] * (width - len(symbols))
 
 
 def _shape(typed: str) -> str:
@@ -181,56 +245,57 @@ def _asks_detail(context: Context) -> bool:
     return context.phase is not Phase.NARROWING and context.asked in _DETAILS
 
 
-def _state_symbols(node: Node, context: Context) -> list[str]:
-    if node.table != context.table:
-        return []
-    is_asked = node.column is not None and node.column == context.asked and not _asks_detail(context)
-    holds = {"in hand": True, "filtered": node.column in context.filtered, "asked": is_asked}
-    return [symbol for symbol, held in holds.items() if held]
+def _node_symbols(kb: KbGraph, context: Context) -> NDArray[np.int64]:
+    """Each node's own, and in the last three places, what the state holds of it."""
+    symbols = kb.symbols.copy()
+    for at in kb.of_table.get(context.table, ()):
+        column = kb.nodes[at].column
+        symbols[at, -3] = _IDS["in hand"]
+        if column in context.filtered:
+            symbols[at, -2] = _IDS["filtered"]
+        if column is not None and column == context.asked and not _asks_detail(context):
+            symbols[at, -1] = _IDS["asked"]
+    return symbols
 
 
 def _cross_edges(
-    said: Sequence[str], vectors: Floats, numbers: Sequence[float | None], nodes: Sequence[Node], links: Sequence[Link]
+    said: Sequence[str], vectors: Floats, numbers: Sequence[float | None], kb: KbGraph, links: Iterable[Link]
 ) -> Floats:
-    edges = np.zeros((len(vectors), len(nodes), len(EDGES)), np.float32)
-    places = {(node.table, node.column): at for at, node in enumerate(nodes)}
-    links = [link for link in links if (link.table, link.column) in places]
+    edges = np.zeros((len(vectors), len(kb.nodes), len(EDGES)), np.float32)
+    linked = {
+        (link.start, link.end, at, _QUALITIES[link.quality])
+        for link in links
+        if (at := kb.places.get((link.table, link.column)))
+    }
     longest = [0] * len(said)
-    for link in links:
-        for word in range(link.start, link.end):
-            longest[word] = max(longest[word], link.end - link.start)
-    for link in links:
-        at = places[link.table, link.column]
-        edges[link.start + 1 : link.end + 1, at, _QUALITIES[link.quality]] = 1
-        if max(longest[link.start : link.end]) == link.end - link.start:
-            edges[link.start + 1, at, 3] = 1
-            edges[link.start + 1 : link.end + 1, at, 4] = 1
-    stems: dict[str, list[int]] = {}
-    for word, spelt in enumerate(said, 1):
-        stems.setdefault(stem(spelt), []).append(word)
-    sizes = [(word, magnitude(number)) for word, number in enumerate(numbers, 1) if number is not None]
-    for at, node in enumerate(nodes):
-        for shared in (spelt_stems := node.header_stems & stems.keys()):
-            edges[stems[shared], at, 5:7] = 1, len(spelt_stems) / len(node.header_stems)
-        if node.bounds:
-            for word, size in sizes:
-                edges[word, at, 11] = math.exp(-max(node.bounds[0] - size, size - node.bounds[1], 0))
-        if node.unit in stems:
-            edges[stems[node.unit], at, 12] = 1
-        edges[:, at, 8] = (node.header_words @ vectors.T).max(axis=0)
-        edges[:, at, 9] = (node.cell_words @ vectors.T).max(axis=0)
-    edges[:, :, 7] = vectors @ np.array([node.header for node in nodes]).T
+    for start, end, _, _ in linked:
+        for word in range(start, end):
+            longest[word] = max(longest[word], end - start)
+    for start, end, at, quality in linked:
+        edges[start + 1 : end + 1, at, quality] = 1
+        if max(longest[start:end]) == end - start:
+            edges[start + 1, at, 3] = 1
+            edges[start + 1 : end + 1, at, 4] = 1
+    stems = list(map(_stem, said))
+    distinct = set(stems)
+    for word, (spelt, number) in enumerate(zip(stems, numbers, strict=True), 1):
+        for at in kb.of_stem.get(spelt, ()):
+            header = kb.nodes[at].header_stems
+            edges[word, at, 5] = 1
+            edges[word, at, 6] = len(header & distinct) / len(header)
+        for at in kb.of_unit.get(spelt, ()):
+            edges[word, at, 12] = 1
+        if number is not None:
+            size, (least, most) = magnitude(number), kb.bounds
+            edges[word, :, 11] = np.exp(-np.maximum(least - size, size - most).clip(min=0))
+    edges[:, :, 7:10] = kb.nearness(vectors)
     edges[:, :, 10] = np.exp(10 * (edges[:, :, 9] - edges[:, :, 9].max(axis=1, keepdims=True)))
     return edges
 
 
-def _most_relevant(nodes: Sequence[Node], edges: Floats, context: Context) -> list[int]:
-    columns = [at for at, node in enumerate(nodes) if node.column is not None]
-    if len(columns) <= MOST_COLUMNS:
-        return list(range(len(nodes)))
+def _most_relevant(kb: KbGraph, edges: Floats, symbols: NDArray[np.int64]) -> NDArray[np.intp]:
     strongest = edges.max(axis=0)
     weights = strongest[:, [0, 1, 4, 6, 7]].sum(axis=1) + strongest[:, 8:10].max(axis=1)
-    for at in columns:
-        weights[at] += 2 * ("key" in nodes[at].symbols) + 0.3 * len(_state_symbols(nodes[at], context)) ** 2
-    dropped = set(sorted(columns, key=lambda at: -weights[at])[MOST_COLUMNS:])
-    return [at for at in range(len(nodes)) if at not in dropped]
+    weights += 2 * kb.is_key + 0.3 * np.count_nonzero(symbols[:, -3:], axis=1) ** 2
+    dropped = kb.columns[np.argsort(-weights[kb.columns], kind="stable")[MOST_COLUMNS:]]
+    return np.delete(np.arange(len(kb.nodes)), dropped)

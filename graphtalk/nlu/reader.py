@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -26,19 +27,18 @@ from graphtalk.nlu.sharing import find_sharing, searched_table, shared_cells, wi
 from graphtalk.nlu.synonyms import Synonyms
 from graphtalk.nlu.tables import EncodedTables
 from graphtalk.nlu.topics import split_topics
-from graphtalk.nlu.vectors import Floats, Meanings, WordPieces
+from graphtalk.nlu.vectors import MOST_PIECES, Floats, Meanings, StoredVectors, WordPieces
 from graphtalk.nlu.writing import table_naming, write_commands
 from graphtalk.runtime import sessions
 from graphtalk.runtime.bundle import Bundle
 from graphtalk.text.parsing import Parser
 
-PIECES, SENTENCES, NETWORK, SYNONYMS, CALIBRATION = FILES = (
-    "pieces.npz",
-    "sentences.onnx",
-    "reader.onnx",
-    "synonyms.json",
-    "calibration.json",
-)
+PIECES, WORDS, SYNONYMS, CALIBRATION = "pieces.npz", "words.npz", "synonyms.json", "calibration.json"
+SENTENCES, NETWORK = "sentences", "reader"
+"""Each has the files of `sessions.network_files`."""
+_LENGTH_STEP = 4
+_PIECES_IN_A_BATCH = 256
+"""On the CPU, more are no faster, and ONNX Runtime keeps the memory that its largest batch took."""
 
 
 class Calibration(Struct, frozen=True):
@@ -69,9 +69,9 @@ class Reading:
 
 def load_meanings(bundle: Bundle, device: sessions.Device) -> Meanings:
     """A bundle's word pieces and sentence encoder."""
-    sentences = sessions.Graph(bundle.read(SENTENCES), device)
-    pieces = WordPieces.from_bytes(bundle.read(PIECES))
-    return Meanings(pieces, lambda embedded: sentences.run({"pieces": embedded})["vectors"])
+    sentences = sessions.open_network(bundle, SENTENCES, device)
+    pieces, common = WordPieces.from_bytes(bundle.read(PIECES)), StoredVectors.from_bytes(bundle.read(WORDS))
+    return Meanings(pieces, lambda embedded: sentences.run({"pieces": embedded})["vectors"], common=common)
 
 
 class Reader:
@@ -80,7 +80,7 @@ class Reader:
     def __init__(self, bundle: Bundle, device: sessions.Device) -> None:
         self._device = device
         self._parser = Parser.load("en")
-        self._network = sessions.Graph(bundle.read(NETWORK), device)
+        self._network = sessions.open_network(bundle, NETWORK, device)
         self._meanings = load_meanings(bundle, device)
         self._synonyms = bundle.read_json(SYNONYMS, Synonyms)
         self._calibration = bundle.read_json(CALIBRATION, Calibration)
@@ -106,22 +106,41 @@ class Reader:
         parses = self._parser.parse(said)
         marks.append(time.perf_counter())
         links = [request.catalog.linker.link(words) for request, words in zip(requests, said, strict=True)]
+        if len(said) > 1:
+            self._meanings.of_words([word for words in said for word in words])  # new words share a pass
         graphs = [
-            build_graph(it.text, each, parse, it.context, self.prepare(it.catalog).nodes, linked, self._meanings)
+            build_graph(it.text, each, parse, it.context, self.prepare(it.catalog).graph, linked, self._meanings)
             for it, each, parse, linked in zip(requests, tokens, parses, links, strict=True)
         ]
         marks.append(time.perf_counter())
-        scores = self._network.run(as_batch(graphs, self._meanings.pieces, self._device.bucket))
+        scores = self.score(graphs)
         marks.append(time.perf_counter())
-        readings = [
-            self._reading(request, graphs[at], links[at], {name: array[at] for name, array in scores.items()})
-            for at, request in enumerate(requests)
-        ]
+        readings = list(map(self._reading, requests, graphs, links, scores))
         marks.append(time.perf_counter())
         for at, stage in enumerate(("parse", "graph", "encode", "decode")):
             if spent is not None:
                 spent[stage] = spent.get(stage, 0) + marks[at + 1] - marks[at]
         return readings
+
+    def score(self, graphs: Sequence[Graph]) -> list[dict[str, Floats]]:
+        """The network's outputs for each graph.
+
+        A graph is padded by its own size alone, and shares a pass only with its like. Other padding would change the
+        last bit of a sum, and rounding to 8 bits could make a whole step of that.
+        """
+        alike = defaultdict(list)
+        for at, graph in enumerate(graphs):
+            length = self._device.bucket(-(-graph.length // _LENGTH_STEP) * _LENGTH_STEP)
+            alike[min(length, MOST_PIECES), self._device.bucket(len(graph.nodes))].append(at)
+        scores = {}
+        for (length, _), places in alike.items():
+            size = len(places) if self._device.binds else _PIECES_IN_A_BATCH // length
+            for batch in (places[start : start + size] for start in range(0, len(places), size)):
+                inputs = as_batch([graphs[at] for at in batch], self._meanings.pieces, self._device.bucket, length)
+                outputs = self._network.run(inputs)
+                for row, at in enumerate(batch):
+                    scores[at] = {name: array[row] for name, array in outputs.items()}
+        return [scores[at] for at in range(len(graphs))]
 
     def _reading(self, request: Request, graph: Graph, links: Sequence[Link], scores: Mapping[str, Floats]) -> Reading:
         encoded = self.prepare(request.catalog)

@@ -1,6 +1,7 @@
 """Decides whether words that spell no cell mean one ("fizz" for Sparkling), or a value that the column lacks."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 from msgspec import Struct
@@ -33,6 +34,7 @@ class Synonyms(Struct, frozen=True):
         return values[nearest] if 1 / (1 + np.exp(-np.dot(found, self.weights))) >= _LEAST_CHANCE else None
 
 
+@lru_cache(4096)
 def phrase_key(text: str) -> str:
     said = [word for word in words(text) if word.isalnum()]
     return " ".join([word for word in said if word not in FUNCTION_WORDS] or said)

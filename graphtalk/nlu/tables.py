@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from graphtalk.kb.catalog import Catalog
 from graphtalk.kb.index import TableIndex
 from graphtalk.nlu.faq import FaqIndex
+from graphtalk.nlu.graph import KbGraph
 from graphtalk.nlu.nodes import catalog_nodes
 from graphtalk.nlu.vectors import Floats, Meanings
 
@@ -17,7 +18,7 @@ class EncodedTables:
     def __init__(self, catalog: Catalog, meanings: Meanings) -> None:
         self._meanings = meanings
         self._values: dict[tuple[str, str], tuple[Sequence[str], Floats]] = {}
-        self.nodes = catalog_nodes(catalog, meanings)
+        self.graph = KbGraph(catalog_nodes(catalog, meanings))
         self.faq = FaqIndex(catalog, meanings)
 
     def values(self, index: TableIndex, column: str) -> tuple[Sequence[str], Floats]:

@@ -1,6 +1,7 @@
 """The bundle format: a folder of data files, and a manifest that describes and checksums them."""
 
 import hashlib
+import io
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -8,6 +9,8 @@ from pathlib import Path
 from typing import Any, Literal, TypeVar
 
 import msgspec
+import numpy as np
+from numpy.typing import NDArray
 
 from graphtalk.errors import BundleError, NotFoundError
 
@@ -33,7 +36,7 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
 
 @dataclass(frozen=True)
 class Bundle:
-    """A model folder. Its files are JSON and ONNX, so loading one runs no code from it."""
+    """A model folder. Its files are JSON, arrays and ONNX, so loading one runs no code from it."""
 
     path: Path
     manifest: Manifest
@@ -64,6 +67,9 @@ class Bundle:
         if _digest(data) != self.manifest.files[name]:
             raise BundleError(f"{file} is damaged: it does not match its checksum. Copy or export the model again.")
         return data
+
+    def read_arrays(self, name: str) -> dict[str, NDArray[Any]]:
+        return dict(np.load(io.BytesIO(self.read(name)), allow_pickle=False))
 
     def read_json(self, name: str, shape: type[T]) -> T:
         try:

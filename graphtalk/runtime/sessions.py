@@ -7,6 +7,7 @@ import os
 import sys
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -24,6 +25,7 @@ CUDA = "CUDAExecutionProvider"
 # ONNX Runtime keeps arithmetic on shapes on the host by design. These operators are where the time goes.
 HEAVY_OPERATORS = frozenset({"MatMul", "FusedMatMul", "Gemm", "FusedGemm", "GRU", "LSTM", "Softmax", "LogSoftmax"})
 SMALLEST_BUCKET = 8
+INT8 = ".int8.onnx"
 # A serialised graph with one step of a one-unit GRU. ONNX Runtime does not miss cuDNN until a kernel calls it.
 _PROBE = (
     b'\x08\x08:\x97\x01\nA\n\x01x\n\x01w\n\x01w\x12\x01y"\x03GRU*\x12\n\x0bhidden'
@@ -33,6 +35,13 @@ _PROBE = (
     b"\x08\x01\x12\x10\n\x02\x08\x01\n\x02\x08\x01\n\x02\x08\x01\n\x02\x08\x01B\x04\n\x00\x10\x11"
 )
 _PROBE_FEEDS = {"x": np.ones((1, 1, 1), np.float32), "w": np.ones((1, 3, 1), np.float32)}
+# A serialised product of an unsigned and a signed 2 × 2 matrix of bytes.
+_INT8_PROBE = (
+    b'\x08\x08:^\n\x18\n\x01a\n\x01b\x12\x01y"\rMatMulInteger'
+    b"\x12\x03cpuZ\x13\n\x01a\x12\x0e\n\x0c\x08\x02\x12\x08\n\x02\x08\x02\n\x02\x08\x02Z\x13\n\x01"
+    b"b\x12\x0e\n\x0c\x08\x03\x12\x08\n\x02\x08\x02\n\x02\x08\x02b\x13\n\x01y\x12\x0e\n\x0c\x08\x06\x12\x08"
+    b"\n\x02\x08\x02\n\x02\x08\x02B\x04\n\x00\x10\x11"
+)
 _INSTALL_CUDA = "docs/deployment.md says how to install CUDA and cuDNN; on x86-64 it is pip install '.[cuda]'"
 
 Value = Any
@@ -83,16 +92,22 @@ def choose_device(request: str = "auto", bundles: Iterable[Bundle] = ()) -> Devi
 class Graph:
     """One ONNX model, ready to run."""
 
-    def __init__(self, model: bytes, device: Device) -> None:
+    def __init__(self, model: bytes, device: Device, weights: Mapping[str, NDArray[Any]] | None = None) -> None:
+        """`weights` are those that the graph names and does not hold."""
         self.device = device
         try:
-            self._session = device.open(model, _session_options(device))
+            options = _session_options(device)
+            values = {name: ort.OrtValue.ortvalue_from_numpy(array) for name, array in (weights or {}).items()}
+            if values:
+                options.add_session_config_entry("session.x64quantprecision", str(int(_int8_saturates())))
+                options.add_external_initializers(list(values), list(values.values()))
+            self._session = device.open(model, options)
         except DeviceError:
             raise
         except Exception as error:  # ONNX Runtime's errors share no narrower base class
             if device.name == "cpu":
                 raise BundleError(f"An ONNX graph failed to load on cpu: {error}. Export it again.") from error
-            Graph(model, Device("cpu"))  # the graph is to blame only if it fails there too
+            Graph(model, Device("cpu"), weights)  # the graph is to blame only if it fails there too
             raise DeviceError(f"A graph that loads on the CPU failed on CUDA: {error} ({_INSTALL_CUDA})") from error
         self.inputs: list[str] = [node.name for node in self._session.get_inputs()]
         self.outputs: list[str] = [node.name for node in self._session.get_outputs()]
@@ -132,6 +147,19 @@ class Graph:
         return {name: value if name in keep else value.numpy() for name, value in values}
 
 
+def network_files(name: str) -> tuple[str, str, str]:
+    """The weights, the graph that computes in 32 bits, and the CPU's graph, which multiplies in 8."""
+    return f"{name}.npz", f"{name}.onnx", f"{name}{INT8}"
+
+
+def open_network(bundle: Bundle, name: str, device: Device) -> Graph:
+    """The graph that suits the device. Format 1 has one for all devices, which holds its own weights."""
+    weights, in_floats, in_integers = network_files(name)
+    if weights not in bundle.manifest.files:
+        return Graph(bundle.read(in_floats), device)
+    return Graph(bundle.read(in_floats if device.binds else in_integers), device, bundle.read_arrays(weights))
+
+
 def _session_options(device: Device) -> Any:
     options = ort.SessionOptions()
     # The default pool is sized for the host, not the container, and these graphs are too small to share out.
@@ -142,6 +170,13 @@ def _session_options(device: Device) -> Any:
     if device.name != "cpu":
         options.add_session_config_entry("session.record_ep_graph_assignment_info", "1")
     return options
+
+
+@cache
+def _int8_saturates() -> bool:
+    """x86 without VNNI adds 8-bit products in 16 bits. ONNX Runtime's remedy halves the speed even where there is."""
+    feeds = {"a": np.full((2, 2), 255, np.uint8), "b": np.full((2, 2), 127, np.int8)}
+    return bool((Graph(_INT8_PROBE, Device("cpu")).run(feeds)["y"] != 2 * 255 * 127).any())
 
 
 def _check_placement(session: Any) -> None:
@@ -185,9 +220,9 @@ def _graph_obstacle(bundles: Iterable[Bundle]) -> str | None:
     except Exception as error:
         return f"{error.__cause__ or error} ({_INSTALL_CUDA})"
     for bundle in bundles:
-        for name in (name for name in bundle.manifest.files if name.endswith(".onnx")):
+        for name in (name for name in bundle.manifest.files if name.endswith(".onnx") and not name.endswith(INT8)):
             try:
-                Graph(bundle.read(name), gpu)
+                open_network(bundle, name.removesuffix(".onnx"), gpu)
             except DeviceError as error:
                 return f"{name} of {bundle.manifest.name}: {str(error).rstrip('.')}"
     return None

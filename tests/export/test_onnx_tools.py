@@ -7,11 +7,11 @@ from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
 from graphtalk.errors import BundleError
 from graphtalk.runtime.bundle import Bundle, shipped_models
-from graphtalk.runtime.sessions import Device, Graph
+from graphtalk.runtime.sessions import INT8, Device, Graph
 from graphtalk_export.cuda_kernels import without_cuda_kernel
 from graphtalk_export.half_precision import round_weights
 from graphtalk_export.onnx_tools import to_onnx
-from graphtalk_export.parity import check_parity
+from graphtalk_export.parity import check_parity, check_rounding
 
 AXES = {"words": {0: "batch", 1: "word"}, "lengths": {0: "batch"}, "states": {0: "batch", 1: "word"}}
 
@@ -78,6 +78,13 @@ def test_parity_fails_on_other_weights():
         check_parity(encoder, model, [batch(4, 3)])
 
 
+def test_the_check_for_eight_bits_allows_rounding_and_no_more():
+    model, batches = to_onnx(Function(torch.tanh), {"x": torch.ones(3)}, ["y"], {}), [{"x": torch.ones(3)}]
+    check_rounding(Function(lambda x: 1.05 * x.tanh()), model, batches)
+    with pytest.raises(BundleError, match='"y" of Function is off by 50%'):
+        check_rounding(Function(lambda x: 2 * x.tanh()), model, batches)
+
+
 def test_parity_fails_on_an_axis_frozen_by_tracing():
     module = Function(torch.tanh)
     with pytest.raises(BundleError, match="fails to run"):
@@ -111,7 +118,7 @@ def test_a_gru_that_cudnn_cannot_run_is_named():
 @pytest.mark.parametrize("name", shipped_models())
 def test_every_shipped_operator_has_a_cuda_kernel(name):
     bundle = Bundle.open(name)
-    graphs = [file for file in bundle.manifest.files if file.endswith(".onnx")]
+    graphs = [file for file in bundle.manifest.files if file.endswith(".onnx") and not file.endswith(INT8)]
     assert graphs
     for file in graphs:
         assert without_cuda_kernel(onnx.load_from_string(bundle.read(file))) == []

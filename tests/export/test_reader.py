@@ -3,12 +3,13 @@
 import json
 import shutil
 
-import onnx
+import numpy as np
 import pytest
 
 from graphtalk import Assistant
 from graphtalk.cli import main
 from graphtalk.runtime.bundle import Bundle
+from graphtalk_model.networks.reader_weights import load_reader
 from graphtalk_model.training import reader_data
 from tests.model.labelling.corpora import write_corpora
 
@@ -35,10 +36,8 @@ def test_one_command_trains_exports_and_resumes_and_its_bundle_serves(train, tmp
     assert train() == 0
     bundle = Bundle.open(tmp_path / "mine")
     assert (bundle.manifest.format, bundle.manifest.training["network"]["dim"]) == (2, 32)
-    stored = {
-        it.data_type for it in onnx.load_from_string(bundle.read("reader.onnx")).graph.initializer if len(it.dims) == 2
-    }
-    assert onnx.TensorProto.INT8 in stored
+    assert bundle.read_arrays("reader.npz")["encoder.layers.0.widen.steps"].dtype == np.int8
+    assert load_reader(bundle).config.dim == 32
     reply = Assistant(tmp_path / "mine").conversation().say("thai food", explain=True)
     assert {"word": 0, "node": "restaurant/food", "label": "spells a cell"} in reply.explanation["cross_edges"]
 

@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from graphtalk.nlu.vectors import DIMENSIONS, MOST_PIECES, WordPieces
-from graphtalk_model.networks.attention import Attention, as_bias
+from graphtalk_model.networks.attention import Attention
 from graphtalk_model.networks.quantisation import quantise, round_to_int8
 
 PRETRAINED = "sentence-transformers/all-MiniLM-L6-v2"
@@ -57,10 +57,9 @@ class Encoder(nn.Module):
             TransformerLayer(DIMENSIONS, _HEADS, 4 * DIMENSIONS, dropout) for _ in range(layers)
         )
 
-    def forward(self, pieces: Tensor, mask: Tensor | None = None) -> Tensor:
-        """pieces: (batch, piece, dim). mask: (batch, piece), 1 for a piece and 0 for padding."""
+    def forward(self, pieces: Tensor, bias: Tensor | None = None) -> Tensor:
+        """pieces: (batch, piece, dim). bias: (batch, 1, piece, piece), to add to attention scores."""
         states: Tensor = self.dropout(self.norm(pieces + self.positions[: pieces.shape[1]]))
-        bias = None if mask is None else as_bias(mask)
         for layer in self.layers:
             states = layer(states, bias)
         return states

@@ -14,7 +14,7 @@ from torch.nn import functional
 from graphtalk.nlu.graph import EDGES, SYMBOLS
 from graphtalk.nlu.labels import Intent, Mark, Role
 from graphtalk.nlu.vectors import DIMENSIONS
-from graphtalk_model.networks.attention import MASKED, SequentialAttention, as_bias
+from graphtalk_model.networks.attention import SequentialAttention
 from graphtalk_model.networks.encoder import Encoder, TransformerLayer
 from graphtalk_model.networks.gcn_sea.gcn import DirectedGCN
 
@@ -67,10 +67,10 @@ class CrossGCN(nn.Module):
         self.edge = nn.Linear(_EDGE_DIM, dim)
         self.norm = nn.LayerNorm(dim)
 
-    def forward(self, nodes: Tensor, others: Tensor, edges: Tensor, mask: Tensor) -> Tensor:
-        """edges: (batch, node, other, dim), not negative. mask: (batch, other), 1 where real."""
-        weights = (4 * self.gate(edges)[..., 0] + as_bias(mask)[:, 0]).softmax(dim=2)
-        strongest = (edges * mask[:, None, :, None]).amax(dim=2)
+    def forward(self, nodes: Tensor, others: Tensor, edges: Tensor, bias: Tensor) -> Tensor:
+        """edges: (batch, node, other, dim), not negative. bias: (batch, 1, other), MASKED for padding."""
+        weights = (4 * self.gate(edges)[..., 0] + bias).softmax(dim=2)
+        strongest = (edges + bias[..., None]).amax(dim=2)
         updated: Tensor = self.norm(nodes + torch.relu(self.neighbour(weights @ others) + self.edge(strongest)))
         return updated
 
@@ -105,7 +105,9 @@ class ReaderNetwork(nn.Module):
     def forward(
         self,
         pieces: Tensor,
-        piece_mask: Tensor,
+        piece_bias: Tensor,
+        word_bias: Tensor,
+        node_bias: Tensor,
         pooling: Tensor,
         word_symbols: Tensor,
         word_vectors: Tensor,
@@ -117,8 +119,7 @@ class ReaderNetwork(nn.Module):
         edges: Tensor,
     ) -> Scores:
         """The inputs are those of `graphtalk.nlu.graph.as_batch`."""
-        word_mask, node_mask = (word_symbols[..., 0] > 0).float(), (node_symbols[..., 0] > 0).float()
-        encoded = pooling @ self.encoder(pieces, piece_mask)
+        encoded = pooling @ self.encoder(pieces, piece_bias)
         words = self._words(encoded, word_symbols, word_vectors, arcs)
         nodes = self.from_header(self._scaled(headers)) + self.from_cells(self._scaled(cells))
         nodes = self.node_norm(nodes + self.symbols(node_symbols).sum(dim=2))
@@ -129,24 +130,23 @@ class ReaderNetwork(nn.Module):
         links = torch.cat([3 * edges, learnt], dim=3)
         links = torch.relu(self.edge(links if self.config.cross_edges else 0 * links))
         words, nodes = (
-            self.words_from_nodes(words, nodes, links, node_mask),
-            self.nodes_from_words(nodes, words, links.transpose(1, 2), word_mask),
+            self.words_from_nodes(words, nodes, links, node_bias),
+            self.nodes_from_words(nodes, words, links.transpose(1, 2), word_bias),
         )
 
         # (batch, head, word, node) for words that attend to nodes, and (batch, head, node, word) for the reverse.
         biases = 2 * self.edge_bias(links).permute(0, 3, 1, 2)
         to_nodes, to_words = biases[:, : self.config.heads], biases[:, self.config.heads : -1].transpose(2, 3)
-        among_words = torch.zeros_like(to_nodes[..., :1] + to_words[:, :, :1])
-        among_nodes = torch.zeros_like(to_words[..., :1] + to_nodes[:, :, :1])
-        word_bias = torch.cat([among_words, to_words], dim=2) + as_bias(word_mask)
-        node_bias = torch.cat([to_nodes, among_nodes], dim=2) + as_bias(node_mask)
+        for_words = _stacked_biases(0 * to_nodes[..., :1], to_words, word_bias[:, None])
+        for_nodes = _stacked_biases(to_nodes, 0 * to_words[..., :1], node_bias[:, None])
 
         past = self.symbols(history)
         states = torch.cat([words, nodes], dim=1) + past.sum(dim=1, keepdim=True)
+        bias = torch.cat([for_words, for_nodes], dim=3)
         for layer in self.layers:
-            states = layer(states, torch.cat([word_bias, node_bias], dim=3))
+            states = layer(states, bias)
         width = words.shape[1]
-        memories = [(states[:, :width], word_bias), (past, None), (states[:, width:], node_bias)]
+        memories = [(states[:, :width], for_words), (past, None), (states[:, width:], for_nodes)]
         states, weights = self.sequential_attention(states, memories)
 
         words, nodes = states[:, :width], states[:, width:]
@@ -160,10 +160,10 @@ class ReaderNetwork(nn.Module):
             marks=by_node[..., 2:],
             tags=by_word[..., :3],
             roles=by_word[..., 3:],
-            pointers=pointers + biases[:, -1] + (1 - node_mask[:, None]) * MASKED,
-            query_attention=weights[0][:, 0],
-            history_attention=weights[1][:, 0],
-            kb_attention=weights[2][:, 0],
+            pointers=pointers + biases[:, -1] + node_bias,
+            query_attention=weights[0],
+            history_attention=weights[1],
+            kb_attention=weights[2],
         )
 
     def _words(self, encoded: Tensor, symbols: Tensor, vectors: Tensor, arcs: Tensor) -> Tensor:
@@ -176,6 +176,11 @@ class ReaderNetwork(nn.Module):
     def _scaled(self, vectors: Tensor) -> Tensor:
         """Unit vectors, at about the scale of the encoder's states."""
         return functional.dropout(12 * vectors, self.config.dropout, self.training)
+
+
+def _stacked_biases(from_words: Tensor, from_nodes: Tensor, padding: Tensor) -> Tensor:
+    """(batch, head, word + node, key). A part with one key is broadcast over all."""
+    return torch.cat([from_words + padding, from_nodes + padding], dim=2)
 
 
 def _head(dim: int, outputs: int) -> nn.Module:

@@ -1,34 +1,22 @@
 """Rebuilds the torch reader from a bundle, so that it can be tuned with no checkpoint and no download."""
 
-import numpy as np
-import onnx
 import torch
-from onnx import numpy_helper
-from torch import Tensor
 
 from graphtalk.errors import BundleError
 from graphtalk.nlu.reader import NETWORK
 from graphtalk.runtime.bundle import Bundle
+from graphtalk.runtime.sessions import network_files
 from graphtalk_model.networks.reader import ReaderConfig, ReaderNetwork
 
 
 def load_reader(bundle: Bundle) -> ReaderNetwork:
     """The network of a format 2 bundle, in evaluation mode."""
-    if NETWORK not in bundle.manifest.files:
+    file = network_files(NETWORK)[0]
+    if file not in bundle.manifest.files:
         raise BundleError(f"{bundle.manifest.name} has no reader. Name desk, or a model that was made from it.")
+    state = {name: torch.from_numpy(array) for name, array in bundle.read_arrays(file).items()}
+    for layer in [name.removesuffix(".steps") for name in state if name.endswith(".steps")]:
+        state[f"{layer}.weight"] = (state.pop(f"{layer}.steps") * state.pop(f"{layer}.scales")).T
     network = ReaderNetwork(ReaderConfig(**bundle.manifest.training["network"]))
-    network.load_state_dict(stored_weights(bundle.read(NETWORK)))
+    network.load_state_dict(state)
     return network.eval()
-
-
-def stored_weights(model: bytes) -> dict[str, Tensor]:
-    """A graph's weights in 32 bits, by their names in torch."""
-    graph = onnx.load_from_string(model).graph
-    arrays = {weight.name: numpy_helper.to_array(weight) for weight in graph.initializer}
-    for name in [name.removesuffix(".steps") for name in arrays if name.endswith(".steps")]:
-        arrays[name] = arrays.pop(f"{name}.steps") * arrays.pop(f"{name}.scales")
-    products = {node.output[0]: node.input[1] for node in graph.node if node.op_type == "MatMul"}
-    for node in graph.node:
-        if node.op_type == "Add" and node.input[0].endswith(".bias"):
-            arrays[node.input[0].removesuffix("bias") + "weight"] = arrays.pop(products[node.input[1]]).T
-    return {name: torch.from_numpy(np.array(array, np.float32)) for name, array in arrays.items()}

@@ -48,9 +48,11 @@ class Recipe:
     seed: int = 1
 
 
-def meanings_of(pieces: WordPieces, sentences: SentenceEncoder) -> Meanings:
+def meanings_of(pieces: WordPieces, sentences: SentenceEncoder, *, is_exact: bool = False) -> Meanings:
+    """Computed in 16 bits where the CPU can, unless `is_exact`."""
+
     def encode(embedded: Floats) -> Floats:
-        with torch.no_grad(), torch.autocast("cpu", torch.bfloat16, enabled=_has_bfloat16("cpu")):
+        with torch.no_grad(), torch.autocast("cpu", torch.bfloat16, enabled=not is_exact and _has_bfloat16("cpu")):
             vectors: Floats = sentences(torch.from_numpy(embedded)).float().numpy()
         return vectors
 

@@ -10,10 +10,9 @@ from torch import Tensor
 from torch.nn import functional
 
 from graphtalk.nlu.decoding import BEGINS, INSIDE, OUTSIDE
-from graphtalk.nlu.graph import Graph
+from graphtalk.nlu.graph import MASKED, Graph
 from graphtalk.nlu.labels import CONDITIONS, Intent, Mark, Role
 from graphtalk_model.labelling.example import Example
-from graphtalk_model.networks.attention import MASKED
 from graphtalk_model.networks.reader import Scores
 
 IGNORED = -100

@@ -5,11 +5,14 @@ import torch
 from graphtalk.kb import KnowledgeBase, Table
 from graphtalk.nlu.graph import as_batch
 from graphtalk.nlu.labels import Intent, Mark, Role
+from graphtalk.runtime.bundle import Bundle
+from graphtalk.runtime.sessions import Device, open_network
 from graphtalk.text.parsing import Parser
 from graphtalk_model.evaluation.readings import decide, is_right
 from graphtalk_model.labelling.example import Example, Span
 from graphtalk_model.networks.encoder import download_pretrained
 from graphtalk_model.networks.reader import ReaderConfig, ReaderNetwork
+from graphtalk_model.networks.reader_weights import load_reader
 from graphtalk_model.synthesis.staging import Setting, Staged
 from graphtalk_model.training import reader_loss
 from graphtalk_model.training.reader import meanings_of
@@ -54,6 +57,13 @@ def test_a_message_s_scores_do_not_depend_on_its_batch(graphs, meanings):
     assert together.pointers.shape[1:] == (8, 7)
     for own, padded in zip(alone, together, strict=True):
         torch.testing.assert_close(padded[tuple(map(slice, own.shape))], own, atol=1e-4, rtol=1e-4)
+
+
+def test_the_network_rebuilt_from_a_bundle_scores_as_its_graph_for_a_gpu_does(graphs, meanings):
+    bundle = Bundle.open("desk")
+    served = open_network(bundle, "reader", Device("cpu", rehearsal=True)).run(as_batch(graphs, meanings.pieces))
+    for name, scores in load_reader(bundle)(**tensors(graphs, meanings))._asdict().items():
+        np.testing.assert_allclose(scores.detach(), served[name], atol=1e-3, rtol=1e-3)
 
 
 @pytest.mark.parametrize(("part", "name"), [("cross_edges", "edges"), ("parse", "arcs")])
