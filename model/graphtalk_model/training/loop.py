@@ -155,9 +155,11 @@ class _Objective(nn.Module):
 
 def _moving(decay: float) -> Callable[..., None]:
     """A moving average that is shorter at first, so that the untrained weights soon leave it."""
-    return lambda averages, weights, steps: get_ema_multi_avg_fn(min(decay, int(steps) / (int(steps) + 9)))(
-        averages, weights, steps
-    )
+
+    def update(averages: list[Tensor], weights: list[Tensor], steps: Tensor) -> None:
+        get_ema_multi_avg_fn(min(decay, int(steps) / (int(steps) + 9)))(averages, weights, steps)  # type: ignore[no-untyped-call]
+
+    return update
 
 
 def _groups(model: nn.Module, slower: Mapping[str, float]) -> dict[float, list[nn.Parameter]]:

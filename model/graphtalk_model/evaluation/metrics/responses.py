@@ -53,7 +53,8 @@ def tokens(text: str) -> list[str]:
 
 
 def _bleu(predictions: Sequence[str], references: Sequence[str]) -> float:
-    return BLEU(tokenize="none", smooth_method="none", force=True).corpus_score(predictions, [references]).score
+    bleu = BLEU(tokenize="none", smooth_method="none", force=True)
+    return float(bleu.corpus_score(predictions, [references]).score)
 
 
 def _with_end(predicted: list[list[str]], expected: list[list[str]]) -> dict[str, float]:

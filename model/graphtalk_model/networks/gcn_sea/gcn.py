@@ -65,11 +65,11 @@ class GatedHop(nn.Module):
             chosen = kinds == relation
             for weight, senders, receivers in ((down, heads, dependents), (up, dependents, heads)):
                 sent = on_rows(weight, rows, senders[chosen])
-                reached, by = receivers[chosen].unique(return_inverse=True)
+                reached, by = torch.unique(receivers[chosen], return_inverse=True)
                 received = sent.new_zeros(len(reached), sent.shape[1]).index_add_(0, by, sent)
                 total.index_add_(0, reached, self._gated(received))
         return unpack(torch.relu(total[: len(places)]), places, relations.shape)
 
     def _gated(self, received: Tensor) -> Tensor:
-        message, gate = received.split([self._dim, 1], dim=-1)  # type: ignore[no-untyped-call]
+        message, gate = torch.split(received, [self._dim, 1], dim=-1)
         return self.dropout(message) * torch.sigmoid(gate)  # type: ignore[no-any-return]

@@ -11,14 +11,14 @@ from torch import Tensor, nn
 from graphtalk_model.networks.gcn_sea.packing import filled
 
 
-def run_packed(gru: nn.GRU, table: Tensor, sequences: Tensor) -> Tensor:
+def run_packed(gru: nn.Module, table: Tensor, sequences: Tensor) -> Tensor:
     """table: (word, dim). sequences: (batch, step), rows of it, and -1 past the end. Returns the states, flat."""
     live = sequences >= 0
     lengths = live.sum(dim=1)
     begins = ((sequences[:, None] == sequences) | ~live[:, None]).all(dim=2)
     longest = lengths.argsort(descending=True, stable=True)
     # Each sequence is carried by the longest that begins with it.
-    carriers, carried_by = begins[:, longest].byte().argmax(dim=1).unique(return_inverse=True)
+    carriers, carried_by = torch.unique(begins[:, longest].byte().argmax(dim=1), return_inverse=True)
     steps = sequences[longest[carriers]].T
     sizes = (steps >= 0).sum(dim=1)
     inputs, hidden, input_bias, hidden_bias = gru.parameters()
@@ -34,9 +34,9 @@ class _Recurrence(torch.autograd.Function):
     @staticmethod
     def forward(context: Any, given: Tensor, weight: Tensor, bias: Tensor, sizes: list[int]) -> Tensor:
         dim, transposed = weight.shape[1], weight.T
-        gates, new = (part.clone() for part in given.split(2 * dim, dim=1))
+        gates, new = (part.clone() for part in torch.split(given, 2 * dim, dim=1))
         hidden, states = torch.empty_like(given), torch.empty_like(new)
-        parts = hidden, *hidden.split(2 * dim, dim=1), gates, *gates.chunk(2, dim=1), new, states
+        parts = hidden, *torch.split(hidden, 2 * dim, dim=1), gates, *gates.chunk(2, dim=1), new, states
         state, earlier = given.new_zeros(sizes[0], dim), []
         for held, for_gates, for_new, gate, reset, update, fresh, after in _by_step(parts, sizes):
             earlier.append(state[: held.shape[0]])

@@ -50,7 +50,8 @@ class BiGRU(nn.Module):
         for layer in zip(self.forwards, self.backwards, strict=True):
             read = []
             for gru, route in zip(layer, routes, strict=True):
-                distinct, rows = (route if sources is None else sources.flatten()[route]).unique(return_inverse=True)
+                keys = route if sources is None else sources.flatten()[route]
+                distinct, rows = torch.unique(keys, return_inverse=True)
                 table = words.flatten(0, 1).index_select(0, filled(distinct.scatter(0, rows, route)))
                 states = run_packed(gru, table, torch.full_like(places, -1).masked_scatter(live, rows))
                 read.append(unpack(self.dropout(states), route, shape))

@@ -102,7 +102,7 @@ class Aggregator(nn.Module):
     def forward(self, linear: Linear, state: Tensor, *found: Tensor) -> Tensor:
         asking, parts = linear(self.state, state), zip(found, self.keys, self.scores, strict=True)
         history, kb = (part * linear(score, torch.tanh(asking + linear(key, part))) for part, key, score in parts)
-        return history + kb  # type: ignore[no-any-return]
+        return history + kb
 
 
 class StepwiseDecoder(nn.Module):
