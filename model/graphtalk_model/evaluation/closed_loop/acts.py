@@ -14,6 +14,7 @@ Intent = Literal[
     "recommend",
     "another",
     "choose",  # one of several rows offered
+    "first",  # of several rows with one name
     "ask",
     "book",
     "reference",
@@ -76,6 +77,8 @@ class Reading:
     nothing_matches: bool = False
     strayed: bool = False
     """It names a row of another table."""
+    asks_which: bool = False
+    """It asks which of several rows with one name is meant."""
     offers_booking: bool = False
     booked: bool = False
     reference: bool = False

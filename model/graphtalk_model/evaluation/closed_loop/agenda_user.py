@@ -123,6 +123,8 @@ class _Errand:
         self._has_reference |= self._booked and reading.reference
         if not self._facts.rows:
             return self._book(reading) or self._questions()
+        if reading.asks_which:
+            return self.again("asked again which row", [self._act("first")], free=1)
         return self._search(reading) or self._questions() or self._book(reading)
 
     def again(self, need: str, acts: list[Act], free: int = 0) -> list[Act]:

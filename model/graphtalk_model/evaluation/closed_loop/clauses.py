@@ -53,7 +53,8 @@ _SPLITS = re.compile(
     rf"(?:but|however|though|although|while)\b|, (?:{_VERB_FIRST}|{_WH}(?! is| has))|(?:,|and) (?:i|we) "
 )
 _AFFIRMS_AGAIN = re.compile(
-    r"\b(?:and|,) (?:it |they )?(?:has|have|is|are|offers?|does|do)\b(?! n)|(?:\band|,) it (?!lacks)\w+s\b(?! n)|^no ,"
+    r"\b(?:and|,) (?:it |they )?(?:has|have|is|are|offers?|does|do)\b(?! n)|^no ,"
+    r"|(?:(?:\band|,) it|\band) (?!lacks)\w+s\b(?! n)"
 )
 _BARE_ANSWER = re.compile(
     r"(?:(?:unfortunately|sorry|i 'm sorry) (?:, )?)?(yes|no)? ?,? ?"

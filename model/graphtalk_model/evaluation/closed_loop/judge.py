@@ -17,7 +17,7 @@ from graphtalk.text.tokens import words
 from graphtalk_model.evaluation.closed_loop.acts import ErrorKind, FactError, Message, Reading, Wishes
 from graphtalk_model.evaluation.closed_loop.clauses import Clause, split_clauses
 from graphtalk_model.evaluation.closed_loop.mentions import Lexicon, Mention
-from graphtalk_model.evaluation.closed_loop.questions import asked_slots, offers_booking
+from graphtalk_model.evaluation.closed_loop.questions import asked_slots, asks_between_namesakes, offers_booking
 from graphtalk_model.evaluation.closed_loop.set_claims import SetClaim
 from graphtalk_model.evaluation.closed_loop.wording import canonical, direction
 from graphtalk_model.evaluation.closed_loop.world import NOW, Facts, World, is_on_side, satisfies
@@ -137,14 +137,15 @@ class _Turn:
         if clause.is_question:
             self.reading.asked |= asked_slots(clause, self._topic)
             self.reading.offers_booking |= offers_booking(clause)
+            self.reading.asks_which |= asks_between_namesakes(clause)
         if self._claim and clause.leaves_aside:
             self.reading.errors += self._claim.check_wider(clause)
             return
         if self._claim and clause.text == "that is out of <number> in all":
             self.reading.errors += self._claim.check_total(clause.mentions[0][1])
             return
-        if self._claim and self._claim.is_search and re.fullmatch(r"there (?:is|are) <number> more", clause.text):
-            self.reading.errors += self._claim.check_rest(clause.mentions[0][1], self._record.listed)
+        if re.fullmatch(r"there (?:is|are) <number> more", clause.text) and (search := self._search(clause)):
+            self.reading.errors += search.check_rest(clause.mentions[0][1], self._record.listed)
             return
         if self._claim and clause.lists_answers and self.reading.asked:
             self.reading.errors += self._claim.check_answers(clause, self.reading.asked)
@@ -168,6 +169,14 @@ class _Turn:
         elif facts and facts.rows and facts is not self._facts and not self._named and self._topic.rows:
             self._facts, self._rows = facts, self._record.offered.get(facts.name, frozenset())
         self._statement(clause)
+
+    def _search(self, clause: Clause) -> SetClaim | None:
+        """The one that this response has stated, or else the user's, if it has named a row."""
+        if self._claim and self._claim.is_search:
+            return self._claim
+        facts, record = self._topic, self._record
+        wanted, by_label = self._message.wishes.constraints, facts.name in record.by_label
+        return SetClaim(clause, facts, wanted, record.seen[facts.name], by_label) if self._named else None
 
     def _table_of_kind(self, clause: Clause) -> Facts | None:
         """The table of "I found 3 motels", which calls its rows by one of their values."""

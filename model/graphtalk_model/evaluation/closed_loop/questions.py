@@ -36,3 +36,9 @@ def asked_slots(clause: Clause, facts: Facts) -> set[str]:
 
 def offers_booking(clause: Clause) -> bool:
     return bool(re.search(r"\b(?:book|reserv)", clause.text)) and not re.search(r"\b(?:what|when|how)\b", clause.text)
+
+
+def asks_between_namesakes(clause: Clause) -> bool:
+    """No name can answer such a question."""
+    names = [mention.value for _, mention in clause.mentions if mention.kind == "name"]
+    return clause.text.startswith("which ") and len(names) > 1 and len(set(names)) == 1

@@ -11,6 +11,7 @@ _FIXED: dict[Intent, tuple[str, ...]] = {
     "any": ("It doesn't matter.", "I have no preference.", "Any is fine."),
     "recommend": ("Can you recommend one?", "Which one would you suggest?", "Just pick one for me, please."),
     "another": ("Is there another one?", "Do you have a different one?", "Can you suggest another?"),
+    "first": ("The first one.", "The first one, please."),
     "reference": ("What is the reference number?", "Can I have the reference number, please?"),
     "yes": ("Yes.", "Yes, please."),
     "no": ("No, thanks.", "Not right now."),

@@ -16,7 +16,8 @@ def test_a_seed_gives_one_report_and_every_failure_is_saved(capsys, tmp_path):
     file = tmp_path / "failures.txt"
     report = evaluate(capsys, "--kb", KB, "--goals", 20, "--failures", file)
     assert report == evaluate(capsys, "--kb", KB, "--goals", 20)
-    assert report["success"] > 0
+    assert (report["success"], report["fact_errors"]) == (70, 0)
+    assert report["failures_by_cause"]["told that nothing matches"] == 3
     assert report["human_phrasings"] == 0
     headings = [line for line in file.read_text(encoding="utf-8").splitlines() if line.startswith("# Goal")]
     assert sum("succeeded" not in line for line in headings) == round(20 * (100 - report["success"]) / 100)
@@ -39,7 +40,8 @@ def test_desk_reads_bookings_back_to_a_user_who_answers_them(capsys):
     assert main(["evaluate", "desk", "--interactive", "--json", "--kb", str(KB), "--goals", "20"]) == 0
     report = json.loads(capsys.readouterr().out)
     assert report["fact_errors"] == 0
-    assert report["success_by_kind"]["booking_at_once"]["success"] > 50
+    assert report["success"] >= 95
+    assert report["success_by_kind"]["booking_at_once"] == {"goals": 6, "success": 100}
 
 
 def test_desk_is_not_played_on_tables_that_the_user_has_no_goals_for(capsys, tmp_path):

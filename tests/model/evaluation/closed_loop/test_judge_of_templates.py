@@ -37,6 +37,8 @@ def kinds(said, response, actions=()):
         (CROSSING, "I found {} ferries to Skerry that arrive after 09:05.", "2", "3", "count"),
         (CHEAP, "There are 2 cheap inns in the old town. That is out of {} in all.", "5", "6", "count"),
         (CHEAP, "I found 3 inns with parking, including The Heron. There are {} more.", "2", "3", "count"),
+        (CHEAP, "There is also Lantern House. There {} more.", "is one", "are 2", "count"),
+        (CHEAP, "Lantern House is not in the harbour, and {} parking.", "includes", "lacks", "flag"),
         (CHEAP, "Sorry, I don't have an inn called “{}”.", "The Heron sunds", "The Heron", "none"),
         (RIDE, "Net Loft is a museum. The phone number is {}.", "555 0202", "555 0201", "value"),
         (RIDE, "I found {} museums: Map Room and Net Loft.", "2", "3", "count"),
@@ -59,3 +61,9 @@ def test_the_day_of_a_journey_must_be_the_actions(day, errors):
     details = {"pickup": "Map Room", "date": "2027-01-08"}
     action = Action(table="cab", row=None, item=None, details=details, status="confirmed")
     assert kinds(RIDE, f"I've booked a cab from Map Room on {day} January.", [action]) == errors
+
+
+@pytest.mark.parametrize(("other", "needs_an_ordinal"), [("The Heron (3 stars)", True), ("Lantern House", False)])
+def test_a_choice_between_namesakes_is_noticed(other, needs_an_ordinal):
+    question = f"Which do you mean: The Heron (4 stars) or {other}?"
+    assert new_judge().read(CHEAP, question, ()).asks_which == needs_an_ordinal
