@@ -19,7 +19,7 @@ from tests.service.processes import Server
 FILES = ["--corpus", str(CHATS), "--kb", str(TABLE), "--device", "cpu", "--workers", "1"]
 TINY = ["--start-from", "none", "--set", "dim=32", "--set", "rnn_dim=16", "--set", "batch_size=16"]
 SHORT = ["--epochs", "2", "--set", "real=320", "--set", "synthetic=30", "--set", "learning_rate=0.0005"]
-SLANG = "Spin the wheel."
+SLANG = "On with it."
 """How these customers ask for another workshop, which no table or configuration could tell `desk`."""
 
 

@@ -24,6 +24,8 @@ CONFIG = {
 }
 _BOUNDS = {"leaveAt": "min", "arriveBy": "max"}
 _REFUSAL = re.compile(r"(?i)sorry|unfortunately|unable|unsuccessful")
+_CAR = re.compile(r"(?i)[^.?!]*\b(?:audi|bmw|ford|honda|lexus|skoda|tesla|toyota|volkswagen|volvo)\b[^.?!]*[.?!]?")
+"""A sentence that gives a taxi's make, which the wizard's tool drew at random, and no table holds."""
 
 Edit = Callable[[str, str, str], Symbol | None]
 """What a domain's slot and its value come to."""
@@ -52,16 +54,16 @@ def corpus(name: str, data: Path) -> Corpus:
 def _turns(found: list[Exchange], edit: Edit) -> Iterator[Turn]:
     for before, now in zip([Exchange("", "", {}, {}), *found], found, strict=False):
         changed = [(*slot, value) for slot, value in now.belief.items() if before.belief.get(slot) != value]
-        requests, made = [], None
+        requests, made, response = [], None, _CAR.sub("", now.wizard)
         for table in TABLES:
             edits = [symbol for each in changed if each[0] == table.name and (symbol := edit(*each))]
             if table.details and (new := now.booked.get(table.name, [])[len(before.booked.get(table.name, [])) :]):
                 edits, made = [*edits, Symbol("reserve")], new[-1]
             requests += [Request(table.name, tuple(edits))] if edits else []
         if made is not None:
-            yield Turn(now.user, requests, now.wizard, outcome="confirmed", reference=made.get("reference"))
+            yield Turn(now.user, requests, response, outcome="confirmed", reference=made.get("reference"))
         else:
-            yield Turn(now.user, requests, now.wizard, outcome="refused" if _REFUSAL.search(now.wizard) else None)
+            yield Turn(now.user, requests, response, outcome="refused" if _REFUSAL.search(now.wizard) else None)
 
 
 def _edit(catalog: Catalog, domain: str, slot: str, value: str) -> Symbol | None:

@@ -34,10 +34,10 @@ from graphtalk_model.labelling.transcripts.wants import Want, wants_in
 _SUPERLATIVE = cues.cue(
     r"(?:near|clos|cheap|short|quick|fast|low|high|larg|bigg|small|earli|lat)est|the (?:least|most)"
 )
-_COURTESIES = (cues.GREET, cues.THANK, cues.LEAVE, cues.APPROVE, cues.NOT_NOW, cues.NO)
+_COURTESIES = (cues.THANK, cues.LEAVE, cues.APPROVE, cues.NOT_NOW)
 _NEGATION = re.compile(r"\b(?:no|none|nothing|not|unable)\b|n't\b")
 _APOLOGY = cues.cue(r"sorry|unfortunately|afraid|apolog\w+")
-_REQUEST = re.compile(r"\?|\bplease\b")
+_REQUEST = re.compile(r"\?|\b(?:please|show|give|find|send|tell)\b")
 
 
 class Answer(StrEnum):
@@ -107,7 +107,8 @@ def answer_to(chat: Chat) -> Answer:
     if exchange.told:
         return Answer.CELLS
     asks = _REQUEST.search(user.lower) or (exchange.coming and wants_in(exchange, exchange.table))
-    if not asks and any(cue.search(user.lower) for cue in _COURTESIES):
+    is_polite = any(cue.search(user.lower) for cue in _COURTESIES)
+    if not asks and (is_polite or cues.GREET.match(user.lower) or cues.NO.match(user.lower)):
         return Answer.COURTESY
     return Answer.QUESTION if exchange.coming and "?" in reply.text and not _denies(exchange) else Answer.OTHER
 

@@ -11,7 +11,7 @@ from torch import Tensor
 
 from graphtalk.kb.catalog import Catalog
 from graphtalk.nlu.graph import as_batch
-from graphtalk.nlu.labels import Role
+from graphtalk.nlu.labels import Intent, Role
 from graphtalk.nlu.nodes import catalog_nodes
 from graphtalk.nlu.reader import load_meanings
 from graphtalk.runtime.bundle import Bundle
@@ -76,13 +76,14 @@ def tune(
     real = list(filter(None, map(reconciled, examples, decide(network, graphs, meanings.pieces))))
     if not real:
         return None
+    searches = [it for it in real if it.intent is Intent.FIND and it.has_spans and (it.spans or it.marks)]
     written = ReaderData(None, None, meanings)
     network.encoder.freeze(recipe.frozen_layers)
 
     def batches(epoch: int) -> list[Sequence[Staged]]:
         chance = random.Random(1000 * recipe.seed + epoch)
         drawn = chance.sample(real, min(len(real), recipe.real))
-        staged = [Staged(_varied(example, catalog, chance), settings) for example in drawn]
+        staged = [Staged(_varied(example, searches, catalog, chance), settings) for example in drawn]
         staged += written.epoch(min(recipe.synthetic, 2 * len(drawn)), chance.getrandbits(31))
         chance.shuffle(staged)
         staged.sort(key=lambda each: len(each.example.text) // 8)
@@ -114,13 +115,16 @@ def tune(
     return Tuned(network.cpu(), len(real), state["epoch"], is_cut_short=state["progress"] >= 1)
 
 
-def _varied(example: Example, catalog: Catalog, chance: random.Random) -> Example:
-    """With other values of the same columns, and careless typing."""
+def _varied(example: Example, searches: Sequence[Example], catalog: Catalog, chance: random.Random) -> Example:
+    """With other values of the same columns, perhaps another customer's wish as well, and careless typing."""
+    if searches and example.intent is Intent.FIND and example.has_spans and chance.random() < 0.5:
+        fitting = (other for other in chance.choices(searches, k=5) if other.table == example.table)
+        joins = (variation.joined(example, other, chance) for other in fitting)
+        example = next((joined for joined in joins if joined is not example), example)
     index = catalog.tables[example.table or ""]
     for at in range(len(example.spans)):
         span = example.spans[at]
         column = index.schema.key if span.role is Role.ROW else span.column
-        is_words = not any(map(str.isdigit, span.value or ""))
-        if column and is_words and chance.random() < 0.4 and (values := index.values(column)):
+        if column and span.role in (Role.IS, Role.ROW) and chance.random() < 0.4 and (values := index.values(column)):
             example = variation.rewrite(example, span.start, span.end, chance.choice(values)[:80])
     return variation.as_typed(example, chance)

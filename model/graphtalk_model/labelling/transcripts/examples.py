@@ -73,7 +73,8 @@ def reconciled(example: Example, decision: Decision) -> Example | None:
         elif under and mention.role in CONDITIONS and mention.role is not Role.IS:
             is_whole &= all(span.role is mention.role for span in under)
         elif not under:
-            is_whole &= mention.role is Role.IS and mention.column is None
+            # The staff acted without a wish that no column holds, and without the "repair" of "book a repair".
+            is_whole &= mention.role is Role.IS and (mention.column is None or example.intent is Intent.BOOK)
     return replace(example, spans=tuple(spans), has_spans=example.has_spans and is_whole)
 
 

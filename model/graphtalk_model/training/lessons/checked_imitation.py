@@ -68,7 +68,7 @@ def _written(grammar: Grammar, progress: Progress, symbols: Sequence[Symbol]) ->
 
 
 def _tagged(sentence: Sequence[Unit], state: TurnState, turn: Turn) -> list[Symbol]:
-    """Nothing, where the sentence states a fact for which no tag can stand."""
+    """Nothing, where the sentence states a fact for which no tag can stand, or names two rows."""
     table = state.table or state.catalog.schema.tables[0]
     flags = {
         word for column in table.columns if column.kind == "flag" for label in column.labels for word in words(label)
@@ -87,7 +87,7 @@ def _tagged(sentence: Sequence[Unit], state: TurnState, turn: Turn) -> list[Symb
             return []
         else:
             symbols += [Symbol("text", word) for word in unit.word.split()]
-    return symbols
+    return symbols if symbols.count(Symbol("cell", table.key or "")) < 2 else []
 
 
 def _tag(unit: Unit, table: TableSchema, state: TurnState, *, names_a_row: bool) -> Symbol | None:
