@@ -56,6 +56,7 @@ _IDS = {symbol: number for number, symbol in enumerate(SYMBOLS)}
 _DETAILS = frozenset(map(str, DetailKind))
 _QUALITIES = {"exact": 0, "typo": 1, "partial": 2}
 _NODE_SYMBOLS = 6
+_BLOCK = 32
 _number, _stem = lru_cache(4096)(read_number), lru_cache(4096)(stem)
 _BLANK = np.zeros((1, DIMENSIONS), np.float32)
 NOTHING = Node("", None, ("nothing",), _BLANK[0], _BLANK[0], frozenset(), _BLANK, _BLANK)
@@ -86,11 +87,14 @@ class KbGraph:
         distinct: dict[bytes, int] = {}
         self._rows = np.array([distinct.setdefault(row.tobytes(), len(distinct)) for group in groups for row in group])
         self._starts = np.cumsum([0, *map(len, groups[:-1])])
-        self._vectors = np.frombuffer(b"".join(distinct), np.float32).reshape(-1, DIMENSIONS).T.copy()
+        # BLAS leaves a stack of small products on one thread. For one large one it would wake a thread on every core.
+        padding = _BLANK.tobytes() * (-len(distinct) % _BLOCK)
+        blocks = np.frombuffer(b"".join([*distinct, padding]), np.float32).reshape(-1, _BLOCK, DIMENSIONS)
+        self._vectors = blocks.transpose(0, 2, 1).copy()
 
     def nearness(self, vectors: Floats) -> Floats:
         """(word, node, 3): the cosine with its header, with the nearest word of that, and with that of its cells."""
-        cosines = (vectors @ self._vectors).take(self._rows, axis=1)
+        cosines = (vectors @ self._vectors).transpose(1, 0, 2).reshape(len(vectors), -1).take(self._rows, axis=1)
         nearest: Floats = np.maximum.reduceat(cosines, self._starts, axis=1)
         return nearest.reshape(len(vectors), -1, 3)
 
