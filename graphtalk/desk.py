@@ -17,6 +17,7 @@ from graphtalk.dialogue.state import State
 from graphtalk.kb import KnowledgeBase, Table
 from graphtalk.kb.catalog import Catalog
 from graphtalk.kb.config import Config
+from graphtalk.nlg.buttons import as_understood
 from graphtalk.nlg.plain import describe
 from graphtalk.nlg.render import render
 from graphtalk.nlu.reader import Reader, Reading, Request
@@ -77,6 +78,7 @@ class DeskTurn:
             handoff=rendered.handoff,
             proposal=rendered.proposal,
             suggestions=list(rendered.suggestions),
+            unanswered=rendered.unanswered,
         )
 
 
@@ -113,7 +115,8 @@ class Desk:
         if past.text is None or not tokenize(past.text):
             state = _state(memory)
             return structs.replace(state, bookings=recovery.withdraw(state.bookings)).to_bytes()
-        turn = self.start(structs.replace(latest, text=past.text, explain=False), memory, catalog)
+        text = as_understood(past.text, catalog, memory) or past.text
+        turn = self.start(structs.replace(latest, text=text, explain=False), memory, catalog)
         self.advance([turn])
         missed = list(past.actions or ())
         if turn.action:

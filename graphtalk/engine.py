@@ -15,6 +15,8 @@ from graphtalk.kb.catalog import Catalog as DeskCatalog
 from graphtalk.kb.config import Config, find_config, load_config
 from graphtalk.nlg.buttons import as_understood
 from graphtalk.nlg.interrupted import outcome_reply
+from graphtalk.nlg.openers import openers
+from graphtalk.nlg.render import greeting
 from graphtalk.nlg.text import plain
 from graphtalk.nlg.wording import check_wording, wording_for
 from graphtalk.runtime.bundle import Bundle
@@ -33,7 +35,9 @@ __all__ = [
     "bundled_kb",
     "can_read",
     "graph_of",
+    "greeting",
     "open_engine",
+    "openers",
     "outcome_reply",
     "read_config",
     "settle_turn",

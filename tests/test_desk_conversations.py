@@ -61,3 +61,35 @@ def test_it_answers_without_torch_or_a_model_hub():
         "print(Assistant().conversation().say('a cheap thai place in the old town?').response)"
     )
     assert "Lantern House" in subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout
+
+
+def mended(tmp_path, toml):
+    (tmp_path / "own.toml").write_text(f'[tables.boats]\nbooking = ["date", "time"]\n{toml}')
+    return Assistant(kb=ROOT / "examples/boats/boats.csv", config=tmp_path / "own.toml", clock=lambda: NOW)
+
+
+def test_what_the_tables_lack_is_flagged_as_unanswered(assistant):
+    lacking = ["Do you sell gift vouchers?", "How much is the Albatross?", "Who built the Bittern?"]
+    assert [assistant.conversation().say(text).unanswered for text in lacking] == [True] * 3
+    assert not assistant.conversation().say("How much is the Bittern?").unanswered
+
+
+def test_a_label_of_the_owners_is_heard(tmp_path):
+    own = mended(tmp_path, 'labels = { "Price per hour" = ["price per hour", "tariff", "damage"] }')
+    for word in ("tariff", "damage"):
+        assert "£9" in own.conversation().say(f"What is the {word} of the Moorhen?").response
+
+
+def test_a_short_faq_is_not_stated_as_the_answer_to_other_questions(tmp_path):
+    own = mended(tmp_path, '[[faq]]\nquestion = "Do you sell gift vouchers?"\nanswer = "Yes, at the kiosk."')
+    assert own.conversation().say("can I get a gift voucher?").response == "Yes, at the kiosk."
+    for text in ("is there a car park", "are the toilets accessible?", "do you run birthday parties"):
+        assert own.conversation().say(text).unanswered, text
+
+
+def test_a_cancellation_policy_does_not_swallow_a_cancellation(tmp_path):
+    own = mended(tmp_path, '[[faq]]\nquestion = "Can I cancel my booking?"\nanswer = "Cancel a day ahead for free."')
+    conversation = own.conversation()
+    for text in ("Book the Bittern on Friday at 3pm", "yes"):
+        conversation.say(text)
+    assert conversation.say("sorry, I need to cancel my booking").proposal.type == "cancel"

@@ -45,6 +45,8 @@ def stem(term: str) -> str:
         return term
     if term[-1] == "s" and term[-2] != "s":
         term = term[:-1]
+    if len(term) < 4:
+        return term
     if term.endswith(("che", "she", "sse", "xe", "oe", "ie")):
         return term[:-1]
     return term[:-1] + "i" if term[-1] == "y" else term

@@ -7,10 +7,12 @@ from dataclasses import replace
 from graphtalk.dialogue.context import Context, Phase
 from graphtalk.kb.linker import Link
 from graphtalk.kb.schema import DetailKind, Kind, TableSchema
+from graphtalk.kb.spellings import stem
 from graphtalk.nlu.decoding import Decision, Mention
 from graphtalk.nlu.labels import CONDITIONS, DETAILS, Intent, Mark, Role
+from graphtalk.text.english import EVERYDAY_WORDS
 from graphtalk.text.numbers import read_number
-from graphtalk.text.tokens import Token
+from graphtalk.text.tokens import Token, words
 
 _ABOUT_A_ROW = (Intent.TELL, Intent.CHECK, Intent.COMPARE, Intent.BOOK, Intent.AVAILABILITY, Intent.CANCEL)
 _SEARCHES = (Intent.FIND, Intent.LIST, Intent.GIVE, Intent.BOOK)
@@ -64,9 +66,28 @@ def constrain(
     if intent is Intent.FIND and is_in_hand and decision.marks and not mentions and _WHETHER.search(text):
         intent = Intent.CHECK
     marks = decision.marks or (_first_or_last(schema, text) if intent in _SEARCHES else {})
-    return replace(
-        decision, intent=intent, marks=marks, mentions=tuple(sorted(mentions, key=lambda mention: mention.start))
-    )
+    mentions.sort(key=lambda mention: mention.start)
+    asked = _asked_by_label(decision, mentions, schema, tokens) if intent is Intent.TELL else decision.asked
+    return replace(decision, intent=intent, marks=marks, mentions=tuple(mentions), asked=asked)
+
+
+def _asked_by_label(
+    decision: Decision, mentions: Sequence[Mention], schema: TableSchema, tokens: Sequence[Token]
+) -> tuple[str | None, ...]:
+    """A question that no column seemed to hold is about the column whose label it spells, as an owner's may be."""
+    if decision.asked != (None,):
+        return decision.asked
+    free = [token.word for token in tokens if not any(it.start <= token.start < it.end for it in mentions)]
+    said = f" {' '.join(map(stem, free))} "
+    spelt = [
+        column.name
+        for column in schema.columns
+        for label in (column.label, *column.labels)
+        if column.name != schema.key
+        and not EVERYDAY_WORDS.issuperset(words(label))
+        and f" {' '.join(map(stem, words(label)))} " in said
+    ]
+    return tuple(dict.fromkeys(spelt)) or decision.asked
 
 
 def _first_or_last(schema: TableSchema, text: str) -> dict[str, Mark]:

@@ -23,7 +23,10 @@ _WEIGHTS = (-3.39, 5.47, 8.39, 0.49, 0.15)
 the intents `faq` and `off_topic`. A logistic regression, fitted on the dev tables' messages."""
 _LEAST_CHANCE, _SURE = 0.18, 0.5
 _USUAL_COSINE = 0.2
-"""Of an entry that has nothing to do with the message. It stands in for a runner-up."""
+"""Of an entry that has nothing to do with the message. A runner-up counts as at least this, since in a
+short FAQ the nearest entry leads the others even when none is meant."""
+_MOST_INTENT = 3.0
+"""However sure it is that a message is a FAQ's question, the entry may be missing."""
 _LEAST_ALONE = 0.27
 """The cosine that is enough where the KB is nothing but a FAQ."""
 _LEAST_BESIDE, _LEAST_UNASKED = 0.4, 0.55
@@ -50,11 +53,13 @@ class FaqIndex:
     ) -> tuple[list[c.Command], float | None]:
         """The commands with an entry in their place, and its chance; or with one beside them; or as they were."""
         is_answer = context.phase in (Phase.COLLECTING, Phase.PROPOSED) and decision.intent in _ANSWERS
+        is_answer |= context.has_booking and decision.intent in (Intent.CANCEL, Intent.CHANGE)
         if not len(self._entries) or is_answer or (decision.table and decision.intent is Intent.HANDOFF):
             return commands, None
         if not any(map(_tells_cells, commands)):
             entry, cosine, lead = self._nearest(text)
             intents = [logit(math.log(decision.intents[it] + 1e-9)) for it in (Intent.FAQ, Intent.OFF_TOPIC)]
+            intents[0] = min(intents[0], _MOST_INTENT)
             chance = 1 / (1 + math.exp(-np.dot(_WEIGHTS, [1, cosine, lead, *intents])))
             is_all_there_is = decision.table is None and commands in ([c.Faq(None)], [c.Unknown()])
             if chance >= _LEAST_CHANCE or (is_all_there_is and cosine >= _LEAST_ALONE):
@@ -64,7 +69,7 @@ class FaqIndex:
     def _nearest(self, text: str) -> tuple[int, float, float]:
         """The entry, its cosine, and its lead over the next."""
         cosines = self._entries @ self._meanings.of([text])[0]
-        runner_up = np.sort(cosines)[-2] if len(cosines) > 1 else _USUAL_COSINE
+        runner_up = max([_USUAL_COSINE, *np.sort(cosines)[-2:-1]])
         return int(cosines.argmax()), float(cosines.max()), float(cosines.max() - runner_up)
 
     def _beside(self, text: str, commands: list[c.Command], decision: Decision) -> list[c.Command]:

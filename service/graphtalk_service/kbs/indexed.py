@@ -6,11 +6,11 @@ import hashlib
 from collections.abc import Iterable
 from typing import Any, Protocol
 
+from graphtalk.engine import openers
 from graphtalk.errors import InputError
 from graphtalk.kb import KnowledgeBase
 from graphtalk.kb.catalog import Catalog
 from graphtalk.kb.config import Config
-from graphtalk.nlg.openers import openers
 from graphtalk_service.kbs.configs import config_in_force
 from graphtalk_service.stores import records
 from graphtalk_service.stores.records import StoredConfig, StoredKb, TableSummary

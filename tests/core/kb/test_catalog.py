@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from graphtalk.kb import KnowledgeBase, Table
 from graphtalk.kb.catalog import Catalog
+from graphtalk.kb.spellings import stem
 from graphtalk.text.tokens import words
 from tests.core.kb.making import BIKES, catalog
 
@@ -111,3 +112,8 @@ def test_any_table_is_understood(headers, lines):
     for index in found.tables.values():
         assert index.schema.key in headers
         assert all(rows[index.locate(row)] == row for row in rows)
+
+
+@pytest.mark.parametrize("word", ["pie", "toy", "day", "axe", "zoe", "city", "box", "tomato"])
+def test_a_word_and_its_plural_share_a_stem(word):
+    assert stem({"city": "cities", "box": "boxes", "tomato": "tomatoes"}.get(word, f"{word}s")) == stem(word)

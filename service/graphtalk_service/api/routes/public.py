@@ -12,8 +12,8 @@ from msgspec.structs import replace
 from pydantic import BaseModel, ConfigDict, Field
 
 from graphtalk.dialogue.reply import Action
+from graphtalk.engine import greeting
 from graphtalk.errors import InputError, NotFoundError
-from graphtalk.nlg.render import greeting
 from graphtalk.seq2seq.adapter import ConfiguredCatalog
 from graphtalk.text.tokens import MAX_CHARACTERS, check_message
 from graphtalk_service import limits
