@@ -24,6 +24,11 @@ def export(run_dir: Path, out: Path, name: str, candidate: Bundle | None = None)
         raise InputError(f"The run in {run_dir} has not ended. Run `graphtalk train` again to resume it.")
     config, result = (json.loads((run_dir / file).read_bytes()) for file in ("config.json", RESULT))
     source = Bundle.open(config["parent"])
+    if source.checksum != config["checksum"]:
+        raise InputError(
+            f'"{config["parent"]}" has changed since the run in {run_dir} started from it. That run\'s bundle still '
+            "serves. Keep it, or train into a new folder."
+        )
     if result["is_tuned"] and not candidate:
         network = load_reader(source)
         network.load_state_dict(torch.load(run_dir / BEST, map_location="cpu", weights_only=True))

@@ -43,9 +43,10 @@ def run(found: Study, own: Config, args: Namespace) -> None:
     catalog = Catalog(found.kb, config)
     turns = list(examples(found, catalog))
     device = torch_device(args.device)
-    taught = repr([parent.checksum, found.kb.version, config.digest, *((it.text, it.intent) for it in turns)])
+    taught = repr([found.kb.version, config.digest, *((it.text, it.intent) for it in turns)])
     data = hashlib.sha256(taught.encode(errors="replace")).hexdigest()
-    _begin(folder, {"kind": tuned.KIND, "parent": parent_name, "recipe": asdict(recipe), "data": data})
+    origin = {"parent": parent_name, "checksum": parent.checksum}
+    _begin(folder, {"kind": tuned.KIND, **origin, "recipe": asdict(recipe), "data": data})
     findings = "\n\n".join(filter(None, [report.findings(found), "\n".join(notes)]))
     if distributed.rank() == 0:
         print(findings, end="\n\n", flush=True)

@@ -5,7 +5,7 @@ is used: the staff's reply is linked to the table, and the assistant's is read f
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -135,14 +135,15 @@ class _Judged:
 
     def result(self) -> Replayed:
         exchange, reply = self._exchange, self._reply
-        is_useful = {
+        checks: dict[Answer, Callable[[], bool]] = {
             Answer.ROW: self._offers_as_well,
             Answer.CELLS: lambda: self._tells(self._unknown(exchange.told) or exchange.told),
             Answer.BOOKING: self._books_as_well,
             Answer.QUESTION: lambda: self._turn.state.phase is Phase.NARROWING or self._offers_what_was_asked(),
             Answer.OTHER: self._says_the_same,
             Answer.COURTESY: lambda: not (reply.lookups or reply.proposal or reply.handoff),
-        }[self.answer]()
+        }
+        is_useful = checks[self.answer]()
         if self.answer is not Answer.BOOKING and any(action.type == "book" for action in reply.actions):
             self._wrong.append("it booked, and the staff did not")
         is_useful = is_useful and not reply.fallback and not self._wrong

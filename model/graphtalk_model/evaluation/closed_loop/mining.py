@@ -241,6 +241,7 @@ class _Miner:
             if any(column.kind == "flag" and column.name in named for column in table.columns):
                 asks = bool(_WHETHER.search(text))
             is_question = asks and not given and not books and not turn.opens and named <= turn.requested
+            is_question &= not re.search(r"\bto \{\}", text)  # "I'd like to rent it" does not ask for the rent
             return "ask" if is_question and not re.search(r"\ban? \w", text, re.IGNORECASE) else None, named, text
         if books or details:
             if given == details and not turn.opens and (details or not turn.values):

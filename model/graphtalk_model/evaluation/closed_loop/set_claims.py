@@ -88,8 +88,11 @@ class SetClaim:
     def check_rest(self, said: Mention, listed: Mapping[str, Set[int]]) -> list[FactError]:
         """Check "there are 8 more", after some of this search's rows."""
         readings = [*self._in_context(), *(self._matching(extra) for extra in (*self._by_type({}), {}))]
-        counts = [len(rows - listed[self._facts.name]) for rows in readings]
-        is_true = said.value in map(str, counts)
+        named, key = listed[self._facts.name], self._facts.schema.key or ""
+        counts = [len(rows - named) for rows in readings]
+        # A name that several rows share may have stood for just one of them.
+        most = [len(rows) - len({self._facts.cells[row].get(key) for row in rows & named}) for rows in readings]
+        is_true = any(said.value in map(str, range(low, high + 1)) for low, high in zip(counts, most, strict=True))
         return [] if is_true else [FactError("count", f"counts {said.text} more, and there are {counts[0]}")]
 
     def check_total(self, said: Mention) -> list[FactError]:

@@ -29,7 +29,6 @@ ABOUT_IT = cue(
     r"^(?:is|are) (?!there (?:an?|any\w*|some\w*|one)\b)\w+",
 )
 ANOTHER = cue(r"another|others?|else|different|alternatives?|more options|next one|(?:keep|continue) \w+ing")
-SUGGEST = cue(r"recommend\w*|suggest\w*|you (?:pick|choose)|surprise me")
 INDIFFERENT = cue(
     r"(?:does ?n'?t|does not|do ?n'?t|do not) (?:really )?(?:matter|care|mind|need|have to)|no preference",
     r"not (?:important|picky|necessary)|(?:n't|not) have an?y? preference|any \w+ (?:is fine|will do)|or not",

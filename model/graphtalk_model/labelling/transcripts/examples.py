@@ -74,7 +74,8 @@ def reconciled(example: Example, decision: Decision) -> Example | None:
             is_whole &= all(span.role is mention.role for span in under)
         elif not under:
             # The staff acted without a wish that no column holds, and without the "repair" of "book a repair".
-            is_whole &= mention.role is Role.IS and (mention.column is None or example.intent is Intent.BOOK)
+            is_booked = example.intent is Intent.BOOK and example.text[: mention.start].endswith((" a ", " an "))
+            is_whole &= is_booked or (mention.role is Role.IS and mention.column is None)
     return replace(example, spans=tuple(spans), has_spans=example.has_spans and is_whole)
 
 
