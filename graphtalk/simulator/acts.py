@@ -72,6 +72,7 @@ class ActReader:
         if (
             len({*owners, *named}) > 1
             or (named and table not in named)
+            or sentence.count(table or "") > 1
             or len(set(values)) != text.split().count("_")
             or phrases.UNTRACKED[role].search(text)
             or any("_" in clause and phrases.DOUBT.search(clause) for clause in phrases.CLAUSE_END.split(text))

@@ -78,6 +78,7 @@ class Agenda:
         if self.wishes or not self._named:
             move.need_one(*map(self._wish, self.wishes))
             move.need_all(map(self._wish, self.wishes[: live * (2 if self._fresh else 3) * bool(table.key)]))
+            move.need_all(map(self._wish, self.wishes if table.key in self.wishes else ()))
             move.allow("seek", "choose" if table.key and table.key not in self.wishes else "seek")
             move.allow("also", when=self._told)
             move.allow("book", when=not table.key)
@@ -203,6 +204,5 @@ def assistant_move(goals: Mapping[str, GroundedGoal], progress: Progress, *, far
         return Agenda(goals[progress.topic], progress).assistant_move()
     move = Move(progress.topic, farewell)
     move.allow("okay")
-    if farewell:
-        move.need_one("bye", *["welcome"] * (Act("thank") in progress.acts))
+    move.need_one(*["bye", *["welcome"] * (Act("thank") in progress.acts)] if farewell else ["okay"])
     return move

@@ -131,6 +131,7 @@ UNTRACKED = (
         SETBACK.pattern,
         r"(?<!how )many|several|a few|lots?|plenty|number of (?!people|nights)|only|all (?:of|in|have"
         r"|are|over)|most|total",
+        r"(?:booked|reserved|able to book) (?:you )?(?:a|the|your) (?:ticket|seat)",
         r"of charge|first|earliest|latest|last|next|every|hourly|best|popular|(?:is|have|found) one|two|ranging"
         r"|one (?:ticket|seat)",
     ),
@@ -191,6 +192,8 @@ def fits(before: str, slot: Column, after: str, *, key: bool) -> bool:
     if slot.name != "food" and re.search(r"\bserv(?:es?|ing)$", before) and not re.match("_|food|-ly", after):
         return False
     if slot.name in ("type", "food") and re.search(r"\bhas an?$", before):
+        return False
+    if before.endswith(("party of", "group of")) and slot.kind != "number":
         return False
     if slot.name == "entrance fee" and not _FEE.search(f"{before} {after}"):
         return False

@@ -46,7 +46,10 @@ class Progress:
 
     def after(self, role: int, tokens: Tokens) -> "Progress":
         now, whole = self, frozenset[Act]()
-        for _, (table, acts) in self.read(role, tokens):
+        for sentence, (table, acts) in self.read(role, tokens):
+            for other, slot in (self.reader.slots[token] for token in sentence if token in self.reader.slots):
+                if other != table and role == USER:  # "a train on Friday and a hotel in the north"
+                    now = replace(now, told=now.told | {(other, slot): None})
             acts |= self.implied(role, acts) if table == self.topic else set()
             if table != now.topic and any(act.slot for act in whole):
                 whole = frozenset(act for act in whole if not act.slot) | {UNTRACKED}

@@ -217,7 +217,7 @@ class Transcript:
         goal = self.goals.get(table or "")
         if goal is None:
             return True
-        if table == self.progress.topic and goal.table.name in sentence and goal.namesake:
+        if goal.namesake and table in sentence and (table == self.progress.topic or goal.namesake in goal.goal.inform):
             kind = (goal.goal.inform if role == USER else goal.facts).get(goal.namesake)
             if (kind or "").lower() != goal.table.name and Act("ask", goal.namesake) not in acts:
                 return False

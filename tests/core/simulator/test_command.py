@@ -38,7 +38,8 @@ def test_dialogues_with_desk_are_tests_that_pass_and_that_notice_a_changed_cell(
         assert any(message["content"].startswith("Shall I book") for message in dialogue["messages"])
     assert main(["test", tests, "--kb", str(kb)]) == 0
     kb.write_text(kb.read_text().replace("9607", "9608"))
-    assert main(["test", tests, "--kb", str(kb)]) == 1
+    with pytest.raises(SystemExit, match="1"):
+        main(["test", tests, "--kb", str(kb)])
     assert "01632 9607" in capsys.readouterr().out
 
 

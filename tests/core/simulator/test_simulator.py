@@ -99,6 +99,13 @@ def test_a_first_utterance_that_contradicts_its_goal_is_refused(simulator, town,
         simulator.task(simulator.check([{"domain": "hotel", "inform": inform}]), town, 0, 0, opening)
 
 
+def test_a_first_utterance_gives_values_to_each_goal_that_it_speaks_of(simulator, town):
+    options = Options(first_utterance="I need a train on Friday and a hotel in the north.")
+    [dialogue] = simulator.simulate([simulator.check(GOALS)], town, options, seed=1)
+    assert dialogue.messages[0].state == {"train": {"day": "friday"}, "hotel": {"area": "north"}}
+    assert (dialogue.coverage, dialogue.errors) == (1, [])
+
+
 def test_a_first_utterance_may_spell_a_value_otherwise(simulator, town):
     goals = simulator.check([{"domain": "restaurant", "inform": {"area": "center", "people": 2, "time": "19:00"}}])
     assert simulator.task(goals, town, 0, 0, "A restaurant in the centre for two people at 7 pm.").opening
