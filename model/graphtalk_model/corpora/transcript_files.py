@@ -11,11 +11,11 @@ from graphtalk.kb.json_text import is_json
 from graphtalk.kb.sheets import read_delimited
 from graphtalk.kb.workbook import is_workbook, read_workbook
 from graphtalk_model.corpora import whatsapp
-from graphtalk_model.corpora.chat_archives import export_files
-from graphtalk_model.corpora.chat_json import EXAMPLE, read_json
-from graphtalk_model.corpora.chat_messages import Chat, Message, NotChatsError, warn
-from graphtalk_model.corpora.chat_rows import holds_chats, read_sheet
-from graphtalk_model.corpora.speakers import Role, assign_roles
+from graphtalk_model.corpora.chats.archives import export_files
+from graphtalk_model.corpora.chats.json_exports import EXAMPLE, read_json
+from graphtalk_model.corpora.chats.messages import Chat, Message, NotChatsError, warn
+from graphtalk_model.corpora.chats.rows import holds_chats, read_sheet
+from graphtalk_model.corpora.chats.speakers import Role, assign_roles
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,9 @@ from typing import Any
 
 from graphtalk.errors import InputError
 from graphtalk.text.tokens import squash
-from graphtalk_model.corpora.chat_messages import Chat, Message, Record, text_of, without_markup
-from graphtalk_model.corpora.message_order import in_order
-from graphtalk_model.corpora.transcript_fields import find_field, get_field
+from graphtalk_model.corpora.chats.fields import find_field, get_field
+from graphtalk_model.corpora.chats.messages import Chat, Message, Record, text_of, without_markup
+from graphtalk_model.corpora.chats.order import in_order
 
 _PAYLOAD = re.compile(r"/[\w-]+(?:@[\d.]+)?\s*(?:[{(].*)?|EXTERNAL: .*")
 _BOUNDARIES = ("sessionstarted", "sessionended", "restart")

@@ -6,7 +6,7 @@ from typing import Literal
 
 from graphtalk.errors import InputError
 from graphtalk.text.tokens import fold
-from graphtalk_model.corpora.chat_messages import Chat, warn
+from graphtalk_model.corpora.chats.messages import Chat, warn
 
 Role = Literal["user", "assistant"]
 

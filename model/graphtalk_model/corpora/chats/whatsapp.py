@@ -8,8 +8,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from graphtalk.kb.cells import tidy
-from graphtalk_model.corpora.chat_messages import Chat, Message, warn
-from graphtalk_model.corpora.speakers import count_partners, side_of_label
+from graphtalk_model.corpora.chats.messages import Chat, Message, warn
+from graphtalk_model.corpora.chats.speakers import count_partners, side_of_label
 
 _MARKS = re.compile("[\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]")
 _OWN = "\u200e"

@@ -4,11 +4,11 @@ from typing import Any
 
 from graphtalk.errors import InputError
 from graphtalk.kb.json_text import json_values
-from graphtalk_model.corpora.chat_messages import Chat, NotChatsError, Record, text_of
-from graphtalk_model.corpora.chat_rows import holds_chats, read_chats, read_rows
-from graphtalk_model.corpora.helpdesks import Zendesk, from_intercom, is_intercom, is_zendesk
-from graphtalk_model.corpora.rasa_events import is_event, is_tracker, read_events, tracker_events
-from graphtalk_model.corpora.transcript_fields import find_field, get_field
+from graphtalk_model.corpora.chats.fields import find_field, get_field
+from graphtalk_model.corpora.chats.helpdesks import Zendesk, from_intercom, is_intercom, is_zendesk
+from graphtalk_model.corpora.chats.messages import Chat, NotChatsError, Record, text_of
+from graphtalk_model.corpora.chats.rasa import is_event, is_tracker, read_events, tracker_events
+from graphtalk_model.corpora.chats.rows import holds_chats, read_chats, read_rows
 
 EXAMPLE = '{"messages": [{"role": "user", "content": "…"}, {"role": "assistant", "content": "…"}]}'
 

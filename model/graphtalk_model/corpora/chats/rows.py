@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from graphtalk.errors import InputError
 from graphtalk.kb.sheets import Sheet
-from graphtalk_model.corpora.chat_messages import Chat, NotChatsError, Record, read_flag, read_message, text_of
-from graphtalk_model.corpora.helpdesks import ZENDESK_SYSTEM
-from graphtalk_model.corpora.message_order import in_order
-from graphtalk_model.corpora.rasa_events import is_event, read_events
-from graphtalk_model.corpora.transcript_fields import find_field, get_field, has_fields, missing_fields
+from graphtalk_model.corpora.chats.fields import find_field, get_field, has_fields, missing_fields
+from graphtalk_model.corpora.chats.helpdesks import ZENDESK_SYSTEM
+from graphtalk_model.corpora.chats.messages import Chat, NotChatsError, Record, read_flag, read_message, text_of
+from graphtalk_model.corpora.chats.order import in_order
+from graphtalk_model.corpora.chats.rasa import is_event, read_events
 
 
 def holds_chats(header: Sequence[str]) -> bool:

@@ -9,8 +9,8 @@ from itertools import pairwise
 
 from dateutil import parser
 
-from graphtalk_model.corpora.chat_messages import Record, warn
-from graphtalk_model.corpora.transcript_fields import get_field
+from graphtalk_model.corpora.chats.fields import get_field
+from graphtalk_model.corpora.chats.messages import Record, warn
 
 _DAY = 86400
 _NUMERIC_DATE = re.compile(r"(?<![\d/.:-])(\d\d?)[/.-](\d\d?)[/.-]\d{2,4}")

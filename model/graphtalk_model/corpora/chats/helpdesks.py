@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from graphtalk_model.corpora.chat_messages import read_flag, warn
+from graphtalk_model.corpora.chats.messages import read_flag, warn
 
 Item = dict[str, Any]
 

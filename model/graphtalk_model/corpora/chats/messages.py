@@ -11,7 +11,7 @@ from bs4 import BeautifulSoup
 from graphtalk.errors import InputError
 from graphtalk.kb.cells import tidy
 from graphtalk.text.tokens import fold, squash
-from graphtalk_model.corpora.transcript_fields import find_field, get_field
+from graphtalk_model.corpora.chats.fields import find_field, get_field
 
 _BLOCKS = "p|br|div|li|ul|ol|h[1-6]|hr|table|tr|td|th|pre|blockquote|img|html|body|script|style"
 _TAG = re.compile(rf"</[a-z][\w:-]*>|<!--|<(?:{_BLOCKS}|a|b|i|u|em|strong|span|font)(?:\s[^<>]*=[^<>]*|\s*/?)>", re.I)

@@ -1,0 +1,1 @@
+"""The formats of chat exports, which `transcript_files` reads through."""
