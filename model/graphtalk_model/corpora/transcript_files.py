@@ -10,7 +10,7 @@ from graphtalk.kb.decoding import decode
 from graphtalk.kb.json_text import is_json
 from graphtalk.kb.sheets import read_delimited
 from graphtalk.kb.workbook import is_workbook, read_workbook
-from graphtalk_model.corpora import whatsapp
+from graphtalk_model.corpora.chats import whatsapp
 from graphtalk_model.corpora.chats.archives import export_files
 from graphtalk_model.corpora.chats.json_exports import EXAMPLE, read_json
 from graphtalk_model.corpora.chats.messages import Chat, Message, NotChatsError, warn
