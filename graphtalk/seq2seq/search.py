@@ -131,6 +131,8 @@ class Search:
 
 def _likeliest(symbol: Symbol, options: list[Option], pointer: Floats, offsets: Sequence[int]) -> Option:
     """An edit whose pointer is mostly somewhere else gets no value: to leave it out is safer than to guess."""
+    if symbol.value:  # a model with no pointer has chosen already
+        return options[0]
     is_edit = symbol.kind in POINTED_EDITS and bool(options[0].places)
     if len(options) == 1 and not is_edit:
         return options[0]

@@ -1,3 +1,5 @@
+from contextlib import suppress
+
 import numpy as np
 
 from graphtalk.seq2seq.cache import DecodingCache
@@ -36,3 +38,15 @@ def test_a_draft_saves_calls_and_changes_nothing():
     assert decode("sri lankan", cache) == ("Try The Junction.", 3)
     assert decode("sri lankan", cache) == ("Try The Junction.", 1)
     assert decode("greek", cache)[0] == "There is none."
+
+
+def test_a_value_that_is_in_its_symbol_is_kept_though_nothing_points_at_it():
+    features = Features(hear("thai food"))
+    symbols = [Symbol.parse(token) for token in ("<start>", "<find:restaurant>", "<is:food=thai>", "<run>")]
+    search = Search(Grammar(features, Pointer(features, LEXICON, [])), symbols, None)
+    running, steps = search.run(np.zeros(1, np.float32), (0, 0, 0)), None
+    with suppress(StopIteration):
+        while True:
+            [read] = running.send(steps).symbols
+            steps = [Step(np.where(np.arange(4) == read + 1, 0.0, -20.0), np.zeros(50), np.zeros(1), None)]
+    assert [(edit.name, edit.value.lower()) for edit in search.found.progress.edits] == [("food", "thai")]
