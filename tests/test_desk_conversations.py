@@ -93,3 +93,11 @@ def test_a_cancellation_policy_does_not_swallow_a_cancellation(tmp_path):
     for text in ("Book the Bittern on Friday at 3pm", "yes"):
         conversation.say(text)
     assert conversation.say("sorry, I need to cancel my booking").proposal.type == "cancel"
+
+
+def test_a_count_goes_to_the_column_that_its_noun_names():
+    cells = [("Ash", 3, 1), ("Birch", 3, 2), ("Cedar", 2, 2), ("Damson", 2, 1)]
+    rows = [{"name": name, "number_of_beds": str(beds), "number_of_baths": str(baths)} for name, beds, baths in cells]
+    flats = Assistant(kb=KnowledgeBase({"apartments": Table(list(rows[0]), rows)}))
+    [lookup] = flats.conversation().say("I need an apartment with 3 beds. It should be quiet. I need 2 bath.").lookups
+    assert lookup.where == {"number_of_beds": "3", "number_of_baths": "2"}

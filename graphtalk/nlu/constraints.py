@@ -43,7 +43,7 @@ def constrain(
     mentions = [_whole_name(mention, mentions, schema, text, tokens, own) for mention in mentions]
     mentions = [_as_delay(_as_nights(mention, schema, text), schema, text) for mention in mentions]
     mentions = [it for it in mentions if it.role not in DETAILS or not _FILLER.fullmatch(text, it.start, it.end)]
-    mentions = _negated_together(mentions, text)
+    mentions = [_counted(mention, schema, tokens) for mention in _negated_together(mentions, text)]
     if decision.intent is Intent.TELL and all(mention.role is not Role.ROW for mention in mentions):
         mentions = [replace(it, role=Role.ROW) if it.role is Role.NOT_ROW else it for it in mentions]
     if decision.intent in (Intent.GIVE, Intent.CHANGE):
@@ -187,6 +187,20 @@ def _as_nights(mention: Mention, schema: TableSchema, text: str) -> Mention:
         return mention
     is_count = text[mention.start : mention.end].isdigit()
     return Mention(mention.start, unit.end(), Role.NIGHTS, None) if is_count else mention
+
+
+def _counted(mention: Mention, schema: TableSchema, tokens: Sequence[Token]) -> Mention:
+    """The "2" of "2 baths" is of the one column that is called so."""
+    said = [token.word for token in tokens if token.start >= mention.start and token.word != "-"][:2]
+    if mention.column is None or len(said) < 2 or read_number(said[0]) is None:
+        return mention
+    named = [
+        column.name
+        for column in schema.columns
+        if column.kind is Kind.QUANTITY
+        and stem(said[1]) in (stem(word) for label in (column.label, *column.labels) for word in words(label)[-1:])
+    ]
+    return replace(mention, column=named[0]) if len(named) == 1 else mention
 
 
 def _as_needed(mention: Mention, schema: TableSchema, text: str) -> Mention:

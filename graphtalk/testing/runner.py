@@ -58,9 +58,9 @@ def _find_kb(name: str | None, folder: Path, given: Path | None, place: str) -> 
 
 def play(scripts: Sequence[Script], model: str | Path, config: Path | None = None) -> Iterator[Result]:
     """Loads the model once, and each KB once, so the results come grouped by KB. Every booking is confirmed."""
-    assistant, now = None, DEFAULT_NOW
+    assistant, now, bundle = None, DEFAULT_NOW, Bundle.open(model)
     for path in dict.fromkeys(script.kb for script in scripts):
-        tables, settings = _tables(path, model), read_config(config, path)
+        tables, settings = _tables(path, bundle), read_config(config, path, bundle)
         if assistant is None:
             assistant = Assistant(model, tables, config=settings, clock=lambda: now)  # noqa: B023
         else:
@@ -74,10 +74,10 @@ def play(scripts: Sequence[Script], model: str | Path, config: Path | None = Non
                 yield _play(script, assistant, names, settings)
 
 
-def _tables(path: Path | None, model: str | Path) -> KnowledgeBase:
-    tables = load_kb(path) if path else bundled_kb(Bundle.open(model))
+def _tables(path: Path | None, bundle: Bundle) -> KnowledgeBase:
+    tables = load_kb(path) if path else bundled_kb(bundle)
     if tables is None:
-        raise InputError(f'"{model}" carries no tables. Give it a knowledge base with --kb.')
+        raise InputError(f'"{bundle.manifest.name}" carries no tables. Give it a knowledge base with --kb.')
     return tables
 
 

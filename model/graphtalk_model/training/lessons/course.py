@@ -30,7 +30,7 @@ class Course:
         teacher = CheckedImitation if len(corpus.schema.tables) > 1 else Imitation
         self._teacher = teacher(catalog, settings, Lexicon(self.common, known))
 
-    def scripts(self, split: str, synthetic: int = 0) -> list[Script]:
+    def scripts(self, split: str) -> list[Script]:
         return [Script(split, number) for number in range(len(self._dialogues[split]))]
 
     def lessons(self, script: Script, seed: int) -> Iterator[Lesson]:
