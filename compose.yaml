@@ -1,4 +1,4 @@
-# The service, Redis, Prometheus and Grafana, published on this machine's loopback only. See docs/deployment.md.
+# The service, Redis, Prometheus and Grafana, published on this machine's loopback only. See docs/operations.md.
 name: graphtalk
 
 services:

@@ -30,7 +30,7 @@ def check_template(name: str, template: str, defaults: Mapping[str, str], requir
     if name not in defaults:
         near = get_close_matches(name, defaults, n=1)
         remedy = f'Did you mean "{near[0]}"? ' if near else ""
-        raise InputError(f'[wording] has no template "{name}". {remedy}docs/conversations.md lists the templates.')
+        raise InputError(f'[wording] has no template "{name}". {remedy}docs/wording.md lists the templates.')
     try:
         used = fields_of(template)
     except ValueError as error:

@@ -42,7 +42,7 @@ _INT8_PROBE = (
     b"b\x12\x0e\n\x0c\x08\x03\x12\x08\n\x02\x08\x02\n\x02\x08\x02b\x13\n\x01y\x12\x0e\n\x0c\x08\x06\x12\x08"
     b"\n\x02\x08\x02\n\x02\x08\x02B\x04\n\x00\x10\x11"
 )
-_INSTALL_CUDA = "docs/deployment.md says how to install CUDA and cuDNN; on x86-64 it is pip install '.[cuda]'"
+_INSTALL_CUDA = "docs/operations.md says how to install CUDA and cuDNN; on x86-64 it is pip install '.[cuda]'"
 
 Value = Any
 """A NumPy array, or a tensor that lives on the device and can only be fed to a graph."""

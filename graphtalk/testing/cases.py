@@ -1,4 +1,4 @@
-"""The format of a test file: one conversation a line, with the checks that must hold. docs/testing.md describes it."""
+"""The format of a test file: one conversation a line, with the checks that must hold. docs/console.md describes it."""
 
 import re
 from collections.abc import Iterator

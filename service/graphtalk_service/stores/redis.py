@@ -320,7 +320,7 @@ class RedisStore(Store):
         return count, left / 1000
 
     async def purge(self) -> None:
-        """Redis's files are its operator's to rewrite. docs/review.md says what they keep."""
+        """Redis's files are its operator's to rewrite. docs/operations.md says what they keep."""
 
     async def _field(self, key: str, field: str, *, bulk: bool = False) -> bytes | None:
         value: bytes | None = await self._link.run(_FIELD, [key], field, bulk=bulk)
