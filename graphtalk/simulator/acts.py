@@ -171,6 +171,8 @@ def _polarity(text: str, found: re.Match[str]) -> str:
     clause, before = _clause(text, found), phrases.CLAUSE_END.split(text[: found.start()])[-1]
     if phrases.INDIFFERENT.search(clause) or phrases.UNNEEDED.search(clause):
         return "any"
+    if len(phrases.DENIAL.findall(clause)) > 1:  # "I don't want parking without wifi"
+        return ""
     if denial := phrases.DENIAL.search(before):
         # "No parking and wifi" can be read either way.
         return "" if " and " in before[denial.start() :] else "without"

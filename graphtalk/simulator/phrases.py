@@ -122,7 +122,7 @@ UNTRACKED = (
     _any(
         _ELSEWHERE,
         r"i do (?:not|n't) have (?:a |any )?(?:free )?(?!\w* ?preference|any?\b|to\b)\w+",
-        r"booked|actually|myself|alone|just (?:for )?me|wife|husband|sorry|change|how about|what about"
+        r"booked|actually|two places|myself|alone|just (?:for )?me|wife|husband|sorry|change|how about|what about"
         r"|one (?:ticket|seat)|a (?:ticket|seat)",
         r"earliest|latest|(?:earlier|later)(?! than)|first train|cheaper|cheapest|where (?:is|it|they)",
     ),

@@ -188,6 +188,7 @@ class Simulator:
                 else:
                     opened = transcript.lines[0].state if tasks[number - first].opening else None
                     verdict = verify(transcript.goals, [line.content for line in transcript.lines], opened)
+                verdict = verdict._replace(errors=verdict.errors + transcript.errors)
                 found = Candidate(rollout, transcript, verdict, conversation)
                 if number not in best or found.rank > best[number].rank:
                     best[number] = found

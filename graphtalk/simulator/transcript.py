@@ -90,6 +90,8 @@ class Transcript:
         self.lines: list[Line] = []
         self.faults = 0
         """The messages that left out something needed."""
+        self.errors: list[str] = []
+        """Of the messages for which nothing sound could be drawn."""
         self.farewell = False
         """The user has said goodbye."""
         self.live = False
@@ -136,6 +138,8 @@ class Transcript:
 
     def accept(self, role: int, draft: Draft) -> None:
         self.faults += draft.faults >= 1
+        if draft.faults > _NOTHING_LEFT:
+            self.errors.append(f"Message {len(self.lines) + 1} could not be worded soundly.")
         self.farewell = draft.move.farewell
         self.add(role, draft.tokens, lexicalize(role, draft.tokens, self.goals, self.progress))
 

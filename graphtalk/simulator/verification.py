@@ -72,7 +72,7 @@ def verify(
 def _spelling(value: str) -> re.Pattern[str]:
     stem = re.escape(value.lower())
     return re.compile(
-        rf"(?<![\w<|:#]){stem[:-1] + '(?:y|ies)' if stem.endswith('y') else stem}(?:s|es|ly)?(?![\w>|]|[:.]\d)"
+        rf"(?<![\w<|:]){stem[:-1] + '(?:y|ies)' if stem.endswith('y') else stem}(?:s|es|ly)?(?![\w>|]|[:.]\d)"
     )
 
 

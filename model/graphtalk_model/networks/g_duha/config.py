@@ -28,7 +28,7 @@ class Config(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """In generation, a placeholder with this chance of occurring is planned."""
     shun: float = 6.0
     """In generation, what is taken from the logit of a placeholder that is not planned."""
-    press: float = 0.5
+    press: float = 0.8
     """In generation, what is added to that of one that is planned and not yet said."""
     cued: Share = 0
     """With a checklist, the share of messages whose acts the decoder is told, in dialogues with observed goals."""
