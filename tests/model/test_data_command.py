@@ -147,7 +147,11 @@ def test_correct_files_are_skipped_however_they_were_compressed(fetch, server, t
     assert server.requests == [f"/{KB}"]
 
 
-@pytest.mark.parametrize("damaged", [b"", b"not gzip", gzip.compress(b"other"), gzip.compress(SOURCES[TALK])[:-9]])
+@pytest.mark.parametrize(
+    "damaged",
+    [b"", b"not gzip", gzip.compress(b"other"), gzip.compress(SOURCES[TALK])[:-9]],
+    ids=["empty", "not gzip", "other", "cut short"],
+)
 def test_a_damaged_file_is_replaced(fetch, tmp_path, capsys, damaged):
     (tmp_path / "toy").mkdir()
     (tmp_path / "toy/talk.txt.gz").write_bytes(damaged)
