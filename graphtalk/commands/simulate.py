@@ -84,7 +84,8 @@ def run(args: Namespace) -> None:
 
     assistant = None
     if settings.assistant:
-        assistant = Sandbox.open(settings.assistant, kb, config=read_config(None, args.kb), device=args.device)
+        config = read_config(None, args.kb, Bundle.open(settings.assistant))
+        assistant = Sandbox.open(settings.assistant, kb, config=config, device=args.device)
 
     def batches() -> Iterator[list[Dialogue]]:
         for first in range(0, total, BATCH):

@@ -29,6 +29,8 @@ UNTRACKED = Act("untracked")
 """It claims or wants something that no placeholder holds."""
 MISPLACED = Act("misplaced")
 """A value stands where the words call for another column's, or another table's."""
+_NEGATIVE = frozenset({"any", "without", "indifferent", "decline", "no", "done"})
+"""The kinds of act that account for a "not"."""
 
 
 class Reading(NamedTuple):
@@ -79,6 +81,11 @@ class ActReader:
             or any(first == second for first, second in pairwise(sentence))
         ):
             acts.add(UNTRACKED)
+        if role == USER and phrases.NEGATION.search(text) and _NEGATIVE.isdisjoint(act.kind for act in acts):
+            acts.add(UNTRACKED)  # "Yes, I'm not sure"
+        key = self.tables[table].key if table else None
+        if role != USER and key and key not in said and not on_a_row and phrases.ONE_FOUND.search(text):
+            acts.add(UNTRACKED)  # it claims a row, and names none
         if role == USER and named and phrases.SEEKING.search(text):
             acts.add(Act("seek"))
         return Reading(table, frozenset(acts or {OTHER}))

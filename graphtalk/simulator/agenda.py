@@ -79,6 +79,10 @@ class Agenda:
             move.need_one(*map(self._wish, self.wishes))
             move.need_all(map(self._wish, self.wishes[: live * (2 if self._fresh else 3) * bool(table.key)]))
             move.need_all(map(self._wish, self.wishes if table.key in self.wishes else ()))
+            # The model's assistant seldom asks for a yes/no column, so the user does not leave one for last.
+            extras = [act for act in map(self._wish, self.wishes) if act.kind == "with"]
+            others = {*self.wishes} - {act.slot for act in extras}
+            move.need_all(extras if not self._fresh and others <= {*self._asked} else ())
             move.allow("seek", "choose" if table.key and table.key not in self.wishes else "seek")
             move.allow("also", when=self._told)
             move.allow("book", when=not table.key)

@@ -56,6 +56,13 @@ class GroundedGoal:
     """The model gives a booking's reference."""
     stops: Mapping[str, str] = field(default_factory=dict)
     """By a service's slot, the goal whose row was chosen for it."""
+    day: str | None = None
+    """When a service is wanted. The model has no slot for it, so it is said with the time."""
+
+    def day_with(self, slot: str) -> str | None:
+        """The day, if it is said with this slot."""
+        times = (each.name for each in self.table.details if each.kind == "time" and each.name in self.goal.inform)
+        return self.day if self.day and slot == next(times, None) else None
 
     @cached_property
     def namesake(self) -> str | None:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 
+from graphtalk.nlg.labels import names_kind
 from graphtalk.simulator.grounding import GroundedGoal, is_place
 from graphtalk.simulator.progress import DONT_CARE, Progress
 from graphtalk.simulator.vocabulary import ADVERB, COUNT, PLURAL, USER, Tokens, sentences
@@ -38,6 +39,8 @@ def _sentence(role: int, sentence: Tokens, goals: Mapping[str, GroundedGoal], pr
             value = str(count_matches(goal, progress)) if slot == COUNT else _value(role, slot, goal, before)
             if before in slots and fold(pieces[-1]).endswith(f" {fold(value)}"):
                 continue  # "The Assembly Hotel hotel"
+            if (before in ("a", "an") or after[:1] == (PLURAL,)) and _needs_noun(goal, slot, value, after):
+                value += f" {goal.table.name}"
             skip = _fit(pieces, value, slot, goal, after)
             opening = opening or not pieces
             pieces.append(value)
@@ -52,6 +55,14 @@ def _sentence(role: int, sentence: Tokens, goals: Mapping[str, GroundedGoal], pr
             pieces.append("I" if token == "i" else token)
     text = _join(pieces) + ("" if sentence[-1] in ".?!" else ".")
     return text if opening and not pieces[0].islower() else text[:1].upper() + text[1:]
+
+
+def _needs_noun(goal: GroundedGoal, slot: str, value: str, after: Tokens) -> bool:
+    """Whether it is a type that cannot be counted: "an architecture attraction", but "a museum"."""
+    column, noun = goal.table.slot(slot), goal.table.name
+    if column is None or slot != "type" or noun in after[:1] or {"type", "place"}.intersection(after[:1]):
+        return False
+    return not names_kind(column, value, noun, [noun])
 
 
 def _fit(pieces: list[str], value: str, slot: str, goal: GroundedGoal, after: Tokens) -> int:
@@ -81,6 +92,8 @@ def _fit(pieces: list[str], value: str, slot: str, goal: GroundedGoal, after: To
 
 def _value(role: int, slot: str, goal: GroundedGoal, before: str) -> str:
     wish, fact = goal.goal.inform.get(slot), goal.facts.get(slot)
+    if day := goal.day_with(slot):
+        return f"{wish} on {day}"
     if wish and fact and slot in goal.conditions and goal.conditions[slot][1] != "is":
         # "After 09:00" is the user's limit, and "the 09:46" is the row's own time.
         return wish if before in LIMITS or role == USER else fact

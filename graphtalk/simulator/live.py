@@ -46,7 +46,10 @@ class Listener:
             for name, goal in transcript.goals.items()
         }
         transcript.live = True
-        transcript.goals = {name: replace(goal, facts={}) for name, goal in transcript.goals.items()}
+        transcript.goals = {
+            name: replace(goal, facts={}, day=_service_day(goal, transcript.goals))
+            for name, goal in transcript.goals.items()
+        }
 
     def hear(self, response: str) -> Tokens:
         transcript, before = self._transcript, self._transcript.progress
@@ -65,8 +68,6 @@ class Listener:
             given, listed = before.given, False  # a row that is offered this early may not meet the rest of the goal
         elif (name, key) in values and not before.named(name):
             self._choose(goal, _first_fitting(goal, response) or values[name, key])
-        if listed:
-            given = before.given | {(name, key): None}
         for detail in goal.table.details if Act("offer") in acts else ():
             wish, heard = goal.goal.inform.get(detail.name), values.get((name, detail.name))
             if (
@@ -90,6 +91,20 @@ class Listener:
             for slot, table in other.stops.items():
                 if table == goal.goal.domain and (other.goal.domain, slot) not in self._transcript.progress.told:
                     other.goal.inform[slot] = row
+
+
+def _service_day(service: GroundedGoal, goals: Mapping[str, GroundedGoal]) -> str | None:
+    """That of the booking where it ends, or else where it starts, or else of any goal. Unsaid, it would be today."""
+    if service.table.key or service.table.slot("date"):
+        return None
+    others = [*(goals[name] for name in reversed([*service.stops.values()])), *goals.values()]
+    days = (
+        other.goal.inform.get(slot.name)
+        for other in others
+        for slot in other.table.details + other.table.columns
+        if slot.kind in ("date", "weekday")
+    )
+    return next(filter(None, days), None)
 
 
 def _first_fitting(goal: GroundedGoal, response: str) -> str | None:

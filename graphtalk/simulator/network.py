@@ -37,6 +37,12 @@ class Turn(NamedTuple):
         return Turn(*(array[list(rows)] for array in self))
 
 
+class Utterance(NamedTuple):
+    tokens: Tokens
+    probabilities: Sequence[float]
+    """Of each token, by the model alone: with no bias, and at temperature 1."""
+
+
 def open_graphs(bundle: Bundle, device: Device) -> dict[str, Graph]:
     """By name. Where both roles share their weights, the bundle has only the user's graphs."""
     files = [name for name in bundle.manifest.files if name.endswith(".onnx")]
@@ -73,33 +79,45 @@ class Network:
         return turn._replace(decoder=outputs["cued_decoder"], guide=outputs["cued_guide"])
 
     def speak(
+        self, role: int, turn: Turn, temperature: float, generators: Sequence[np.random.Generator]
+    ) -> list[Tokens]:
+        """One utterance for each row."""
+        return [utterance.tokens for utterance in self.draw(role, turn, temperature, generators)]
+
+    def draw(
         self,
         role: int,
         turn: Turn,
         temperature: float,
         generators: Sequence[np.random.Generator],
         bias: Floats | None = None,
-    ) -> list[Tokens]:
+        min_p: float = MIN_P,
+    ) -> list[Utterance]:
         """One utterance for each row, with `bias` (row, token) added to its logits. A bonus is spent once taken."""
         chances = np.stack([generator.random(MAX_WORDS, np.float32) for generator in generators])
         said = np.full((len(generators), MAX_WORDS + 1), END)
+        probabilities = np.ones(said.shape, np.float32)
         rows, decoder, guide = np.arange(len(generators)), turn.decoder, turn.guide
         words = np.full(len(rows), START)
         for step in range(MAX_WORDS):
             outputs = self._speak[role].run({"word": self._embedding[words], "decoder": decoder, "guide": guide})
             logits, decoder = outputs["logits"], outputs["next_decoder"]
             logits[:, [PAD, START] if step else [PAD, START, END]] = -np.inf
+            biased = logits if bias is None else logits + bias[rows]
+            said[rows, step] = words = _choose(biased, temperature, chances[rows, step], min_p)
             if bias is not None:
-                logits += bias[rows]
-            said[rows, step] = words = _choose(logits, temperature, chances[rows, step])
-            if bias is not None:
+                weights = np.exp(logits - logits.max(1, keepdims=True))
+                probabilities[rows, step] = weights[np.arange(len(rows)), words] / weights.sum(1)
                 bias[rows, words] = 0
             going = words != END
             if not going.any():
                 break
             if not going.all():
                 rows, words, decoder, guide = rows[going], words[going], decoder[going], guide[going]
-        return [self.vocabulary.decode(ids[: ids.index(END)]) for ids in said.tolist()]
+        return [
+            Utterance(self.vocabulary.decode(ids[: ids.index(END)]), own)
+            for ids, own in zip(said.tolist(), probabilities.tolist(), strict=True)
+        ]
 
     def _hear(self, role: int, heard: Sequence[Tokens], state: Floats, past: Floats) -> Turn:
         utterances = [self.vocabulary.encode(tokens) for tokens in heard]
@@ -123,12 +141,12 @@ class Network:
         return Turn(joined["next_state"], past, joined["decoder"], joined["guide"], joined["end"])
 
 
-def _choose(logits: Floats, temperature: float, chances: Floats) -> NDArray[np.int64]:
+def _choose(logits: Floats, temperature: float, chances: Floats, min_p: float = MIN_P) -> NDArray[np.int64]:
     """The likeliest token, or the one at which each row's cumulative probability passes its chance."""
     if temperature == 0:
         return np.asarray(logits.argmax(1))
     temperature, best = max(temperature, COLDEST), logits.max(1)
-    kept = np.flatnonzero(logits >= (best + np.float32(temperature * math.log(MIN_P)))[:, None])
+    kept = np.flatnonzero(logits >= (best + np.float32(temperature * math.log(min_p)))[:, None])
     rows, tokens = np.divmod(kept, logits.shape[1])
     # The weights are whole numbers, so that one running sum over all rows leaves each row's own sums exact.
     weights = np.exp((logits.ravel()[kept] - best[rows]) / np.float64(temperature)) * 2**32

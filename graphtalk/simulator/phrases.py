@@ -25,7 +25,7 @@ DENIAL = _any("without", r"no(?! [,.]| i | it | they | but )", rf"{_NOT} (?:want
 NEGATION = _any(_NOT, "neither", "nor", "lacks")
 DOUBT = _any(_NOT, INDIFFERENT.pattern, "unless", "or _", "_ or")
 """Beside a value, it leaves open whether the value is meant."""
-CLAUSE_END = re.compile(r" (?:[,;]|but|however|although|though|as long as|and (?=i |it |they |do|should))")
+CLAUSE_END = re.compile(r" (?:[,;]|but|however|although|though|as long as|and (?=i |it |they |do|should|no ))")
 REFERENCE = _any("ref", "reference", r"(?:confirmation|booking|reservation) (?:number|code)")
 STAYING = _any("stay(?:ing)? (?:in|at|on)(?! town)", r"stay(?:ing)? \?")
 REFERS_BACK = _any("the", "my", "our")
@@ -40,6 +40,7 @@ COPULA = re.compile(
 ENQUIRY = _any(
     r"what|which|when|where|how|(?:do|did|are|would|will|can|could) you|is there|any|need|know|tell|prefer\w*"
 )
+ONE_FOUND = _any(r"(?:(?:i|we) (?:'ve |do )?(?:have|found)|there (?:is|'s)) an?")
 SETBACK = _any(
     r"sorry|unfortunately|unable|unsuccessful|apolog\w+|afraid|none|nothing|unavailable|fully booked",
     r"(?:there (?:are|is|'s|were)|i have|i found|we have) no",
@@ -112,7 +113,8 @@ GENERAL = (
 OVERRIDES = (("decline", "book"), ("offer", "booked"))
 """Where the first act is found, the second is not meant."""
 _ELSEWHERE = (
-    r"same|instead|another|different|both|neither|either|other|tonight|tomorrow|today at"
+    r"(?:party|group) of(?! _)|an? (?:free )?(?:parking|wifi|internet)(?= [,.?!]| and|$)"
+    r"|same|instead|another|different|both|neither|either|other|tonight|tomorrow|today at"
     r"|(?<!thanks )(?<!you )again|those|these|them all"
     r"|near|nearby|close to|closest|(?:first|second|last) one|(?:one|two|a) (?:person|people|night|star)"
     r"|morning|afternoon|evening|noon|lunch|dinner|weekend|week|<unk>|minutes?|hours?|pounds?|open"
@@ -124,13 +126,15 @@ UNTRACKED = (
         r"i do (?:not|n't) have (?:a |any )?(?:free )?(?!\w* ?preference|any?\b|to\b)\w+",
         r"booked|actually|two places|myself|alone|just (?:for )?me|wife|husband|sorry|change|how about|what about"
         r"|one (?:ticket|seat)|a (?:ticket|seat)",
+        rf"thanks?(?: \w+){{0,3}} for (?:\w+ ){{0,3}}{_BOOK}",
+        r"^is (?:it|that|this) (?:an? |in (?:the )?)?_|be there for _ people",
         r"earliest|latest|(?:earlier|later)(?! than)|first train|cheaper|cheapest|where (?:is|it|they)",
     ),
     _any(
         _ELSEWHERE,
         SETBACK.pattern,
-        r"(?<!how )many|several|a few|lots?|plenty|number of (?!people|nights)|only|all (?:of|in|have"
-        r"|are|over)|most|total",
+        r"(?<!how )many|several|a few|lots?|plenty|(?:are|have|found) (?:quite )?a (?:\w+ )?number of"
+        r"|only|all (?:of|in|have|are|over)|most|total",
         r"(?:booked|reserved|able to book) (?:you )?(?:a|the|your) (?:ticket|seat)",
         r"of charge|first|earliest|latest|last|next|every|hourly|best|popular|(?:is|have|found) one|two|ranging"
         r"|one (?:ticket|seat)",
@@ -174,6 +178,7 @@ _UNITS = {
     "nights": "nights?|days",
     "stars": "(?:- )?stars?",
 }
+_BOOKED_FOR = re.compile(rf"\b{_BOOK}\b.* for(?: the| an?)?$")
 _FEE = re.compile("entr|enter|admis|fee|cost|price|get in|visit")
 _DIRECTION = re.compile(
     r"\b(?:(from|leav|depart|pick|out of)|(to(?= (?:the )?$)|into|arriv|get|go(?:ing)?\b|drop|destination))"
@@ -185,11 +190,17 @@ def fits(before: str, slot: Column, after: str, *, key: bool) -> bool:
     last = before.rpartition(" ")[2]
     if any(re.match(rf"(?:{unit})\b", after) for name, unit in _UNITS.items() if name != slot.name):
         return slot.name not in _UNITS and (slot.kind in ("date", "weekday") or slot.name == "#count" or key)
+    if slot.name == "stars" and not re.search("star|rat(?:ed|ing)", f"{before} {after}"):
+        return False
+    if slot.name == "#count" and re.search(r"\byou\b[^,]*$", before):  # a count is the assistant's finding
+        return False
+    if slot.searched and slot.kind == "text" and not key and _BOOKED_FOR.search(before) and not after[:1].isalpha():
+        return False
     if last in ("after", "before", "by", "until") and slot.kind != "time":
         return False
     if not key and slot.kind == "text" and re.search(r"\b(?:called|named)(?: the)?$", before):
         return False
-    if slot.name != "food" and re.search(r"\bserv(?:es?|ing)$", before) and not re.match("_|food|-ly", after):
+    if slot.name != "food" and re.search(r"\bserv(?:es?|ing)$", before) and not re.search(r"_|\bfood", after):
         return False
     if slot.name in ("type", "food") and re.search(r"\bhas an?$", before):
         return False

@@ -91,6 +91,8 @@ class Progress:
         if role == USER:
             bare = Act("indifferent") in acts and all(act.kind != "any" for act in acts)
             return {Act("any", slot.name) for slot in slots if bare and slot.searched}
+        if any(act.slot and table and act.slot != table.key for act in acts):
+            return set()  # "Yes, it has internet" says nothing of parking
         answers = [kind for word, kind in (("yes", "with"), ("no", "without")) if Act(word) in acts]
         return {Act(kind, slot.name) for kind in answers for slot in slots if slot.kind == "flag"}
 

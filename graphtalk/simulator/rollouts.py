@@ -15,6 +15,8 @@ from graphtalk.simulator.vocabulary import USER, Tokens
 REDRAWS = (2, 3, 4, 4, 3)
 BONUS = 1.25
 """What each round adds to the logits of the tokens that are needed."""
+FIRST_MIN_P = (0.12, 0.3)
+"""By role, a first draw keeps nearer to the likeliest tokens than a redraw, which may have something rare to say."""
 
 
 @dataclass
@@ -67,14 +69,16 @@ def add_messages(network: Network, role: int, turn: Turn, rollouts: Sequence[Rol
         return
     moves = [transcript.moves(role) for transcript in transcripts]
     bias = np.stack([transcript.bias(own) for transcript, own in zip(transcripts, moves, strict=True)])
-    said = network.speak(role, turn, temperature, generators, bias)
+    said = network.draw(role, turn, temperature, generators, bias, FIRST_MIN_P[role])
     first = [
-        min((transcript.review(role, tokens, move) for move in own), key=_faults)
-        for transcript, tokens, own in zip(transcripts, said, moves, strict=True)
+        min((transcript.review(role, drawn.tokens, move, drawn.probabilities) for move in own), key=_faults)
+        for transcript, drawn, own in zip(transcripts, said, moves, strict=True)
     ]
     best = list(first)
     for attempt, copies in enumerate(REDRAWS):
-        rows = [row for row, draft in enumerate(best) if draft.faults >= 1 for _ in range(copies if temperature else 1)]
+        # A message that is merely unlikely gets one round.
+        rows = [row for row, draft in enumerate(best) if draft.faults >= (2 if attempt else 1)]
+        rows = [row for row in rows for _ in range(copies if temperature else 1)]
         if not rows:
             break
         cues, biases = [], []
@@ -87,12 +91,13 @@ def add_messages(network: Network, role: int, turn: Turn, rollouts: Sequence[Rol
             bonus = BONUS * (attempt + (not network.takes_cues))
             biases.append(transcript.bias([move], acts, bonus, strict=attempt == len(REDRAWS) - 1))
         cued = network.cue(turn.take(rows), np.stack(cues))
-        again = network.speak(role, cued, temperature, [generators[row] for row in rows], np.stack(biases))
-        for row, tokens in zip(rows, again, strict=True):
-            said[row] = tokens
-            best[row] = min(best[row], transcripts[row].review(role, tokens, first[row].move), key=_faults)
-    for rollout, transcript, draft, tokens in zip(rollouts, transcripts, best, said, strict=True):
-        draft = draft if draft.tokens else draft._replace(tokens=tokens)
+        again = network.draw(role, cued, temperature, [generators[row] for row in rows], np.stack(biases))
+        for row, drawn in zip(rows, again, strict=True):
+            said[row] = drawn
+            draft = transcripts[row].review(role, drawn.tokens, first[row].move, drawn.probabilities)
+            best[row] = min(best[row], draft, key=_faults)
+    for rollout, transcript, draft, drawn in zip(rollouts, transcripts, best, said, strict=True):
+        draft = draft if draft.tokens else draft._replace(tokens=drawn.tokens)
         transcript.accept(role, draft)
         rollout.messages.append(draft.tokens)
 

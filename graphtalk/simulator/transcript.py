@@ -1,6 +1,6 @@
 """One dialogue as it is written. It reviews each drawn message, and cuts the sentences that do not belong."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
@@ -30,6 +30,8 @@ State = dict[str, dict[str, str]]
 
 PATIENCE = 3
 """A goal is given up after this many exchanges that bring nothing new."""
+UNLIKELY, GARBLED = 0.035, 0.003
+"""A message with a token less probable than the first gets a round of redraws. Below the second, it is at fault."""
 _SOCIAL = frozenset(map(Act, ("yes", "no", "okay", "greet", "accept", "thank", "decline")))
 _NEGATIVES = ("without", "not")
 _NOTHING_LEFT = 100.0
@@ -64,7 +66,7 @@ class Draft(NamedTuple):
     tokens: Tokens
     """What is left of a drawn message."""
     faults: float
-    """Less than 1 where it does all that `move` needs."""
+    """Less than 3 where it does all that `move` needs, than 2 if it is not garbled, and than 1 if it is likely."""
     move: Move
     acts: frozenset[Act]
     """Those of the whole message that `move` allows."""
@@ -108,12 +110,15 @@ class Transcript:
             return user_moves(goals, self.progress, choosing=self.choosing, live=self.live)
         return [assistant_move(goals, self.progress, farewell=self.farewell)]
 
-    def review(self, role: int, tokens: Tokens, move: Move) -> Draft:
-        kept, acts, wanted, cut, ended = list[str](), set[Act](), set[Act](), 0, False
+    def review(self, role: int, tokens: Tokens, move: Move, probabilities: Sequence[float] = ()) -> Draft:
+        """`probabilities` are the model's, of each token."""
+        least, end = 1.0, 0
+        kept, acts, wanted, ended = list[str](), set[Act](), set[Act](), False
         harmless: Tokens = ()
         if role == USER and move.table in self.goals and (kind := self.goals[move.table].namesake):
             tokens = self._as_value(tokens, move, kind)
         for sentence, (table, found) in self.progress.read(role, tokens):
+            end += len(sentence)
             found |= self.progress.implied(role, found) if table == self.progress.topic else set()
             allowed = move.allowed if table == move.table else move.allowed & _SOCIAL
             suits = self._language.suits(role, sentence, table)
@@ -123,21 +128,22 @@ class Transcript:
             if suits and found <= allowed and not (repeats or ended) and self._is_true(role, sentence, table, found):
                 kept += sentence
                 acts |= found
+                least = min([least, *probabilities[end - len(sentence) : end]])
                 # An assistant that has asked something waits for the answer.
                 ended = role != USER and sentence[-1] == "?"
-            else:
-                cut += 1
         unmet = sum(acts.isdisjoint(group) for group in move.needs)
         if not kept:
             return Draft(harmless, _NOTHING_LEFT + (not harmless), move, frozenset(wanted))
         clash = (Act("no") in acts and not acts.isdisjoint({Act("yes"), Act("accept")})) or (
             Act("booked") in acts and unmet > 0
         )
-        faults = unmet + clash + (tuple(kept) in self._said) + cut / (cut + 4)
+        doubt = (least < UNLIKELY) + (least < GARBLED) + UNLIKELY * (1 - least) / (UNLIKELY + least)
+        repeated = tuple(kept) in self._said and acts != {Act("yes")}
+        faults = 3 * (unmet + clash + repeated) + doubt
         return Draft(tuple(kept), faults, move, frozenset(wanted))
 
     def accept(self, role: int, draft: Draft) -> None:
-        self.faults += draft.faults >= 1
+        self.faults += draft.faults >= 2
         if draft.faults > _NOTHING_LEFT:
             self.errors.append(f"Message {len(self.lines) + 1} could not be worded soundly.")
         self.farewell = draft.move.farewell
@@ -162,11 +168,13 @@ class Transcript:
         for (table, slot), said in now.told.items():
             if table in self.goals and (value := said or self.goals[table].goal.inform.get(slot)):
                 state.setdefault(table, {})[slot] = value
+                if day := self.goals[table].day_with(slot):
+                    state[table]["date"] = day
         requested = sorted(slot for kind, slot in now.acts if kind == "ask" and role == USER)
         self.lines.append(Line(content, state, now.topic, requested))
 
     def bias(
-        self, moves: list[Move], needed: Iterable[Act] = (), bonus: float = 0, *, strict: bool = False
+        self, moves: list[Move], needed: Collection[Act] = (), bonus: float = 0, *, strict: bool = False
     ) -> NDArray[np.float32]:
         """By token: a `bonus` for what is `needed`, and a ban on other tables' placeholders.
 
@@ -181,6 +189,13 @@ class Transcript:
         for kind, slot in moves[0].allowed if strict else ():
             if kind == "say" and placeholder(name, slot) in ids:
                 bias[ids[placeholder(name, slot)]] = 0
+        flags = [c for c in self.goals[name].table.columns if c.kind == "flag"] if name in self.goals else []
+        rivals = [flag for flag in flags if all(act.slot != flag.name for act in needed)]
+        # The model words all yes/no columns alike, and left to itself takes the commonest.
+        for flag in rivals if len(rivals) < len(flags) else ():
+            bias[[ids[label] for label in (flag.name, *flag.labels) if label in ids]] = -np.inf
+        if Act("seek") in needed and name in ids and name in self.goals and not self.goals[name].table.key:
+            bias[ids[name]] = bonus
         for kind, slot in needed:
             column = self.goals[name].table.slot(slot) if name in self.goals else None
             tokens = [placeholder(name, slot)] if kind == "say" else words(column.label)[:1] if column else []

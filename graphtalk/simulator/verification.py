@@ -140,13 +140,15 @@ def _flags(goal: GroundedGoal, sentence: str, *, user: bool, question: str) -> I
         if user
         else r"\b(?:do|would|will) you\b"
     )
-    for column in (column for column in goal.table.columns if column.kind == "flag"):
+    flags = [column for column in goal.table.columns if column.kind == "flag"]
+    bare = not any(name.lower() in sentence for column in flags for name in (column.name, *column.labels))
+    for column in flags:
         label = re.compile("|".join(re.escape(name.lower()) for name in (column.name, *column.labels)))
         if not label.search(sentence):
             asked = label.search(question.lower()) and re.search(
                 r"\b(?:does|do|if|whether) (?:it|they)", question.lower()
             )
-            if asked and not user and (answer := re.match(r"(yes|no)\b", sentence)):
+            if asked and bare and not user and (answer := re.match(r"(yes|no)\b", sentence)):
                 yield column.name, answer[1]
             continue
         for clause in map(str.strip, _CLAUSES.split(sentence)):

@@ -41,6 +41,8 @@ def review(transcript, text):
         "i have [hotel.name] and [hotel.name] .",
         "there are [hotel.#count] [hotel.pricerange] places .",
         "there are several .",
+        "there are a number of [hotel.type] -s .",
+        "it has a parking .",
         "the postcode is [hotel.postcode] .",
         "your reference is [hotel.#reference] .",
         "the address is [hotel.phone] .",
@@ -69,6 +71,7 @@ def test_an_assistants_unsound_sentence_is_cut(after, sentence):
         "i do n't care about wifi .",
         "tell me about [hotel.name] .",
         "please book it .",
+        "is it [hotel.type] ?",
         "that is all i need .",
     ],
 )
@@ -90,6 +93,39 @@ def test_an_answer_belongs_to_the_goal_that_was_asked_about(after):
     assert review(transcript, "the price is [train.price] .").tokens == ()
     assert review(transcript, "it is [hotel.pricerange] .").faults >= 1
     assert review(transcript, "it is [hotel.phone] .").faults == 0
+
+
+def test_yes_about_one_column_does_not_answer_for_another(after):
+    transcript = after(ANCHOR, WISHES, "try [hotel.name] .", "does it have wifi ?")
+    assert review(transcript, "yes , it does .").faults == 0
+    assert review(transcript, "yes , it is in the [hotel.area] .").faults >= 3
+
+
+def test_an_improbable_token_counts_only_in_a_sentence_that_is_kept(after):
+    transcript, tokens = after(ANCHOR, WISHES), ("try", "[hotel.name]", ".", "there", "are", "several", ".")
+    [move] = transcript.moves(1)
+
+    def faults(at, probability):
+        return int(transcript.review(1, tokens, move, [probability if n == at else 0.9 for n in range(7)]).faults)
+
+    assert [faults(0, 0.5), faults(0, 0.01), faults(0, 0.001), faults(5, 0.001)] == [0, 1, 2, 0]
+
+
+@pytest.mark.parametrize(
+    ("role", "sentence"),
+    [
+        (1, "your room is booked for the [hotel.area] ."),
+        (1, "are you looking for [hotel.#count] hotels ?"),
+        (1, "are you looking for [hotel.stars] hotels ?"),
+        (1, "i was able to book your party of the time ."),
+        (1, "i found a hotel in the [hotel.area] ."),
+        (0, "thank you for the booking ."),
+        (0, "yes , i 'm not sure ."),
+    ],
+)
+def test_a_sentence_that_no_goal_can_allow(after, role, sentence):
+    reading = after(ANCHOR).progress.reader.read(role, tuple(sentence.split()), "hotel", False)
+    assert {act.kind for act in reading.acts} & {"untracked", "misplaced"}
 
 
 def test_a_bare_answer_is_checked_against_the_cell(after):
