@@ -101,3 +101,11 @@ def test_a_count_goes_to_the_column_that_its_noun_names():
     flats = Assistant(kb=KnowledgeBase({"apartments": Table(list(rows[0]), rows)}))
     [lookup] = flats.conversation().say("I need an apartment with 3 beds. It should be quiet. I need 2 bath.").lookups
     assert lookup.where == {"number_of_beds": "3", "number_of_baths": "2"}
+
+
+def test_what_is_forbidden_is_a_condition_and_what_is_not_needed_is_none():
+    town = Assistant()
+    for text, wanted in (("It should not have internet.", {"internet": "no"}), ("It need not have internet.", {})):
+        conversation = town.conversation()
+        conversation.say("I need a hotel in the north")
+        assert conversation.say(text).lookups[0].where == {"area": "north", **wanted}

@@ -28,6 +28,8 @@ _INSISTS = re.compile(r"(?i)\b(?:(?:a|the) type of(?: an?)?|actual|proper|(?:sur
 _TYPE_AFTER = re.compile(r"(?i)[ -]type\b")
 _ANY_TYPE = re.compile(r"(?i)\b(?:any|what|which|matter|care|mind|know|tell|give|get)\b[^,.?!]*\btype")
 _WHETHER = re.compile(r"(?i)\b(?:whether(?: or not)?|(?:tell me|know|and) if) (?:it|they) (?:has|have|offers?)\b")
+_FORBIDS = re.compile(r"(?i)\b(?:should|must)(?: not|n['’]?t) (?:have|include|offer|allow|come with)\b(?! to\b)")
+"""Unlike "need not have", this is a condition."""
 _FEW_WORDS = 3
 _COUNTED = (Role.PEOPLE, Role.TIME, Role.NIGHTS)
 _SETS_OUT = re.compile(r"\b(?:leav(?:e|es|ing)|depart(?:s|ing)?|out of|up at)$")
@@ -66,9 +68,15 @@ def constrain(
     if intent is Intent.FIND and is_in_hand and decision.marks and not mentions and _WHETHER.search(text):
         intent = Intent.CHECK
     marks = decision.marks or (_first_or_last(schema, text) if intent in _SEARCHES else {})
+    if _FORBIDS.search(text) and list(marks.values()) == [Mark.DROP]:
+        marks = {name: Mark.NO if _is_flag(schema, name) else Mark.DROP for name in marks}
     mentions.sort(key=lambda mention: mention.start)
     asked = _asked_by_label(decision, mentions, schema, tokens) if intent is Intent.TELL else decision.asked
     return replace(decision, intent=intent, marks=marks, mentions=tuple(mentions), asked=asked)
+
+
+def _is_flag(schema: TableSchema, name: str) -> bool:
+    return (column := schema.column(name)) is not None and column.kind is Kind.FLAG
 
 
 def _asked_by_label(
