@@ -12,7 +12,7 @@ from graphtalk.simulator.transcript import Draft, Transcript
 from graphtalk.simulator.vocabulary import USER, Tokens
 
 # How many copies each round of redraws takes, of the messages that are still at fault.
-REDRAWS = (2, 3, 4, 4, 3)
+REDRAWS = (1, 3, 4, 3)
 BONUS = 1.25
 """What each round adds to the logits of the tokens that are needed."""
 FIRST_MIN_P = (0.12, 0.3)

@@ -38,7 +38,7 @@ MESSAGES_LIMIT = 40
 TEMPERATURE_LIMIT = 2.0
 SEED_LIMIT = 2**63 - 1
 # The candidates drawn in each round, for the dialogues that have no flawless one yet.
-ROUNDS = (1, 1, 2)
+ROUNDS = (1, 2)
 
 
 class Opening(NamedTuple):

@@ -77,3 +77,12 @@ def test_a_mistake_is_named_and_loses_no_earlier_output(tmp_path, capsys, goals,
     assert main(["simulate", "--goals", str(tmp_path / "goals.json"), "--out", str(tmp_path / "out"), *flags]) == 2
     assert cause in capsys.readouterr().err
     assert (tmp_path / "out").read_text() == "earlier"
+
+
+def test_with_a_real_assistant_a_taxi_is_for_the_day_of_the_booking(tmp_path):
+    table = {"domain": "restaurant", "inform": {"name": "Jade Terrace", "date": "Wednesday"}, "book": True}
+    [dialogue] = written(tmp_path, "--assistant", "desk", "--seed", "1", goals=json.dumps([table, TAXI]))
+    messages = dialogue["messages"]
+    [booked] = [message["content"] for message in messages if "booked a taxi" in message["content"]]
+    assert "on Wednesday" in booked
+    assert messages[-2]["state"]["taxi"]["date"] == "Wednesday"
