@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 
+from graphtalk.kb.schema import Column, Kind
 from graphtalk.nlg.labels import names_kind
 from graphtalk.simulator.grounding import GroundedGoal, is_place
 from graphtalk.simulator.progress import DONT_CARE, Progress
@@ -59,10 +60,10 @@ def _sentence(role: int, sentence: Tokens, goals: Mapping[str, GroundedGoal], pr
 
 def _needs_noun(goal: GroundedGoal, slot: str, value: str, after: Tokens) -> bool:
     """Whether it is a type that cannot be counted: "an architecture attraction", but "a museum"."""
-    column, noun = goal.table.slot(slot), goal.table.name
-    if column is None or slot != "type" or noun in after[:1] or {"type", "place"}.intersection(after[:1]):
+    noun = goal.table.name
+    if slot != "type" or noun in after[:1] or {"type", "place"}.intersection(after[:1]):
         return False
-    return not names_kind(column, value, noun, [noun])
+    return not names_kind(Column(name=slot, kind=Kind.TEXT, label=slot), value, noun, [noun])
 
 
 def _fit(pieces: list[str], value: str, slot: str, goal: GroundedGoal, after: Tokens) -> int:
