@@ -1,4 +1,4 @@
-"""The public name of the dependency parser. See docs/parser.md."""
+"""The public name of the dependency parser. See docs/networks.md."""
 
 from graphtalk.text.parsing import Parse, Parser
 
