@@ -8,7 +8,7 @@ from pathlib import Path
 
 from benchmarks.speed import report
 from benchmarks.speed.load import play
-from benchmarks.speed.measurements import USERS, one_user, soak, stage_totals, upload_seconds
+from benchmarks.speed.measurements import USERS, many_users, one_user, soak, stage_totals, upload_seconds
 from benchmarks.speed.report import FLOOR, GRAPHTALK, HARD_SEARCHES, LARGE_TABLE, LONG_SESSION, RASA, TOWN
 from benchmarks.speed.servers import Bench, Server
 from benchmarks.speed.workloads import Scripts, first_turns, hard_searches, read_scripts, write_large_town
@@ -60,15 +60,13 @@ def measure_speed(bench: Bench, servers: dict[str, Server], scripts: Scripts, up
     stages = stage_totals(servers[GRAPHTALK]) - before
 
     progress(f"{USERS} users")
-    stored = 0
-    for name, server in servers.items():
-        if name != LONG_SESSION:
-            held = bench.redis_bytes()
-            share = scripts.throughput[: RASA_THROUGHPUT_SCRIPTS if name == RASA else None]
-            figures[name].turns_per_second = play(server.target, share, USERS).turns_per_second
-            figures[name].mebibytes = server.mebibytes()
-            if name == GRAPHTALK:
-                stored = bench.redis_bytes() - held
+    busy = {name: server for name, server in servers.items() if name != LONG_SESSION}
+    shares = {name: scripts.throughput[: RASA_THROUGHPUT_SCRIPTS if name == RASA else None] for name in busy}
+    for name, turns_per_second in many_users(busy, shares).items():
+        figures[name].turns_per_second, figures[name].mebibytes = turns_per_second, servers[name].mebibytes()
+    held = bench.redis_bytes()
+    play(servers[GRAPHTALK].target, scripts.throughput, USERS)
+    stored = bench.redis_bytes() - held
     return [
         report.figures_table(figures),
         report.targets_table(figures, upload_seconds(servers[GRAPHTALK], upload)),

@@ -17,6 +17,7 @@ from benchmarks.speed.workloads import Script, with_new_words
 
 USERS = 32
 ROUND = 10
+BUSY_ROUNDS = 4
 SOAK_STEPS = 10
 
 
@@ -44,6 +45,16 @@ def one_user(servers: Mapping[str, Server], scripts: Mapping[str, Sequence[Scrip
         )
         for name, server in servers.items()
     }
+
+
+def many_users(servers: Mapping[str, Server], scripts: Mapping[str, Sequence[Script]]) -> dict[str, float]:
+    """Turns a second, in alternating rounds too."""
+    seconds = dict.fromkeys(servers, 0.0)
+    for start in range(BUSY_ROUNDS):
+        for name, server in servers.items():
+            played = play(server.target, scripts[name][start::BUSY_ROUNDS], USERS)
+            seconds[name] += len(played.milliseconds) / played.turns_per_second
+    return {name: sum(map(len, scripts[name])) / seconds[name] for name in servers}
 
 
 def upload_seconds(server: Server, table: Path) -> float:

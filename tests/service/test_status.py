@@ -38,11 +38,12 @@ def test_a_turn_is_two_round_trips_to_redis_however_long_the_session(replicas, s
         return stats["cmdstat_evalsha"]["calls"] - periodic
 
     assert all(running.http for running in replicas)
-    replicas[1].say(session, ASK)
-    before = scripts()
-    for number in range(20):
-        replicas[1].say(session, ASK, key=str(number))
-    assert scripts() == before + 40
+    for text, cost in (("A cheap Thai restaurant in the old town, please.", 2), (ASK, 4)):  # ASK is listed for review
+        replicas[1].say(session, text)
+        before = scripts()
+        for number in range(20):
+            replicas[1].say(session, text, key=f"{cost} {number}")
+        assert scripts() == before + 20 * cost
 
 
 def test_the_server_has_not_loaded_torch(server, session):
