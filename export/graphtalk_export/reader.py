@@ -3,9 +3,8 @@
 import json
 import random
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import msgspec
 import numpy as np
@@ -75,26 +74,16 @@ def export(run_dir: Path, out: Path, name: str) -> None:
     write_bundle(out, manifest, files)
 
 
-def export_tuned(
-    parent: Bundle,
-    network: ReaderNetwork,
-    out: Path,
-    *,
-    name: str | None = None,
-    training: Mapping[str, Any] | None = None,
-    files: Mapping[str, bytes] | None = None,
-) -> Bundle:
-    """Write `parent` to `out` with the weights of `network`, which is left as it is.
+def export_tuned(parent: Bundle, network: ReaderNetwork, out: Path) -> Bundle:
+    """Write `parent` to `out` with the weights of `network`."""
+    files = {file: parent.read(file) for file in parent.manifest.files} | tuned_files(parent, network)
+    return write_bundle(out, msgspec.structs.replace(parent.manifest, name=out.name), files)
 
-    `training` is added to what the manifest says of the parent's run. `files` replace the parent's, or join them.
-    """
+
+def tuned_files(parent: Bundle, network: ReaderNetwork) -> dict[str, bytes]:
+    """The files that replace the reader of `parent`. `network` is left as it is."""
     meanings = reader.load_meanings(parent, Device("cpu"))
-    tuned = _network_files(network, ReaderData(None, None, meanings), meanings)
-    kept = {file: parent.read(file) for file in parent.manifest.files}
-    manifest = msgspec.structs.replace(
-        parent.manifest, name=name or out.name, training={**parent.manifest.training, **(training or {})}
-    )
-    return write_bundle(out, manifest, {**kept, **(files or {}), **tuned})
+    return _network_files(network, ReaderData(None, None, meanings), meanings)
 
 
 def model_files(network: ReaderNetwork, pieces: WordPieces, sentences: SentenceEncoder) -> dict[str, bytes]:

@@ -9,7 +9,7 @@ import torch
 from graphtalk.errors import InputError
 from graphtalk.kb.config import FILE_NAME
 from graphtalk.runtime.bundle import Bundle, write_bundle
-from graphtalk_export.reader import export_tuned
+from graphtalk_export.reader import tuned_files
 from graphtalk_model.networks.reader_weights import load_reader
 from graphtalk_model.training.loop import BEST
 
@@ -29,12 +29,13 @@ def export(run_dir: Path, out: Path, name: str, candidate: Bundle | None = None)
             f'"{config["parent"]}" has changed since the run in {run_dir} started from it. That run\'s bundle still '
             "serves. Keep it, or train into a new folder."
         )
+    weights = {}
     if result["is_tuned"] and not candidate:
         network = load_reader(source)
         network.load_state_dict(torch.load(run_dir / BEST, map_location="cpu", weights_only=True))
-        candidate = export_tuned(source, network, out)
+        weights = tuned_files(source, network)
     source = candidate if candidate and result["is_tuned"] else source
-    files = {file: source.read(file) for file in source.manifest.files if file not in (TABLES, SCHEMA)}
+    files = {file: source.read(file) for file in source.manifest.files if file not in (TABLES, SCHEMA)} | weights
     files |= {file: (run_dir / file).read_bytes() for file in (TABLES, SCHEMA) if (run_dir / file).is_file()}
     manifest = msgspec.structs.replace(
         source.manifest,
