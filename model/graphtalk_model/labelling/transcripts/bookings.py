@@ -45,7 +45,7 @@ def gives_a_day_or_time(message: Message) -> bool:
 
 def asked_detail(exchange: Exchange) -> Column | None:
     """The first detail of a booking that a reply asks for, unless it reads some back."""
-    questions = [part for part in exchange.reply.sentences() if part.text.endswith("?")]
+    questions = exchange.reply.questions()
     if states_details(exchange):
         return None
     details = exchange.table.details
@@ -98,8 +98,7 @@ def contact_details(table: TableSchema, chats: Sequence[Chat]) -> list[str]:
     """Those of `name`, `phone` and `email` that the staff ask for in at least half of the bookings."""
     bookings = [found for chat in chats if (found := booking_in(chat, table))]
     questions = [
-        " ".join(part.lower for exchange in booking for part in exchange.reply.sentences() if part.text.endswith("?"))
-        for booking in bookings
+        " ".join(part.lower for exchange in booking for part in exchange.reply.questions()) for booking in bookings
     ]
     asked = {name: sum(bool(cue.search(text)) for text in questions) for name, cue in _CONTACT.items()}
     return [name for name, count in asked.items() if count >= _usual(len(bookings), len(chats))]

@@ -80,7 +80,7 @@ def desk_corrections(catalog: Catalog, kb: KnowledgeBase, *, keeps_keys: bool) -
         key = next((h for h, column in columns.items() if column.name == schema.key and identifier(h)), None)
         given = replace(given, key=key if keeps_keys else given.key, rank_by=None)
         tables[identifier(source)] = _resolved(given, kb.tables[source].columns, f"{source} has no column")
-    cells = _cells(kb)
+    cells = cells_of(kb)
     aliases = catalog.config.aliases.items()
     return Corrections(tables, {cells[key]: list(found) for value, found in aliases if (key := squash(value)) in cells})
 
@@ -92,7 +92,7 @@ def read_corrections(given: Config, kb: KnowledgeBase) -> Corrections:
         _check_words(table, given)
         source = _match(name, kb.tables, f"{path}: there is no table")
         tables[identifier(source)] = _resolved(table, kb.tables[source].columns, f"{path}: {source} has no column")
-    cells = _cells(kb)
+    cells = cells_of(kb)
     for value in given.aliases:
         if squash(value) not in cells:
             raise InputError(f'{path}: no table has the value "{value}". Write "value in the table" = ["alias"].')
@@ -101,7 +101,7 @@ def read_corrections(given: Config, kb: KnowledgeBase) -> Corrections:
     )
 
 
-def _cells(kb: KnowledgeBase) -> dict[str, str]:
+def cells_of(kb: KnowledgeBase) -> dict[str, str]:
     return {squash(cell): cell for table in kb.tables.values() for row in table.rows for cell in row.values()}
 
 

@@ -9,7 +9,7 @@ from graphtalk.kb.catalog import Catalog
 from graphtalk.kb.config import Config
 from graphtalk.text.tokens import squash
 from graphtalk_model.labelling.transcripts import bookings, names
-from graphtalk_model.labelling.transcripts.corrections import Sheet, sheets_of
+from graphtalk_model.labelling.transcripts.corrections import Sheet, cells_of, sheets_of
 from graphtalk_model.labelling.transcripts.headers import columns_of
 from graphtalk_model.labelling.transcripts.study import Study
 
@@ -20,7 +20,7 @@ def own_config(study: Study, config: Config) -> str:
     """The owner's file, less what it says of tables that are in other files."""
     document = tomlkit.parse(config.text.removeprefix("\ufeff"))
     if config.elsewhere:
-        cells = {squash(cell) for table in study.kb.tables.values() for row in table.rows for cell in row.values()}
+        cells = cells_of(study.kb)
         for name in (name for name in config.tables if squash(name) in config.elsewhere):
             del _section(document, "tables")[name]
         for value in (value for value in config.aliases if squash(value) not in cells):

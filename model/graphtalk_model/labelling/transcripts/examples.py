@@ -80,7 +80,7 @@ def reconciled(example: Example, decision: Decision) -> Example | None:
 
 
 def _left_open(exchange: Exchange, names: Mapping[str, str]) -> tuple[Phase, str | None]:
-    questions = [part for part in exchange.reply.sentences() if part.text.endswith("?")]
+    questions = exchange.reply.questions()
     if exchange.row and exchange.table.details:
         if bookings.verdict(exchange.reply) == "confirmed":
             return Phase.BOOKED, None

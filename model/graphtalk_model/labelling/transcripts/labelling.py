@@ -36,7 +36,7 @@ class _Labeller:
         self._table = exchange.table
         self._user = exchange.user
         self._text = exchange.user.lower
-        questions = [part for part in exchange.prompt.sentences() if part.text.endswith("?")]
+        questions = exchange.prompt.questions()
         self._is_proposed = bool(self._table.details) and any(map(bookings.speaks_of_booking, questions))
         self._is_doubtful = False
 

@@ -46,6 +46,9 @@ class Message:
             parts.append(Message(self.text[start : units[-1].end], moved))
         return parts
 
+    def questions(self) -> list["Message"]:
+        return [part for part in self.sentences() if part.text.endswith("?")]
+
     def word(self, at: int) -> str:
         return self.units[at].word if 0 <= at < len(self.units) else ""
 

@@ -28,13 +28,13 @@ def pack_weights(model: GCNSeA) -> bytes:
 
 
 def count_weights(bundle: Bundle) -> int:
-    return sum(array.size for array in np.load(io.BytesIO(bundle.read(WEIGHTS)), allow_pickle=False).values())
+    return sum(array.size for array in bundle.read_arrays(WEIGHTS).values())
 
 
 def torch_model(bundle: Bundle) -> GCNSeA:
     config = msgspec.convert(bundle.manifest.training["config"], Config)
     model = GCNSeA(config, bundle.read_json("vocabulary.json", Vocabulary))
-    arrays = np.load(io.BytesIO(bundle.read(WEIGHTS)), allow_pickle=False)
+    arrays = bundle.read_arrays(WEIGHTS)
     with torch.no_grad():
         for name, weight in model.named_parameters():
             weight.copy_(torch.from_numpy(arrays[name]))
