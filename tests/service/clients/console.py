@@ -2,9 +2,7 @@
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from playwright.sync_api import expect, sync_playwright
-
-from tests.support import program
+from playwright.sync_api import expect
 
 PHONE_SCREEN = {"viewport": {"width": 360, "height": 700}, "is_mobile": True, "has_touch": True}
 MARKUP = "🙂 <img src=x onerror=alert(1)>"
@@ -20,14 +18,6 @@ Packhorse,cargo,50,45,yes,1771
 """A model-written table of bikes for hire."""
 
 expect.set_options(timeout=30_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium = program("chromium", "apt-get install chromium")
-    with sync_playwright() as playwright:
-        offline = ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
-        yield playwright.chromium.launch(executable_path=chromium, args=offline)
 
 
 @pytest.fixture

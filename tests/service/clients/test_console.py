@@ -15,7 +15,6 @@ from tests.service.clients.console import (
     MARKUP,
     PHONE_SCREEN,
     assert_usable,
-    browser,
     choose,
     column,
     correct,
@@ -31,7 +30,7 @@ from tests.service.clients.relay import Relay
 from tests.service.processes import new_id
 from tests.service.talk import BOOK, BOOKING, CANCEL, CHANGE, PHONE, YES, menu
 
-__all__ = ["browser", "visit"]
+__all__ = ["visit"]
 
 OPENER = "I'd like a cheap Thai restaurant in the old town."
 

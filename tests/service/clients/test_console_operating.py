@@ -12,7 +12,6 @@ from tests.service.clients.console import (
     MARKUP,
     PHONE_SCREEN,
     assert_usable,
-    browser,
     choose,
     column,
     correct,
@@ -28,7 +27,7 @@ from tests.service.clients.console import (
 from tests.service.processes import Server, new_id
 from tests.service.talk import BOOK, CANCEL, CHANGE, YES
 
-__all__ = ["browser", "visit"]
+__all__ = ["visit"]
 
 KB_KEY = "for the tables"
 

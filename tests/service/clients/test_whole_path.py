@@ -8,10 +8,10 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from playwright.sync_api import expect
 
-from tests.service.clients.console import browser, column, correct, publish, reviewed, view, visit, with_bikes
+from tests.service.clients.console import column, correct, publish, reviewed, view, visit, with_bikes
 from tests.service.processes import Server
 
-__all__ = ["browser", "visit"]
+__all__ = ["visit"]
 
 QUESTION = "Will it rain tomorrow?"
 ANSWER = "We cannot say, but every bike comes with mudguards and a cape."

@@ -5,11 +5,10 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from tests.service.processes import Server, wait_until
 from tests.service.talk import BOOK, CANCEL
-from tests.support import program
 
 PHONE_SCREEN = {"viewport": {"width": 360, "height": 700}, "is_mobile": True, "has_touch": True}
 QUESTION, NUMBER = "What is the phone number of Lantern House?", "01632 960220"
@@ -49,14 +48,6 @@ def site(tmp_path_factory):
             threading.Thread(target=running.serve_forever, args=(0.01,), daemon=True).start()
             yield running
             running.shutdown()
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium = program("chromium", "apt-get install chromium")
-    with sync_playwright() as playwright:
-        offline = ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
-        yield playwright.chromium.launch(executable_path=chromium, args=offline)
 
 
 @pytest.fixture
