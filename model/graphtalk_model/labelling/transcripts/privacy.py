@@ -82,8 +82,8 @@ class Scrubber:
         return Transcript(transcript.id, [(role, self._scrub(role, text)) for role, text in transcript.messages])
 
     def mask(self, text: str) -> str:
-        """For a person to read."""
-        for start, end in self._spans("user", text):
+        """For a person to read. A word that the staff only echo is hidden whoever says it."""
+        for start, end in self._spans("assistant", text):
             text = text[:start] + "*" * (end - start) + text[end:]
         return text
 

@@ -174,10 +174,6 @@ def _replayed(study: Study, assistant: Assistant) -> Iterator[str]:
         conversation = assistant.conversation()
         yield from ("", "Its answers to a held-out customer:")
         for _, text in transcript.messages[::2]:
-            yield from (
-                _exchange(text, conversation.say(text[:200]).response) if any(map(str.isalnum, text[:200])) else ()
-            )
-
-
-def _exchange(text: str, response: str) -> Sequence[str]:
-    return f"  customer:  {text}", f"  assistant: {response}"
+            if any(map(str.isalnum, text[:200])):
+                yield f"  customer:  {study.scrubber.mask(text)}"
+                yield f"  assistant: {study.scrubber.mask(conversation.say(text[:200]).response)}"

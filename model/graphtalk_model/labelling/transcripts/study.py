@@ -122,6 +122,7 @@ def study(
     if desk_config is None or not is_english:
         _check_searched(schema)
     added = _sample([transcript for file in extra for transcript in read_transcripts(file)])
+    personal |= personal_words(own + added) if added else set()
     transcripts = {"train": train + added, "dev": own[every - 1 :: every]}
     reader = Reader(Catalog(schema, kb), own + added)
     names = [name for table in schema.tables for name in all_labels(table)]

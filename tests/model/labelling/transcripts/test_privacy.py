@@ -1,7 +1,14 @@
+import json
+from dataclasses import replace
+from types import SimpleNamespace
+
 import pytest
 
 from graphtalk_model.corpora.transcript_files import Transcript
+from graphtalk_model.labelling.transcripts import report
 from graphtalk_model.labelling.transcripts.privacy import Scrubber
+from graphtalk_model.labelling.transcripts.study import study
+from tests.model.labelling.transcripts.conftest import CHATS
 
 
 def scrubbed(workshops, typed, answer):
@@ -36,3 +43,27 @@ def test_the_tables_values_and_booking_details_stay(workshops):
         "You can call Spoke and Mirror on 01632 960100.",
     ]
     assert scrubbed(workshops, *texts) == texts
+
+
+def test_an_echoed_word_is_masked_whoever_says_it(workshops):
+    chat = Transcript("1", [("user", "quillon"), ("assistant", "have a good day quillon")])
+    scrubber = Scrubber(workshops.reader, [*workshops.transcripts["train"], chat], ["workshop"])
+    assert [scrubber.mask(text) for _, text in chat.messages] == ["*******", "have a good day *******"]
+
+
+def test_a_name_in_an_added_chat_is_not_reported_as_a_missing_value(workshops, tmp_path):
+    said = {"user": "Hello, this is Marisol. Is there one in Upper Fenwick?", "assistant": "Sorry, there is none."}
+    line = json.dumps({"messages": [{"role": role, "content": text} for role, text in said.items()]})
+    (tmp_path / "more.jsonl").write_text(f"{line}\n" * 9)
+    findings = report.findings(study(CHATS, workshops.kb, extra=[tmp_path / "more.jsonl"]))
+    assert "Upper Fenwick (9)" in findings
+    assert "Marisol" not in findings
+
+
+def test_the_sample_of_an_imitation_is_masked(workshops, monkeypatch):
+    parrot = SimpleNamespace(say=lambda text: SimpleNamespace(response=text))
+    monkeypatch.setattr(report, "Assistant", lambda *_, **__: SimpleNamespace(conversation=lambda: parrot))
+    bundle = SimpleNamespace(path="", manifest=SimpleNamespace(training={"dev": {"score": 50}}))
+    found = replace(workshops, transcripts={"dev": [Transcript("1", [("user", "I am on 07700900123")])]})
+    lines = report.imitation_results(found, bundle).splitlines()
+    assert lines[-2:] == ["  customer:  I am on ***********", "  assistant: I am on ***********"]
