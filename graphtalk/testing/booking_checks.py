@@ -7,20 +7,26 @@ from graphtalk.testing.cases import Booking, Case
 from graphtalk.testing.phrases import plain
 
 
-def check_bookings(case: Case, actions: Iterable[Action]) -> Iterator[str]:
-    """Yields what was expected, where that does not hold."""
+def follow_bookings(actions: Iterable[Action]) -> tuple[list[Action], list[Action]]:
+    """The bookings that stand if all of `actions` are carried out, and those that were changed or cancelled."""
     standing: dict[str, Action] = {}
     superseded: list[Action] = []
-    for action in actions:
-        if action.status != "confirmed" or action.type == "check":
-            continue
-        if action.booking_id in standing:
+    for number, action in enumerate(actions):
+        if action.type == "book":
+            standing[action.id or str(number)] = action
+        elif action.type != "check" and action.booking_id in standing:
             superseded.append(standing.pop(action.booking_id))
-        if action.type != "cancel":
-            standing[action.booking_id or action.id] = action
+            if action.type == "change":
+                standing[action.booking_id] = action
+    return list(standing.values()), superseded
+
+
+def check_bookings(case: Case, actions: Iterable[Action]) -> Iterator[str]:
+    """Yields what was expected, where that does not hold."""
+    standing, superseded = follow_bookings(action for action in actions if action.status == "confirmed")
     if case.may_ask and not standing and not superseded:
         return
-    yield from _compare(case.bookings, list(standing.values()), "at the end")
+    yield from _compare(case.bookings, standing, "at the end")
     yield from _compare(case.bookings_on_the_way, superseded, "on the way")
 
 
