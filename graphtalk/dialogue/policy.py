@@ -49,6 +49,7 @@ from graphtalk.dialogue.commands import (
     Unknown,
     Values,
 )
+from graphtalk.dialogue.comparatives import among_listed
 from graphtalk.dialogue.context import Phase
 from graphtalk.dialogue.references import ask_which, locate, resolve
 from graphtalk.dialogue.refining import applicable
@@ -80,6 +81,7 @@ Step = tuple[State, list[Act]]
 def step(state: State, commands: Sequence[Command], catalog: Catalog, situation: Situation) -> Step:
     commands = spell_out(state, commands, catalog, situation.text)
     commands = booking_policy.check_commands(state.bookings, commands, catalog, situation)
+    commands = [among_listed(state, command, catalog, situation.text) for command in commands]
     turn = _Turn(state, commands, catalog, situation)
     state = replace(state, pending=None, bookings=booking_policy.start_turn(state.bookings, commands))
     acts: list[Act] = []
