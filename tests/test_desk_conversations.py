@@ -109,3 +109,10 @@ def test_what_is_forbidden_is_a_condition_and_what_is_not_needed_is_none():
         conversation = town.conversation()
         conversation.say("I need a hotel in the north")
         assert conversation.say(text).lookups[0].where == {"area": "north", **wanted}
+
+
+def test_a_name_and_a_phone_number_in_one_breath_are_told_apart(tmp_path):
+    (tmp_path / "own.toml").write_text('[tables.boats]\nbooking = ["date", "time", "name", "phone"]')
+    own = Assistant(kb=ROOT / "examples/boats/boats.csv", config=tmp_path / "own.toml", clock=lambda: NOW)
+    details = own.conversation().say("book bittern tomorrow 11am, Bob Ray 07700900123").proposal.details
+    assert details == {"date": "2027-01-05", "time": "11:00", "name": "Bob Ray", "phone": "07700900123"}

@@ -35,6 +35,16 @@ _COUNTED = (Role.PEOPLE, Role.TIME, Role.NIGHTS)
 _SETS_OUT = re.compile(r"\b(?:leav(?:e|es|ing)|depart(?:s|ing)?|out of|up at)$")
 _ARRIVES = re.compile(r"\b(?:for|into|reach|arriv(?:e|es|ing)(?: by \S+)? (?:in|at))$")
 _PLACES = (Kind.TEXT, Kind.PLACE)
+_GIVES_DETAILS = (Intent.BOOK, Intent.GIVE, Intent.CHANGE, Intent.AVAILABILITY)
+_CONTACT = re.compile(
+    r"""(?P<email> (?<![\w.+'-]) \w[\w.+'-]* @ [\w-]+ (?:\.[\w-]+)+ )
+    | (?<![\w+:\#£$€]) (?: (?:\+\d\d | \(?0\d\d) (?:[ ().-]{0,2}\d){4,10} \d\d   # +44 7700 900123, (01632) 960 123
+        | (?:\+?1[ .-])? \(?\d{3} [ ).-]{1,2} \d{3} [ .-] \d{4}                # 202-555-0143
+        | \d{10,15} ) (?![\w:@] | [-/.]\d)""",
+    re.VERBOSE,
+)
+_DIALLED = re.compile(r"[\d ()+./-]+")
+_CONTACT_CUE = re.compile(r"(?i)(?:\W|\b(?:and|my|on|at|is|or|phone|tel|mob(?:ile)?|cell|number|e-?mail|address)\b)+$")
 
 
 def constrain(
@@ -42,6 +52,8 @@ def constrain(
 ) -> Decision:
     own = [link for link in links if link.table == schema.name and link.quality == "exact"]
     mentions = [_placed(mention, schema, tokens, context) for mention in _joined(decision.mentions, tokens, own)]
+    if schema.bookable and (decision.intent in _GIVES_DETAILS or any(it.role in DETAILS for it in mentions)):
+        mentions = _with_contacts(mentions, text, tokens, own)
     mentions = [_whole_name(mention, mentions, schema, text, tokens, own) for mention in mentions]
     mentions = [_as_delay(_as_nights(mention, schema, text), schema, text) for mention in mentions]
     mentions = [it for it in mentions if it.role not in DETAILS or not _FILLER.fullmatch(text, it.start, it.end)]
@@ -73,6 +85,31 @@ def constrain(
     mentions.sort(key=lambda mention: mention.start)
     asked = _asked_by_label(decision, mentions, schema, tokens) if intent is Intent.TELL else decision.asked
     return replace(decision, intent=intent, marks=marks, mentions=tuple(mentions), asked=asked)
+
+
+def _with_contacts(mentions: list[Mention], text: str, tokens: Sequence[Token], links: Sequence[Link]) -> list[Mention]:
+    """A phone number or an email address is plain from its spelling, so it is no part of a name or a time."""
+    for found in _CONTACT.finditer(text):
+        contact = Mention(*found.span(), Role.EMAIL if found["email"] else Role.PHONE, None)
+        touched = [it for it in mentions if it.start < contact.end and contact.start < it.end]
+        is_cell = any(
+            tokens[link.start].start <= contact.start and contact.end <= tokens[link.end - 1].end for link in links
+        )
+        is_other = any(it.role in (Role.NOTE, Role.OLD) or it.column for it in touched)
+        numbers = [text[it.start : it.end] for it in touched if it.role is Role.PHONE]
+        is_part = any(found[0] in number and _DIALLED.fullmatch(number) for number in numbers)
+        if not (is_cell or is_other or is_part):
+            rests = [_beside(it, contact, text) for it in touched if it.role is not contact.role]
+            mentions = [*(it for it in mentions if it not in touched), *filter(None, rests), contact]
+    return sorted(mentions, key=lambda mention: mention.start)
+
+
+def _beside(mention: Mention, contact: Mention, text: str) -> Mention | None:
+    """What is left of a span without the contact: the "Bob Ray" of "Bob Ray, tel 07700900123"."""
+    if before := _CONTACT_CUE.sub("", text[mention.start : contact.start]):
+        return replace(mention, end=mention.start + len(before))
+    after = re.search(r"\w.*", text[contact.end : mention.end])
+    return replace(mention, start=contact.end + after.start()) if after else None
 
 
 def _is_flag(schema: TableSchema, name: str) -> bool:

@@ -227,3 +227,22 @@ def test_whether_it_has_something_is_a_question_about_the_row_in_hand():
 def test_a_timetables_day_is_read_from_a_span_that_runs_past_it():
     (find,) = commands("find", "leaving [friday after|is leaveAt] lunch", chosen="train")
     assert find.search == c.Search(filters=(Compare("day", Op.IS, "Friday"),))
+
+
+@pytest.mark.parametrize(
+    ("marked", "details"),
+    [
+        ("[Bob Ray 07700900123|name]", {"name": "Bob Ray", "phone": "07700900123"}),
+        ("[Bob Ray, tel. +44 7700 900123|name]", {"name": "Bob Ray", "phone": "+44 7700 900123"}),
+        ("[(202) 555-0143 - Bob|name]", {"phone": "(202) 555-0143", "name": "Bob"}),
+        ("at [11 07700 900123|time]", {"time": "11", "phone": "07700 900123"}),
+        ("[Bob|name] bob.ray@mail.example.", {"name": "Bob", "email": "bob.ray@mail.example"}),
+        ("[Bob Ray bob@ray.example|email]", {"email": "bob@ray.example"}),
+        ("[0033 612 34 56 7|phone]", {"phone": "0033 612 34 56 7"}),
+        ("[05-01-2027|date] [0930|time]", {"date": "05-01-2027", "time": "0930"}),
+        ("[ring my wife on 07700900123|note]", {"note": "ring my wife on 07700900123"}),
+    ],
+)
+def test_a_phone_number_or_an_email_address_is_plain_from_its_spelling(marked, details):
+    [command] = commands("give", marked, Context(phase=Phase.COLLECTING, table="hotel"), chosen="hotel")
+    assert {given.detail: given.text for given in command.details} == details
