@@ -11,8 +11,9 @@ from graphtalk.kb.config import Config
 from graphtalk.kb.sections import without_ignored
 from graphtalk.seq2seq.catalog import Catalog
 from graphtalk.seq2seq.memory import Memory, Topic
-from graphtalk.seq2seq.responder import PendingTurn, Responder
+from graphtalk.seq2seq.responder import Responder
 from graphtalk.seq2seq.schema import Schema
+from graphtalk.seq2seq.turn import PendingTurn
 from graphtalk.text.tokens import tokenize
 
 

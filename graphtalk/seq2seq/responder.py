@@ -5,8 +5,6 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 
-from msgspec import structs
-
 from graphtalk.errors import InputError
 from graphtalk.kb import KnowledgeBase, Table
 from graphtalk.runtime.bundle import Bundle
@@ -22,10 +20,7 @@ from graphtalk.seq2seq.state import TurnState
 from graphtalk.seq2seq.turn import PendingTurn
 from graphtalk.seq2seq.vocabulary import Vocabulary
 from graphtalk.seq2seq.writer import Writer
-from graphtalk.text.english import outcome_told
-from graphtalk.text.tokens import check_message, tokenize
-
-__all__ = ["FALLBACK", "PendingTurn", "Responder", "bundled_kb"]
+from graphtalk.text.tokens import check_message
 
 FALLBACK = "Sorry, I can't help with that. Could you put it another way?"
 
@@ -39,7 +34,6 @@ class Responder:
         device: Device,
         *,
         fallback: str | None = None,
-        threshold: float | None = None,
         graphs: Mapping[str, Runnable] | None = None,
     ) -> None:
         if bundle.manifest.kind != "assistant":
@@ -48,7 +42,6 @@ class Responder:
         self.device = device
         self.schema = bundle.read_json("schema.json", Schema)
         self.settings = bundle.read_json("settings.json", Settings)
-        self.threshold = self.settings.threshold if threshold is None else threshold
         vocabulary = bundle.read_json("vocabulary.json", Vocabulary)
         self.lexicon = vocabulary.lexicon()
         self._fallback = fallback or FALLBACK
@@ -83,31 +76,9 @@ class Responder:
             for turn, search in zip(waiting, self.writer.write(states, spent, explanations=attending), strict=True):
                 if not turn.state.passes:
                     turn.confidence = self._confidence(search)
-                understood = search.found is not None and turn.confidence >= self.threshold
+                understood = search.found is not None and turn.confidence >= self.settings.threshold
                 turn.take(search.found.progress if search.found and understood else None)
         return spent
-
-    def recall(
-        self,
-        messages: Sequence[tuple[str, str]],
-        catalog: Catalog,
-        *,
-        now: datetime,
-        memory: Memory | None = None,
-        confirm: bool = False,
-        day_first: bool | None = None,
-    ) -> Memory:
-        """What a transcript would have left, after `memory`. Its lookups are run again; its actions are not."""
-        memory = memory or Memory()
-        for position, (role, text) in enumerate(messages):
-            after_user = position > 0 and messages[position - 1][0] == "user"
-            if role == "user" and tokenize(text):
-                answers = [said for speaker, said in messages[position + 1 : position + 2] if speaker != "user"]
-                turn = self.start(text, memory, catalog, now=now, confirm=confirm, day_first=day_first)
-                memory = self._replay(turn, answers[0] if answers else None, catalog, now)
-            elif role != "user" and not after_user:
-                memory = self.overhear(text, memory, catalog, now=now)
-        return memory
 
     def overhear(self, response: str, memory: Memory, catalog: Catalog, *, now: datetime) -> Memory:
         """`memory`, had the last response been this one."""
@@ -131,17 +102,6 @@ class Responder:
         if self._off_topic is None:
             return math.exp(search.first.scores.max())
         return 1 - math.exp(search.first.scores[self._off_topic])
-
-    def _replay(self, turn: PendingTurn, answer: str | None, catalog: Catalog, now: datetime) -> Memory:
-        self.advance([turn])
-        if turn.action:
-            status, reference = outcome_told(answer or "")
-            turn.settle(structs.replace(turn.action, status=status, reference=reference))
-            self.advance([turn])
-        assert turn.reply is not None
-        if answer is None or turn.reply.fallback or turn.reply.response == answer.strip():
-            return turn.memory
-        return self.overhear(answer, turn.memory, catalog, now=now)
 
 
 def bundled_kb(bundle: Bundle) -> KnowledgeBase | None:
