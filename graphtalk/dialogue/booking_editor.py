@@ -10,9 +10,7 @@ from graphtalk.dialogue.booking_acts import BookingAct
 from graphtalk.dialogue.booking_calendar import Calendar, row_of
 from graphtalk.dialogue.booking_details import fill
 from graphtalk.dialogue.booking_slots import date_in, slot_for
-from graphtalk.dialogue.commands import (
-    Given,
-)
+from graphtalk.dialogue.commands import Given
 from graphtalk.dialogue.reply import Details
 from graphtalk.dialogue.situation import Situation
 from graphtalk.kb.catalog import Catalog

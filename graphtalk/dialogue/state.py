@@ -1,7 +1,7 @@
 """What a conversation remembers: text and copies of rows, so that it outlives a change of tables or of model."""
 
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Literal
 
 import msgspec
 from msgspec import Struct
@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from graphtalk.dialogue.booking import Bookings
 from graphtalk.dialogue.context import Context, Phase
-from graphtalk.errors import ConflictError
+from graphtalk.dialogue.stored import Graph, decode_memory, rows_graph
 from graphtalk.kb import Row
 from graphtalk.query.filters import Filter, Order, column_of
 
@@ -104,39 +104,19 @@ class State(Struct, frozen=True, kw_only=True):
         filtered = tuple(dict.fromkeys(map(column_of, (topic.failed or topic.query).filters)))
         return Context(phase=phase, table=table, filtered=filtered, asked=asked, has_booking=self.bookings.has_booking)
 
-    def graph(self) -> dict[str, list[dict[str, Any]]]:
-        """The rows that were discussed: each one's name, joined to its cells."""
-        nodes, edges = [], []
-        for table, topic in self.topics.items():
-            rows = (*topic.shown, *(row for row in topic.focus if row not in topic.shown))
-            for number, cells in enumerate(rows):
-                row = f"{table}/{number}"
-                nodes.append(
-                    {"id": row, "label": cells.get(topic.key or "", table), "table": table, "column": topic.key}
-                )
-                for column, cell in cells.items():
-                    if column != topic.key:
-                        nodes.append({"id": f"{row}/{column}", "label": cell, "table": table, "column": column})
-                        edges.append({"source": row, "target": f"{row}/{column}", "label": column})
-        return {"nodes": nodes, "edges": edges}
+    def graph(self) -> Graph:
+        """Of the rows that were discussed."""
+        return rows_graph(
+            (table, topic.key, (*topic.shown, *(row for row in topic.focus if row not in topic.shown)))
+            for table, topic in self.topics.items()
+        )
 
     def to_bytes(self) -> bytes:
         return msgspec.json.encode(self)
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "State":
-        try:
-            state = _DECODER.decode(data)
-        except msgspec.ValidationError:
-            _check_format(msgspec.json.decode(data).get("format", FORMAT))
-            raise
-        _check_format(state.format)
-        return state
+        return decode_memory(data, _DECODER, FORMAT)
 
 
 _DECODER = msgspec.json.Decoder(State)
-
-
-def _check_format(found: int) -> None:
-    if found > FORMAT:
-        raise ConflictError(f"This session has format {found}, and this graphtalk reads up to {FORMAT}. Upgrade it.")

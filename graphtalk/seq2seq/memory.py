@@ -1,12 +1,10 @@
 """What a session remembers: text, links, parses and copies of rows. No tensors, so it outlives a model."""
 
-from typing import Any
-
 import msgspec
 from msgspec import Struct, structs
 
 from graphtalk.dialogue.reply import Action
-from graphtalk.errors import ConflictError
+from graphtalk.dialogue.stored import Graph, decode_memory, rows_graph
 from graphtalk.kb import Row
 from graphtalk.seq2seq.index import Condition
 from graphtalk.seq2seq.values import Links
@@ -78,13 +76,7 @@ class Memory(Struct):
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Memory":
-        try:
-            memory = _DECODER.decode(data)
-        except msgspec.ValidationError:
-            _check_format(msgspec.json.decode(data).get("format", FORMAT))
-            raise
-        _check_format(memory.format)
-        return memory
+        return decode_memory(data, _DECODER, FORMAT)
 
     def copy(self) -> "Memory":
         """A copy that a turn may change. It replaces a topic's fields, and never changes them in place."""
@@ -92,23 +84,12 @@ class Memory(Struct):
         utterances = [said if said.heads else structs.replace(said) for said in self.utterances]
         return structs.replace(self, utterances=utterances, topics=topics, heard=dict(self.heard))
 
-    def graph(self) -> dict[str, list[dict[str, Any]]]:
-        """The rows that were discussed: each one's name, joined to its cells."""
-        nodes, edges = [], []
-        for table, topic in self.topics.items():
-            for number, held in enumerate(filter(None, [topic.focus, *topic.earlier])):
-                row = f"{table}/{number}"
-                for column, cell in held.cells.items():
-                    node = row if column == topic.key else f"{row}/{column}"
-                    nodes.append({"id": node, "label": cell, "table": table, "column": column})
-                    if node != row:
-                        edges.append({"source": row, "target": node, "label": column})
-        return {"nodes": nodes, "edges": edges}
+    def graph(self) -> Graph:
+        """Of the rows that were discussed."""
+        return rows_graph(
+            (table, topic.key, [held.cells for held in (topic.focus, *topic.earlier) if held])
+            for table, topic in self.topics.items()
+        )
 
 
 _DECODER = msgspec.json.Decoder(Memory)
-
-
-def _check_format(found: int) -> None:
-    if found > FORMAT:
-        raise ConflictError(f"This session has format {found}, and this graphtalk reads up to {FORMAT}. Upgrade it.")
