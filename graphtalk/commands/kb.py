@@ -18,6 +18,7 @@ from graphtalk.seq2seq.catalog import Catalog as FittedCatalog
 from graphtalk.seq2seq.index import TableIndex
 from graphtalk.seq2seq.schema import Schema
 from graphtalk.seq2seq.values import canonical
+from graphtalk.text.english import counted
 
 _KINDS = {"number": "a number", "flag": "yes or no", "time": "a time", "weekday": "a weekday"}
 _MEANINGS = {
@@ -94,7 +95,7 @@ def _show(lines: Iterator[str]) -> None:
 
 def _reading(kb: KnowledgeBase) -> Iterator[str]:
     for name, table in kb.tables.items():
-        yield f"{name}: {_count(len(table.rows), 'row')}"
+        yield f"{name}: {counted(len(table.rows), 'row')}"
         yield from _columns(table)
         yield ""
     yield from (note for note in kb.notes if f"{FILE_NAME} holds no table" not in note)
@@ -108,7 +109,7 @@ def _columns(table: Table) -> Iterator[str]:
         values = list(dict.fromkeys(cells))
         empty = f", {len(table.rows) - len(cells):,} empty" if len(cells) < len(table.rows) else ""
         examples = " | ".join(value if len(value) <= 30 else f"{value[:27]}..." for value in values[:3])
-        yield f"  {column:{width}}  {_count(len(values), 'value') + empty:22}  {examples}".rstrip()
+        yield f"  {column:{width}}  {counted(len(values), 'value') + empty:22}  {examples}".rstrip()
 
 
 def _understanding(catalog: Catalog) -> Iterator[str]:
@@ -120,7 +121,7 @@ def _understanding(catalog: Catalog) -> Iterator[str]:
         if ignored := catalog.ignored.get(name):
             yield f"  Ignored: {', '.join(ignored)}"
     for table, count in Counter(entry.table for entry in catalog.faqs).items():
-        yield f"\n{table}: a FAQ, with {_count(count, 'answer')}"
+        yield f"\n{table}: a FAQ, with {counted(count, 'answer')}"
     yield ""
     yield from catalog.notes
     if catalog.config.text:
@@ -173,15 +174,11 @@ def _gaps(index: TableIndex, table: Table) -> Iterator[str]:
         )
     for column in index.schema.columns:
         if column.name == index.schema.key and (nameless := sum(column.name not in row for row in index.rows)):
-            yield f"{_count(nameless, 'row')} with no {column.name} will never be offered."
+            yield f"{counted(nameless, 'row')} with no {column.name} will never be offered."
         if column.kind in _KINDS and (column.searched or column.name == index.schema.rank_by):
             values = dict.fromkeys(row[column.name] for row in index.rows if column.name in row)
             if odd := [value for value in values if canonical(column, value) is None]:
                 yield (
-                    f"{index.headers[column.name]} has {_count(len(odd), 'value')} that cannot be read as "
+                    f"{index.headers[column.name]} has {counted(len(odd), 'value')} that cannot be read as "
                     f'{_KINDS[column.kind]}, such as "{odd[0][:40]}".'
                 )
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -3,7 +3,7 @@
 import re
 from datetime import date
 
-from graphtalk.text.english import MONTHS
+from graphtalk.text.phrases import MONTH_NUMBERS
 
 NO_YEAR = 1904
 """The year of a date that is written without one. It is a leap year."""
@@ -18,7 +18,6 @@ _NOTHING = frozenset(
 )
 _QUALIFIED_FLAG = re.compile(r"(yes|no)(?: ?[,(;:]| -)")
 _TIME = re.compile(r"(\d{1,2})(?: ?([:.h]) ?(\d\d)(?::\d\d)?)? ?(?:([ap])\.? ?m\.?)?")
-_MONTH_NUMBERS = {name[:length]: number for number, name in enumerate(MONTHS, 1) for length in (3, 4, 9)}
 _ISO = re.compile(r"(\d{4}) ?[-/.] ?(\d\d?) ?[-/.] ?(\d\d?)(?:[ t]\d\d?:\d\d.*)?")
 _NUMERIC = re.compile(r"(\d\d?) ?([-/.]) ?(\d\d?) ?\2 ?(\d{4}|\d\d)(?: \d\d?:\d\d.*)?")
 _WORDED = re.compile(
@@ -48,9 +47,14 @@ def read_clock(cell: str) -> int | None:
     if not found or not (found[4] or found[2] == ":"):
         return None
     hour, minute = int(found[1]), int(found[3] or 0)
-    if found[4] and hour <= 12:
-        hour = hour % 12 + (12 if found[4] == "p" else 0)
-    return hour * 60 + minute if hour <= 24 and minute < 60 else None
+    return minutes_at(hour, minute, found[4]) if hour <= 24 and minute < 60 else None
+
+
+def minutes_at(hour: int, minute: int, half: str | None) -> int:
+    """From midnight. `half` is the "a" or "p" of a twelve-hour clock."""
+    if half and hour <= 12:
+        hour = hour % 12 + (12 if half == "p" else 0)
+    return hour * 60 + minute
 
 
 def read_day(cell: str, day_first: bool = True) -> date | None:
@@ -66,8 +70,8 @@ def read_day(cell: str, day_first: bool = True) -> date | None:
             day, month = month, day
         if year < 100:
             year += 2000 if year < 60 else 1900
-    elif (found := _WORDED.fullmatch(text)) and found[2] in _MONTH_NUMBERS and (found[1] or found[3] or found[4]):
-        day, month, year = int(found[1] or found[3] or 1), _MONTH_NUMBERS[found[2]], int(found[4] or NO_YEAR)
+    elif (found := _WORDED.fullmatch(text)) and found[2] in MONTH_NUMBERS and (found[1] or found[3] or found[4]):
+        day, month, year = int(found[1] or found[3] or 1), MONTH_NUMBERS[found[2]], int(found[4] or NO_YEAR)
         if found[1] and found[3]:  # 14-Feb-27
             year = int(found[3]) + (2000 if int(found[3]) < 60 else 1900)
     else:

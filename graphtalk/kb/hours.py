@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from graphtalk.kb.cell_values import minutes_at
 from graphtalk.text.english import WEEKDAYS
 
 DAY = 24 * 60
@@ -129,7 +130,7 @@ def _span(found: re.Match[str]) -> tuple[int, int] | None:
     first, second = int(found[1]), int(found[4])
     if max(first, second) > 24 or max(int(found[2] or 0), int(found[5] or 0)) > 59:
         return None
-    start, end = _minutes(first, found[2], found[3]), _minutes(second, found[5], found[6])
+    start, end = minutes_at(first, int(found[2] or 0), found[3]), minutes_at(second, int(found[5] or 0), found[6])
     if (
         not found[3]
         and found[6]
@@ -141,9 +142,3 @@ def _span(found: re.Match[str]) -> tuple[int, int] | None:
     if end <= start and not found[6] and start < end + 720 and first <= 12 and not found[4].startswith("0"):
         end += 720  # 9-5
     return start, end if end > start else end + DAY
-
-
-def _minutes(hour: int, minute: str | None, half: str | None) -> int:
-    if half and hour <= 12:
-        hour = hour % 12 + (12 if half == "p" else 0)
-    return hour * 60 + int(minute or 0)

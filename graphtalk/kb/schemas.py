@@ -15,7 +15,7 @@ from graphtalk.kb.keys import choose_key, choose_rank
 from graphtalk.kb.quantities import find_unit
 from graphtalk.kb.schema import Column, Detail, DetailKind, Kind, TableSchema
 from graphtalk.kb.tables import Table
-from graphtalk.text.english import plural
+from graphtalk.text.english import counted, plural
 from graphtalk.text.tokens import squash
 
 _EARLIEST_HOUR = 8
@@ -75,7 +75,7 @@ def gaps(index: TableIndex) -> Iterator[str]:
             yield f"{schema.name}: {name} is empty in {nameless:,} of the rows, which are called by their first cell."
         if column.column.kind in _PARSED and len(odd := np.flatnonzero(np.isnan(column.numbers[:-1]))):
             yield (
-                f"{schema.name}: {name} has {len(odd):,} value{'s' * (len(odd) > 1)} that cannot be read as "
+                f"{schema.name}: {name} has {counted(len(odd), 'value')} that cannot be read as "
                 f'{_PARSED[column.column.kind]}, such as "{column.cells[odd[0]][:40]}".'
             )
     for detail in schema.details:

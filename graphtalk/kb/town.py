@@ -127,6 +127,7 @@ def match_tables(tables: Mapping[str, Table]) -> dict[str, Match]:
         nouns = [squash(form) for noun in (schema.name, *schema.labels) for form in (noun, plural(noun))]
         columns = {squash(column.name) for column in schema.columns}
         required = {column.name for column in schema.columns if column.needed or column.name == schema.key}
+        labels = {column.name: (column.label, *column.labels) for column in schema.columns}
         named = [source for noun in nouns for source in tables if squash(source) == noun]
         shaped = [
             source
@@ -134,7 +135,9 @@ def match_tables(tables: Mapping[str, Table]) -> dict[str, Match]:
             if set(map(squash, table.columns)) in (columns, columns - {schema.rank_by})
         ]
         for source in (*sorted(named, key=schema.name.__ne__), *shaped):
-            names = _match_headers(schema, tables[source].columns)
+            headers = tables[source].columns
+            found = match_headers(schema.name, schema.key, labels, headers)
+            names = {header: name for name, header in found.items() if header == name or name not in headers}
             fits = required <= set(names.values())
             # A timetable of classes is no table of trains.
             if source not in matches and (fits or squash(source) in nouns[:2]):
@@ -143,13 +146,14 @@ def match_tables(tables: Mapping[str, Table]) -> dict[str, Match]:
     return matches
 
 
-def _match_headers(table: TableSchema, headers: Sequence[str]) -> dict[str, str]:
-    """A header means a column if it is its name in any spelling, or else one of its labels."""
+def match_headers(
+    table: str, key: str | None, labels: Mapping[str, Sequence[str]], headers: Sequence[str]
+) -> dict[str, str]:
+    """By each column of `labels`, the header that means it: its own name in any spelling, or else one of its labels."""
     free = {squash(header): header for header in reversed(headers)}
-    found = {column.name: free.pop(squash(column.name)) for column in table.columns if squash(column.name) in free}
-    for column in table.columns:
-        own = (table.name, f"{table.name} name") if column.name == table.key else ()
-        for key in map(squash, (column.label, *column.labels, *own)):
-            if column.name not in found and key in free:
-                found[column.name] = free.pop(key)
-    return {header: name for name, header in found.items() if header == name or name not in headers}
+    found = {column: free.pop(squash(column)) for column in labels if squash(column) in free}
+    for column, called in labels.items():
+        for name in map(squash, (*called, *((table, f"{table} name") if column == key else ()))):
+            if column not in found and name in free:
+                found[column] = free.pop(name)
+    return found

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from graphtalk.errors import InputError
 from graphtalk.kb import KnowledgeBase, Row, Table
+from graphtalk.kb.town import match_headers
 from graphtalk.seq2seq.index import TableIndex
 from graphtalk.seq2seq.linking import Linker
 from graphtalk.seq2seq.schema import Schema, TableSchema
@@ -38,16 +39,8 @@ class Catalog:
         return other
 
 
-def match_headers(table: TableSchema, headers: Sequence[str]) -> dict[str, str]:
-    """By column, the header that means it: its own name in any spelling, or else one of its labels."""
-    free = {squash(header): header for header in reversed(headers)}
-    found = {column.name: free.pop(squash(column.name)) for column in table.columns if squash(column.name) in free}
-    for column in table.columns:
-        names = (*column.labels, *((table.name, f"{table.name} name") if column.name == table.key else ()))
-        for key in map(squash, names):
-            if column.name not in found and key in free:
-                found[column.name] = free.pop(key)
-    return found
+def _headers(table: TableSchema, headers: Sequence[str]) -> dict[str, str]:
+    return match_headers(table.name, table.key, {column.name: column.labels for column in table.columns}, headers)
 
 
 def _pair_tables(schema: Schema, kb: KnowledgeBase) -> list[tuple[TableSchema, str]]:
@@ -60,7 +53,7 @@ def _pair_tables(schema: Schema, kb: KnowledgeBase) -> list[tuple[TableSchema, s
             pairs.append((table, source))
     if not pairs and len(kb.tables) == 1:
         [(source, lone)] = kb.tables.items()
-        fits = [len(match_headers(table, lone.columns)) for table in wanted]
+        fits = [len(_headers(table, lone.columns)) for table in wanted]
         if fits.count(max(fits)) == 1:
             pairs.append((wanted[fits.index(max(fits))], source))
     if not pairs:
@@ -72,7 +65,7 @@ def _pair_tables(schema: Schema, kb: KnowledgeBase) -> list[tuple[TableSchema, s
 
 
 def _index(table: TableSchema, source: str, found: Table) -> TableIndex:
-    headers = match_headers(table, found.columns)
+    headers = _headers(table, found.columns)
     searched = [column.name for column in table.columns if column.searched]
     required = [column.name for column in table.columns if column.needed or column.name == table.key]
     if not headers.keys() & searched:

@@ -85,6 +85,11 @@ def plural(word: str) -> str:
     return word + ("es" if word.endswith(("s", "x", "ch", "sh")) else "s")
 
 
+def counted(number: int, noun: str) -> str:
+    """As in "1 row" and "1,200 rows"."""
+    return f"{number:,} {noun if number == 1 else plural(noun)}"
+
+
 def singular(word: str) -> str:
     if word in _SINGULARS:
         return _SINGULARS[word]
