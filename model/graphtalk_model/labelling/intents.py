@@ -10,6 +10,7 @@ from pathlib import Path
 
 from graphtalk.dialogue.context import Context, Phase
 from graphtalk.nlu.labels import Intent
+from graphtalk_model.corpora.files import read_text
 from graphtalk_model.labelling.example import Example
 
 _PROPOSED = Context(phase=Phase.PROPOSED)
@@ -41,7 +42,7 @@ _PLAIN_ANSWER = {
 
 
 def clinc(data: Path) -> Iterator[Example]:
-    corpus = json.loads(gzip.decompress((data / "clinc150/data_oos_plus.json.gz").read_bytes()))
+    corpus = json.loads(read_text(data / "clinc150/data_oos_plus.json.gz"))
     on_topic = set(_ON_TOPIC.split())
     for text, label in corpus["train"] + corpus["oos_train"]:
         if label not in on_topic:

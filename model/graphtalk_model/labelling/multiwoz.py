@@ -9,15 +9,8 @@ from pathlib import Path
 from graphtalk.dialogue.context import Context, Phase
 from graphtalk.kb import KnowledgeBase, Table
 from graphtalk.nlu.labels import Intent, Mark, Role
-from graphtalk_model.corpora import multiwoz_cues as cues
-from graphtalk_model.corpora.multiwoz_files import (
-    DONT_CARE,
-    Belief,
-    Exchange,
-    exchanges,
-    read_databases,
-    read_splits,
-)
+from graphtalk_model.corpora.multiwoz_files import DONT_CARE, Belief, Exchange, exchanges, read_databases, read_splits
+from graphtalk_model.labelling import multiwoz_cues as cues
 from graphtalk_model.labelling.example import Example, Span, find_number, find_span
 
 _COLUMNS = {
@@ -69,7 +62,6 @@ _TOPICS = {
     "train": r"train",
     "taxi": r"taxi|\bcab\b",
 }
-_COUNTED = {"people": cues.COUNTED["people"], "stay": cues.COUNTED["nights"], "stars": cues.COUNTED["stars"]}
 _SAME = {
     Role.DATE: r"\b(the same|that same|same) (day|date)\b",
     Role.PEOPLE: r"\b(the )?same (group|number|amount|party)( of people)?\b|\b(the )?same people\b",
@@ -224,7 +216,7 @@ def _example(text: str, held: dict[str, str], changed: set[str], table: str, con
 def _is_implied(text: str, table: str, slot: str) -> bool:
     """Whether the message points at the value, with words that the policy reads: "a taxi between the two"."""
     if table == "taxi":
-        return bool((cues.SAME["arriveBy"] if slot == "arriveBy" else cues.PLACES).search(text)) and slot != "leaveAt"
+        return bool((cues.IN_TIME if slot == "arriveBy" else cues.PLACES).search(text)) and slot != "leaveAt"
     return bool(re.search(_SHARED.get(slot, "$^"), text)) and (slot != "day" or table == "train")
 
 
@@ -252,9 +244,8 @@ def _span(text: str, table: str, slot: str, value: str, taken: list[Span]) -> Sp
     places = (find_number(text, form, taken) if form.isdigit() else find_span(text, form, taken) for form in forms)
     if (place := _counted(text, slot, value, taken) or next(filter(None, places), None)) is None:
         return None
-    if any(
-        cue.match(text.lower(), place[1] + 1) for other, cue in _COUNTED.items() if other != slot and value.isdigit()
-    ):
+    others = (noun for other, noun in cues.COUNTED.items() if other != slot)
+    if value.isdigit() and any(noun.match(text.lower(), place[1] + 1) for noun in others):
         return None
     if slot == "name":
         return Span(*place, Role.ROW)
@@ -266,9 +257,8 @@ def _span(text: str, table: str, slot: str, value: str, taken: list[Span]) -> Sp
 
 def _counted(text: str, slot: str, value: str, taken: list[Span]) -> tuple[int, int] | None:
     """A number before its noun, which tells the two fours of "4 people and 4 nights" apart."""
-    found = (
-        re.search(rf"\b({re.escape(value)})[ -]{_COUNTED[slot].pattern}", text.lower()) if slot in _COUNTED else None
-    )
+    noun = cues.COUNTED.get(slot)
+    found = re.search(rf"\b({re.escape(value)})[ -]{noun.pattern}", text.lower()) if noun else None
     return found.span(1) if found and not any(span.start <= found.start() < span.end for span in taken) else None
 
 

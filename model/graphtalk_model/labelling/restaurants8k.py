@@ -1,6 +1,5 @@
 """Restaurants-8k: messages to a booking desk, with the spans of their details and no intents."""
 
-import gzip
 import json
 import re
 from collections.abc import Iterator
@@ -8,6 +7,7 @@ from pathlib import Path
 
 from graphtalk.dialogue.context import Context, Phase
 from graphtalk.nlu.labels import Intent, Role
+from graphtalk_model.corpora.files import read_text
 from graphtalk_model.labelling.example import Example, Span
 
 _ROLES = {"people": Role.PEOPLE, "date": Role.DATE, "time": Role.TIME, "first_name": Role.NAME, "last_name": Role.NAME}
@@ -15,7 +15,7 @@ _OF_AN_OLD_BOOKING = re.compile(r"cancel|chang|amend|modif|move|switch|resched|i
 
 
 def examples(data: Path) -> Iterator[Example]:
-    for turn in json.loads(gzip.decompress((data / "restaurants8k/train_0.json.gz").read_bytes())):
+    for turn in json.loads(read_text(data / "restaurants8k/train_0.json.gz")):
         text = turn["userInput"]["text"]
         spans: list[Span] = []
         for label in sorted(turn.get("labels", ()), key=lambda label: label["valueSpan"].get("startIndex", 0)):

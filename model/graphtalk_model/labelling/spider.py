@@ -1,6 +1,5 @@
 """Spider and its synonym rewrite: the questions whose query reads one table, with plain conditions."""
 
-import gzip
 import json
 import re
 import sqlite3
@@ -14,6 +13,7 @@ from tempfile import TemporaryDirectory
 from graphtalk.dialogue.context import Context
 from graphtalk.kb import KnowledgeBase, Table
 from graphtalk.nlu.labels import Intent, Mark, Role
+from graphtalk_model.corpora.files import read_text
 from graphtalk_model.labelling.example import Example, Span, find_number, find_span
 
 _MOST_ROWS = 60
@@ -37,7 +37,7 @@ _INTENTS = {"count": Intent.COUNT, "avg": Intent.AVERAGE, "sum": Intent.TOTAL, "
 
 def examples(data: Path) -> Iterator[Example]:
     tables = _tables(data / "spider/databases.tar.xz")
-    for question in json.loads(gzip.decompress((data / "spider/spider_train.json.gz").read_bytes())):
+    for question in json.loads(read_text(data / "spider/spider_train.json.gz")):
         sql = " ".join(question["query"].lower().split())
         query = _QUERY.fullmatch(sql)
         if query and sql.count("select") == 1 and (kb := tables.get((question["db_id"], query[3]))):

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from msgspec import structs
 
 from graphtalk.assistant import Assistant
+from graphtalk.dialogue.booking_slots import TEXT_KINDS
 from graphtalk.engine import read_config
 from graphtalk.errors import InputError
 from graphtalk.kb import KnowledgeBase, load_kb
@@ -32,7 +33,6 @@ from graphtalk_model.evaluation.closed_loop.report import percent, summarise, tr
 from graphtalk_model.evaluation.closed_loop.sources import held_out
 from graphtalk_model.evaluation.closed_loop.world import NOW, World
 from graphtalk_model.labelling.transcripts.bookings import details_named
-from graphtalk_model.labelling.transcripts.corrections import TEXT_DETAILS
 
 if TYPE_CHECKING:
     from graphtalk_model.evaluation.closed_loop.learned_user import LearnedUsers
@@ -94,7 +94,7 @@ def run(args: argparse.Namespace) -> dict[str, Any]:
 def _without_contact_details(config: Config) -> Config:
     """The simulated user has no name, number or address to give."""
     tables = {
-        name: structs.replace(table, booking=table.booking and tuple(d for d in table.booking if d not in TEXT_DETAILS))
+        name: structs.replace(table, booking=table.booking and tuple(d for d in table.booking if d not in TEXT_KINDS))
         for name, table in config.tables.items()
     }
     return structs.replace(config, tables=tables)

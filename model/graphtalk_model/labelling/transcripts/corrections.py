@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
+from graphtalk.dialogue.booking_slots import TEXT_KINDS
 from graphtalk.errors import InputError
 from graphtalk.kb import KnowledgeBase
 from graphtalk.kb.catalog import Catalog
@@ -22,7 +23,6 @@ _WORDS = re.compile(r"\w[\w '-]*")
 # Times, dates and hours are absent: they are left to be inferred.
 _KINDS: dict[str, ColumnKind] = {"number": "number", "quantity": "number", "flag": "flag", "text": "text"}
 _KINDS |= {"list": "text", "scale": "text", "contact": "text"}
-TEXT_DETAILS = ("name", "phone", "email", "note")
 
 
 class TableCorrections(Struct, frozen=True):
@@ -65,7 +65,7 @@ def sheets_of(catalog: Catalog, kb: KnowledgeBase) -> dict[str, Sheet]:
     sheets, config = {}, catalog.config
     for name, source in catalog.sources.items():
         schema, headers = catalog.tables[name].schema, kb.tables[source].columns
-        columns = dict(zip((h for h in headers if h not in catalog.ignored[name]), schema.columns, strict=True))
+        columns = catalog.columns(name)
         sections = (table for title, table in config.tables.items() if squash(title) in (squash(source), squash(name)))
         given = replace(next(sections, TableConfig()), ignored=catalog.ignored[name])
         names = {header: column.name for header, column in columns.items()}
@@ -121,7 +121,7 @@ def _resolved(table: TableConfig, headers: Iterable[str], complaint: str) -> Tab
         needed=columns(table.needed),
         ignored=list(map(column, table.ignored)),
         rank_by=column(table.rank_by) if table.rank_by else None,
-        booking=None if table.booking is None else [name for name in table.booking if name not in TEXT_DETAILS],
+        booking=None if table.booking is None else [name for name in table.booking if name not in TEXT_KINDS],
         kinds={column(name): _KINDS[kind] for name, kind in table.kinds.items() if kind in _KINDS},
         labels={column(name): list(labels) for name, labels in table.labels.items()},
         says={column(name): says for name, says in table.says.items()},

@@ -12,11 +12,10 @@ from graphtalk.text.english import FUNCTION_WORDS, plural, singular
 from graphtalk.text.tokens import squash, words
 from graphtalk_model.labelling.transcripts import cues
 from graphtalk_model.labelling.transcripts.headers import VAGUE, is_akin, named, spelt_out, telling_words
-from graphtalk_model.labelling.transcripts.reading import Chat, Exchange, Message, has_value
+from graphtalk_model.labelling.transcripts.reading import LARGEST_COUNT, Chat, Exchange, Message, has_value
 
 FEWEST_USES = 3
 _PRECISION = 0.75
-_LARGEST_COUNT = 20
 FILLERS = (
     FUNCTION_WORDS | cues.PREPOSITIONS | {"please", "nearby", "located", "near", "right", "now", "instead", "though"}
 )
@@ -76,7 +75,7 @@ def with_units(table: TableSchema, chats: Sequence[Chat]) -> TableSchema:
     for exchange in exchanges(chats, table):
         for message, row in ((exchange.user, exchange.coming), (exchange.reply, exchange.row)):
             for at, value in message.mentions("number") if row else ():
-                if float(value) <= _LARGEST_COUNT:
+                if float(value) <= LARGEST_COUNT:
                     uses.update(message.following(at))
                     for column in (column for column in numbers if has_value(column, row, value)):
                         agreeing[column.name].update(message.following(at))

@@ -21,7 +21,8 @@ from graphtalk_model.training.lessons.tagging import sentences
 
 _MOST_SURVEYED = 300
 _MOST_NAMESAKES = 50
-_LARGEST_COUNT = 20
+LARGEST_COUNT = 20
+"""A larger number is an amount, such as a price."""
 
 
 @dataclass(frozen=True)
@@ -209,7 +210,7 @@ def _gives(message: Message, at: int, table: TableSchema, column: Column) -> boo
     if counted := message.counted(at, table.columns + table.details):
         return counted is column
     value = message.units[at].links["number"]
-    return float(value) > _LARGEST_COUNT or "." in message.units[at].word or message.naming(column) is not None
+    return float(value) > LARGEST_COUNT or "." in message.units[at].word or message.naming(column) is not None
 
 
 def _told(reply: Message, table: TableSchema, row: Row) -> list[str]:

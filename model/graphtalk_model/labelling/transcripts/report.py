@@ -7,7 +7,7 @@ from itertools import groupby
 from graphtalk.assistant import Assistant
 from graphtalk.runtime.bundle import Bundle
 from graphtalk.seq2seq.schema import Column, TableSchema
-from graphtalk.text.english import FUNCTION_WORDS
+from graphtalk.text.english import FUNCTION_WORDS, counted
 from graphtalk_model.evaluation.closed_loop.report import percent
 from graphtalk_model.evaluation.staff_replay import Answer, Replayed
 from graphtalk_model.labelling.transcripts.bookings import booking_in
@@ -25,7 +25,7 @@ _REQUESTS = frozenset(Answer) - {Answer.COURTESY}
 def findings(study: Study) -> str:
     sizes = {split: len(found) for split, found in study.transcripts.items()}
     lines = [
-        f"{study.source} has {study.total:,} dialogue{'s' * (study.total > 1)}. "
+        f"{study.source} has {counted(study.total, 'dialogue')}. "
         f"{sizes['train']:,} are to train on, {sizes['dev']:,} to check."
     ]
     lines += study.kb.notes
@@ -69,9 +69,7 @@ def comparison(study: Study, replays: Mapping[str, Sequence[Replayed]], kept: st
     """`replays` are of the same turns, by the name of each candidate."""
     turns, dialogues = replays[kept], len(study.transcripts["dev"])
     if dialogues:
-        lines = [
-            f"{len(turns):,} real turns, of {dialogues:,} held-out dialogue{'s' * (dialogues > 1)}, were replayed."
-        ]
+        lines = [f"{len(turns):,} real turns, of {counted(dialogues, 'held-out dialogue')}, were replayed."]
     else:
         lines = ["One dialogue leaves none to hold out, so its own turns were replayed. Expect less of new ones."]
     if len(turns) < _FEW_TURNS:
@@ -93,8 +91,8 @@ def comparison(study: Study, replays: Mapping[str, Sequence[Replayed]], kept: st
 
 
 def useful_share(turns: Sequence[Replayed], answers: Collection[Answer] = _REQUESTS) -> float:
-    counted = [turn.is_useful for turn in turns if turn.answer in answers]
-    return percent(sum(counted), len(counted))
+    useful = [turn.is_useful for turn in turns if turn.answer in answers]
+    return percent(sum(useful), len(useful))
 
 
 def faults(study: Study, replays: Mapping[str, Sequence[Replayed]], kept: str) -> str:

@@ -8,9 +8,8 @@ from graphtalk.seq2seq.schema import Column, TableSchema
 from graphtalk.seq2seq.values import canonical
 from graphtalk.text.english import FUNCTION_WORDS
 from graphtalk_model.labelling.transcripts import cues
-from graphtalk_model.labelling.transcripts.reading import Exchange, Message, has_value
+from graphtalk_model.labelling.transcripts.reading import LARGEST_COUNT, Exchange, Message, has_value
 
-_LARGEST_COUNT = 20
 _LIMIT_AFTER = re.compile(r"(?: \w+){0,2}? (?:(at least|or more|minimum)|(at most|or less|or fewer|max))")
 
 
@@ -60,7 +59,7 @@ def _numbers(exchange: Exchange, table: TableSchema) -> Iterator[Want]:
         column, op = user.counted(at, table.columns + table.details), _limit(user, at)
         cells = {c.name: float(cell) for c in numbers if (cell := canonical(c, row.get(c.name, "")))}
         is_bare = column is None
-        if is_bare and float(value) > _LARGEST_COUNT and op != "is":
+        if is_bare and float(value) > LARGEST_COUNT and op != "is":
             column = next((c for c in numbers if 0.3 < cells.get(c.name, 0) / float(value) < 3), None)
         elif is_bare and _stands_alone(user, at):
             asked = [c for c in numbers if exchange.prompt.naming(c) is not None and not exchange.held]
