@@ -285,6 +285,11 @@ def test_desk_is_its_corpora_and_multiwoz_and_names_no_test_split_of_the_former(
     assert not [path for path in paths if re.search(r"/(test|data_eval)|spider/dev|Syn/dev", path)]
 
 
+def test_multiwoz_brings_no_treebank():
+    files = [file.path for step in catalogue()["multiwoz"].steps for file in step.files]
+    assert {path.partition("/")[0] for path in files} == {"multiwoz", "licences"}
+
+
 @pytest.fixture
 def fetch_like(fetch, server, toys):
     """Fetches a real corpus's assembled files, from toy sources at the ends of the real ones' paths."""

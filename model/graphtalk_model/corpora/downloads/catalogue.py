@@ -79,9 +79,9 @@ def catalogue() -> dict[str, Download]:
         return tuple(step for part in parts for step in _steps(part, [row for row in rows if row["part"] == part]))
 
     multiwoz = Download(
-        "MIT; treebanks CC BY-SA 4.0",
-        f"MultiWOZ: the labels of 2.0 (Budzianowski et al. 2018) with the text of 2.2 (Zang et al. 2020). {_UD}",
-        steps("multiwoz-db", "multiwoz", "ud", "cc-by-sa", "ewt-train"),
+        "MIT",
+        "MultiWOZ: the labels of 2.0 (Budzianowski et al. 2018) with the text of 2.2 (Zang et al. 2020).",
+        steps("multiwoz-db", "multiwoz"),
     )
     desk = {
         "sgd_full": Download(
