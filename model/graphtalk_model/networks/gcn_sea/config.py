@@ -48,6 +48,8 @@ class Config(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """How often a value's word is hidden, leaving its column."""
     link_noise: float = 0.0
     """How often an ordinary word is marked as a value, as it may be in another table."""
+    greeting_dropout: float = 0.25
+    """How often a dialogue loses its greeting. Where the corpus's system speaks first, a served one does not."""
 
     epochs: int = 12
     learning_rate: float = 3e-3
@@ -69,7 +71,7 @@ _PAPER: dict[str, Any] = {
     "settings": {"window": 64, "ahead": 12, "behind": 4, "value_words": True, "stepwise": True},
     **{"dim": 300, "rnn_dim": 300, "rnn_layers": 1, "history": "whole", "attention_heads": 1, "pointer": False},
     **{"status": False, "known_values": False, "phrase_count": 0},
-    **{"dropout": 0.1, "word_dropout": 0.0, "value_dropout": 0.0, "link_noise": 0.0},
+    **{"dropout": 0.1, "word_dropout": 0.0, "value_dropout": 0.0, "link_noise": 0.0, "greeting_dropout": 0.0},
     # The authors' code applies its L2 penalty of 0.001 to the penalties, and not to the weights. That comes to this.
     **{"epochs": 30, "learning_rate": 8e-4, "constant_rate": True, "weight_decay": 1e-6},
     **{"averaging": 0.0, "batch_size": 32, "shuffles": 1},

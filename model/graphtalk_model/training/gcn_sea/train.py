@@ -35,7 +35,7 @@ def train(corpus: Corpus, args: Namespace, folder: Path) -> None:
         raise InputError(f"{folder} holds a run with other options. Repeat those to resume it, or change --out.")
     if args.device == "cuda" and not torch.backends.cuda.is_built():  # type: ignore[no-untyped-call]
         torch_device(args.device)
-    course = Course(corpus, config.settings, vectors)
+    course = Course(corpus, config, vectors)
     # CUDA is not started until the workers have forked.
     vocabulary, shuffles, dev = prepare(course, config, vectors, seed=args.seed, workers=args.workers)
     if earlier and (earlier.schema, earlier.vocabulary) != (corpus.schema, vocabulary):

@@ -9,6 +9,7 @@ from graphtalk_model.networks.gcn_sea import gcn, recurrent
 from graphtalk_model.networks.gcn_sea.config import PRESETS, make_config
 from graphtalk_model.networks.gcn_sea.graphs import Context
 from graphtalk_model.networks.gcn_sea.model import GCNSeA
+from graphtalk_model.networks.gcn_sea.packed_gru import run_packed
 from graphtalk_model.training.gcn_sea.preparation import prepare
 from graphtalk_model.training.lessons.course import Course
 from tests import toy_corpus
@@ -20,7 +21,7 @@ SMALL = ["dim=12", "rnn_dim=5", "batch_size=12"]
 def prepared(tmp_path_factory):
     corpus = TASKS["dstc2-en"].corpus(toy_corpus.write(tmp_path_factory.mktemp("data"), (8, 1, 1)))
     config = make_config("paper", corpus.config, [*SMALL, "settings.parser=random"])
-    vocabulary, [batches], _ = prepare(Course(corpus, config.settings), config, [], seed=1, workers=1)
+    vocabulary, [batches], _ = prepare(Course(corpus, config), config, [], seed=1, workers=1)
     return vocabulary, {name: torch.from_numpy(array).long() for name, array in batches[0].items()}
 
 
@@ -48,6 +49,17 @@ def test_the_packed_loss_and_its_gradients_are_those_of_the_padded_network(prese
     torch.testing.assert_close(packed, padded)
     gradients = (torch.autograd.grad(loss, [*model.parameters()], materialize_grads=True) for loss in (packed, padded))
     torch.testing.assert_close(*gradients, rtol=1e-3, atol=1e-6)
+
+
+def test_a_packed_gru_has_torchs_gradients_where_rows_repeat_share_a_beginning_or_are_empty():
+    torch.manual_seed(0)
+    gru, table = torch.nn.GRU(3, 5).double(), torch.randn(7, 3, dtype=torch.float64, requires_grad=True)
+    rows = [[1, 2], [4], [], [1, 2, 3, 0], [1, 2, 5], [1, 2, 3, 0], [6, 2, 3], [1]]
+    packed = run_packed(gru, table, torch.tensor([row + [-1] * (6 - len(row)) for row in rows]))
+    alone = torch.cat([gru(table[row])[0] for row in rows if row])
+    torch.testing.assert_close(packed, alone)
+    weights, later = [table, *gru.parameters()], torch.randn_like(alone)
+    torch.testing.assert_close(*(torch.autograd.grad(states, weights, later) for states in (packed, alone)))
 
 
 @pytest.mark.parametrize("preset", ["paper", "paper-hred"])
