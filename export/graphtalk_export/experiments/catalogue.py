@@ -6,9 +6,8 @@ from pathlib import Path
 
 from graphtalk_export.experiments.plan import Evaluation, Experiment, Figures, Recipe, Row, Tracking
 
-_OVERLAP = ("bleu", "rouge_1", "rouge_2", "rouge_l")
-_WITH_END = tuple(f"{metric}_with_end" for metric in _OVERLAP)
-_RESPONSES, _TASKS = ("accuracy", *_WITH_END, "entity_f1"), ("match", "success", *_OVERLAP)
+_WITH_END = ("bleu_with_end", "rouge_1_with_end", "rouge_2_with_end", "rouge_l_with_end")
+_RESPONSES, _TASKS = ("accuracy", *_WITH_END, "entity_f1"), ("match", "success", *_WITH_END)
 _FOCUS = ("d1", "d2", "du", "precision", "recall", "f1")
 _GENERATION, _ABLATION = ("bleu", "b1", "b2", "b3", *_FOCUS), ("bleu", "b1", *_FOCUS)
 _TRACKING = ("joint_goal", "turn_request")
@@ -69,7 +68,7 @@ def experiments() -> dict[str, Experiment]:
     ours = {
         "grounded": Experiment(
             "The default preset on every corpus, beside the best of each column in the GCN-SeA paper",
-            ("accuracy", "match", "success", *_WITH_END, *_OVERLAP, "entity_f1"),
+            ("accuracy", "match", "success", *_WITH_END, "bleu", "entity_f1"),
             tuple(_grounded([row for name in tables if "sea" in name for row in tables[name].rows])),
         ),
         "graphs": Experiment(

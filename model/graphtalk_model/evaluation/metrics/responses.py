@@ -25,19 +25,18 @@ def score_responses(predictions: Sequence[str], references: Sequence[str], entit
     return {
         "accuracy": 100 * sum(one == other for one, other in zip(predicted, expected, strict=True)) / len(expected),
         **overlap(list(map(" ".join, predicted)), list(map(" ".join, expected))),
-        **_with_end(predicted, expected),
         "entity_f1": _entity_f1(predicted, expected, entities),
     }
 
 
 def overlap(predictions: Sequence[str], references: Sequence[str]) -> dict[str, float]:
-    """Corpus BLEU and each response's mean ROUGE F1, of texts whose tokens are spaced already."""
+    """Corpus BLEU and each response's mean ROUGE F1, plain and "with end", of texts whose tokens are spaced."""
     names = {"rouge1": "rouge_1", "rouge2": "rouge_2", "rougeL": "rouge_l"}
     scorer = RougeScorer(names, tokenizer=_SPACES)
     pairs = list(zip(references, predictions, strict=True))
     rouges = {pair: scorer.score(*pair) for pair in set(pairs)}
     figures = {name: 100 * fmean(rouges[pair][kind].fmeasure for pair in pairs) for kind, name in names.items()}
-    return {"bleu": _bleu(predictions, references)} | figures
+    return {"bleu": _bleu(predictions, references)} | figures | _with_end(predictions, references)
 
 
 def kb_entities(kb: KnowledgeBase) -> set[str]:
@@ -57,9 +56,9 @@ def _bleu(predictions: Sequence[str], references: Sequence[str]) -> float:
     return float(bleu.corpus_score(predictions, [references]).score)
 
 
-def _with_end(predicted: list[list[str]], expected: list[list[str]]) -> dict[str, float]:
+def _with_end(predicted: Sequence[str], expected: Sequence[str]) -> dict[str, float]:
     """BLEU and ROUGE as the authors' code takes them, with the decoder's end token left on each response."""
-    predictions, references = ([" ".join([*words, _END]) for words in side] for side in (predicted, expected))
+    predictions, references = ([f"{text} {_END}" for text in side] for side in (predicted, expected))
     pairs = list(zip(references, predictions, strict=True))
     rouges = {pair: _authors_rouge(*pair) for pair in set(pairs)}
     figures = {f"rouge_{kind}_with_end": 100 * fmean(rouges[pair][kind] for pair in pairs) for kind in "12l"}
@@ -78,7 +77,7 @@ def _authors_rouge(reference: str, prediction: str) -> dict[str, float]:
 
 
 def _dice(one: Set[object], other: Set[object]) -> float:
-    return 2 * len(one & other) / (len(one) + len(other))
+    return 2 * len(one & other) / max(1, len(one) + len(other))
 
 
 def _entity_f1(predicted: list[list[str]], expected: list[list[str]], entities: Set[str]) -> float:

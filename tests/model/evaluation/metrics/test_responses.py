@@ -37,6 +37,13 @@ def test_the_authors_rouge_has_the_end_token_counts_distinct_words_and_weighs_re
     assert [scores[f"rouge_{kind}_with_end"] / 100 for kind in "12l"] == pytest.approx([6 / 8, 2 / 7, longest])
 
 
+def test_text_that_is_spaced_already_gains_the_end_token_and_no_full_stop():
+    scores = overlap(["a b c x", ""], ["a b c d", ""])
+    assert scores["rouge_1_with_end"] == pytest.approx(100 * (4 / 5 + 1) / 2)
+    bleu = overlap(["x a b c"], ["y a b c"])["bleu_with_end"]
+    assert bleu == pytest.approx(100 * (4 / 5 * 3 / 4 * 2 / 3 * 1 / 2) ** 0.25)
+
+
 def test_entity_f1_passes_over_references_with_no_entity():
     scores = score_responses(["thai north", "thai", ""], ["thai south cheap", "hello", ""], {"thai", "north", "south"})
     assert (scores["entity_f1"], scores["accuracy"]) == pytest.approx((50, 100 / 3))
