@@ -120,7 +120,8 @@ class Search:
         for number, (path, step, tried) in enumerate(forks):
             near = np.flatnonzero(step.scores > path.cost - self._most_cost())
             for symbol in near[np.argsort(-step.scores[near])][: _TURNINGS if number else None].tolist():
-                turnings += [(path.cost - step.scores[symbol], number, symbol)] * (symbol not in tried)
+                if symbol not in tried:
+                    turnings.append((path.cost - step.scores[symbol], number, symbol))
         for _, number, symbol in sorted(turnings):
             path, step, tried = forks[number]
             tried.add(symbol)
