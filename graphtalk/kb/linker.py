@@ -1,7 +1,9 @@
 """Finds the cells that a message's words spell."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from graphtalk.kb.cell_values import read_clock
@@ -56,7 +58,8 @@ class Linker:
                 elif kind in (Kind.QUANTITY, Kind.TIME):
                     for cell, number in zip(column.cells, column.numbers.tolist(), strict=False):
                         self._numbers.setdefault((kind, number), {}).setdefault((table, name), cell)
-        self._vocabulary = Vocabulary(self._parts)
+        self._keys = sorted(self._whole)
+        self._mend = lru_cache(1024)(Vocabulary(self._parts).mend)
 
     def link(self, words: Sequence[str]) -> list[Link]:
         """`words` are as `text.tokens.words` gives them. Links may overlap."""
@@ -65,7 +68,7 @@ class Linker:
             for term in terms(word):
                 places.append(place)
                 typed.append(term)
-        mended = [self._vocabulary.mend(term) for term in typed]
+        mended = list(map(self._mend, typed))
         links: dict[tuple[int, int, str, str, str], Link] = {}
         for link in (*self._symbols(words), *self._runs(places, typed, mended)):
             links.setdefault(link[:5], link)
@@ -85,8 +88,11 @@ class Linker:
                 span = (places[first], places[last - 1] + 1)
                 key = join_terms(typed[first:last])
                 quality: Quality = "exact"
-                if key not in self._whole and typed[first:last] != mended[first:last]:
+                is_mended = typed[first:last] != mended[first:last]
+                if key not in self._whole and is_mended:
                     key, quality = join_terms(mended[first:last]), "typo"
+                if not (is_mended or self._may_begin(key)):
+                    break
                 for column in self._whole.get(key, ()):
                     for value in self._columns[column].spelt(key)[:_PER_SPAN]:
                         yield Link(*span, *column, value, quality)
@@ -100,6 +106,11 @@ class Linker:
                     reached[column] = first + length
                     for value in values[:_PER_SPAN]:
                         yield Link(places[first], places[first + length - 1] + 1, *column, value, "partial")
+
+    def _may_begin(self, key: str) -> bool:
+        """Whether more terms could make a cell's key of it. Its last letter may be one that `stem` changed."""
+        at = bisect_left(self._keys, key[:-1])
+        return at < len(self._keys) and self._keys[at].startswith(key[:-1])
 
     def _symbols(self, words: Sequence[str]) -> Iterator[Link]:
         """Numbers, times, days of the week, and runs of a sign such as $$."""

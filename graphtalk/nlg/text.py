@@ -27,7 +27,10 @@ Phrase = str | Value | Text
 
 
 def concat(*phrases: Phrase) -> Text:
-    return tuple(piece for phrase in phrases for piece in (phrase if isinstance(phrase, tuple) else (phrase,)) if piece)
+    pieces: list[str | Value] = []
+    for phrase in phrases:
+        pieces += phrase if isinstance(phrase, tuple) else (phrase,)
+    return tuple(filter(None, pieces))
 
 
 def join(phrases: Iterable[Phrase], separator: Phrase = " ") -> Text:
