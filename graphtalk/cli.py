@@ -14,6 +14,7 @@ COMMANDS = {
     "chat": ("graphtalk.commands.chat", "talk to a model in the terminal"),
     "test": ("graphtalk.commands.test", "play scripted conversations, and check the replies"),
     "train": ("graphtalk_export.commands.train", "train a model and export it"),
+    "distil": ("graphtalk_export.commands.distil", "give a reader a small student, which makes it faster"),
     "export": ("graphtalk_export.commands.export", "turn a training run into a servable bundle"),
     "evaluate": ("graphtalk_model.commands.evaluate", "score a model on a corpus, or against a simulated user"),
     "experiment": ("graphtalk_export.commands.experiment", "rerun a table of either paper, and set ours beside it"),

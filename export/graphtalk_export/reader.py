@@ -11,8 +11,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from graphtalk.nlu import reader
-from graphtalk.nlu.graph import as_batch
+from graphtalk.nlu import reader, scoring
+from graphtalk.nlu.batches import as_batch
 from graphtalk.nlu.vectors import Meanings, StoredVectors, WordPieces, typical
 from graphtalk.runtime.bundle import Bundle, Manifest, write_bundle
 from graphtalk.runtime.sessions import Device
@@ -22,6 +22,7 @@ from graphtalk_export.int8_weights import export_network
 from graphtalk_model.networks.encoder import SentenceEncoder, download_pretrained
 from graphtalk_model.networks.quantisation import quantise
 from graphtalk_model.networks.reader import ReaderConfig, ReaderNetwork, Scores
+from graphtalk_model.networks.student import StudentNetwork
 from graphtalk_model.synthesis.staging import Staged
 from graphtalk_model.training.loop import BEST
 from graphtalk_model.training.reader import SYNONYMS, meanings_of
@@ -66,7 +67,7 @@ def export(run_dir: Path, out: Path, name: str) -> None:
     network.load_state_dict(torch.load(run_dir / BEST, map_location="cpu", weights_only=True))
     files = model_files(network, pieces, sentences) | {
         reader.SYNONYMS: (run_dir / SYNONYMS).read_bytes(),
-        reader.CALIBRATION: msgspec.json.encode(reader.Calibration(scores["slope"], scores["intercept"])),
+        scoring.CALIBRATION: msgspec.json.encode(scoring.Calibration(scores["slope"], scores["intercept"])),
     }
     if (run_dir / "kb.json").is_file():
         files["kb.json"] = (run_dir / "kb.json").read_bytes()
@@ -76,14 +77,14 @@ def export(run_dir: Path, out: Path, name: str) -> None:
 
 def export_tuned(parent: Bundle, network: ReaderNetwork, out: Path) -> Bundle:
     """Write `parent` to `out` with the weights of `network`."""
-    files = {file: parent.read(file) for file in parent.manifest.files} | tuned_files(parent, network)
-    return write_bundle(out, msgspec.structs.replace(parent.manifest, name=out.name), files)
+    return write_bundle(out, msgspec.structs.replace(parent.manifest, name=out.name), tuned_files(parent, network))
 
 
 def tuned_files(parent: Bundle, network: ReaderNetwork) -> dict[str, bytes]:
-    """The files that replace the reader of `parent`. `network` is left as it is."""
+    """The files of `parent` with `network` as its reader, and without its student, which would answer as before."""
     meanings = reader.load_meanings(parent, Device("cpu"))
-    return _network_files(network, ReaderData(None, None, meanings), meanings)
+    files = {file: parent.read(file) for file in parent.manifest.files if file not in scoring.STUDENT_FILES}
+    return files | network_files(network, ReaderData(None, None, meanings), meanings)
 
 
 def model_files(network: ReaderNetwork, pieces: WordPieces, sentences: SentenceEncoder) -> dict[str, bytes]:
@@ -104,19 +105,19 @@ def model_files(network: ReaderNetwork, pieces: WordPieces, sentences: SentenceE
         reader.PIECES: pieces.to_bytes(),
         reader.WORDS: StoredVectors(common, steps.numpy(), scales[:, 0].numpy()).to_bytes(),
         **export_network(reader.SENTENCES, sentences, inputs, checked, ["vectors"], axes),
-        **_network_files(network, data, meanings),
+        **network_files(network, data, meanings),
     }
 
 
-def _network_files(network: ReaderNetwork, data: ReaderData, meanings: Meanings) -> dict[str, bytes]:
+def network_files(network: ReaderNetwork | StudentNetwork, data: ReaderData, meanings: Meanings) -> dict[str, bytes]:
+    """The weights and both graphs."""
     parser = Parser.load("en")
+    name, pieces = (scoring.NETWORK, meanings.pieces) if isinstance(network, ReaderNetwork) else (scoring.STUDENT, None)
 
     def batch(staged: Sequence[Staged]) -> dict[str, Tensor]:
-        arrays = as_batch([each.graph(parser, meanings) for each in staged], meanings.pieces)
+        arrays = as_batch([each.graph(parser, meanings) for each in staged], pieces)
         return {key: torch.from_numpy(array) for key, array in arrays.items()}
 
     samples, dev = [batch([each]) for each in data.epoch(_SAMPLES, 0)], data.dev_set("tables", 20)
     axes = {key: {at: it for at, it in enumerate(names.split()) if it != "_"} for key, names in _AXES.items()}
-    return export_network(
-        reader.NETWORK, network, samples, [*map(batch, (dev[:3], dev[3:4], dev[4:]))], Scores._fields, axes
-    )
+    return export_network(name, network, samples, [*map(batch, (dev[:3], dev[3:4], dev[4:]))], Scores._fields, axes)

@@ -8,6 +8,7 @@ import torch
 
 from graphtalk.errors import InputError
 from graphtalk.kb.config import FILE_NAME
+from graphtalk.nlu.scoring import GATE
 from graphtalk.runtime.bundle import Bundle, write_bundle
 from graphtalk_export.reader import tuned_files
 from graphtalk_model.networks.reader_weights import load_reader
@@ -29,19 +30,21 @@ def export(run_dir: Path, out: Path, name: str, candidate: Bundle | None = None)
             f'"{config["parent"]}" has changed since the run in {run_dir} started from it. That run\'s bundle still '
             "serves. Keep it, or train into a new folder."
         )
-    weights = {}
     if result["is_tuned"] and not candidate:
         network = load_reader(source)
         network.load_state_dict(torch.load(run_dir / BEST, map_location="cpu", weights_only=True))
-        weights = tuned_files(source, network)
-    source = candidate if candidate and result["is_tuned"] else source
-    files = {file: source.read(file) for file in source.manifest.files if file not in (TABLES, SCHEMA)} | weights
+        files = tuned_files(source, network)
+    else:
+        source = candidate if candidate and result["is_tuned"] else source
+        files = {file: source.read(file) for file in source.manifest.files}
+    files = {file: data for file, data in files.items() if file not in (TABLES, SCHEMA)}
     files |= {file: (run_dir / file).read_bytes() for file in (TABLES, SCHEMA) if (run_dir / file).is_file()}
+    training = {key: value for key, value in source.manifest.training.items() if key != "student" or GATE in files}
     manifest = msgspec.structs.replace(
         source.manifest,
         name=name,
         credit=f"{result['credit']} {source.manifest.credit}",
-        training=source.manifest.training | {"tuning": config["recipe"] | result},
+        training=training | {"tuning": config["recipe"] | result},
     )
     (out / TABLES).unlink(missing_ok=True)
     write_bundle(out, manifest, files)

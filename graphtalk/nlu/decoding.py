@@ -60,7 +60,7 @@ def decode(graph: Graph, scores: Mapping[str, Floats], table: str | None = None)
     intents = dict(zip(_INTENTS, map(math.exp, _log_softmax(scores["intent"].tolist())), strict=True))
     intent = max(intents, key=intents.__getitem__)
     total = math.log(sum(intents[other] for other in next((group for group in _ALIKE if intent in group), {intent})))
-    tables = [at for at, node in enumerate(graph.nodes) if at and node.column is None]
+    tables = [at for at, node in enumerate(graph.nodes) if node.is_table]
     if not tables and intent in _SEARCHES:  # A KB that is only a FAQ has no rows to search.
         intent = max(_OPENINGS, key=intents.__getitem__)
         total = math.log(intents[intent] / sum(intents[other] for other in _OPENINGS))
@@ -105,6 +105,13 @@ def decode(graph: Graph, scores: Mapping[str, Floats], table: str | None = None)
         log_probability=total,
         next_table=next((name for name in ranked if name != table), None),
     )
+
+
+def certainty(graph: Graph, scores: Mapping[str, Floats], decision: Decision) -> float:
+    """The probability of all of `decision`, its table and whether it declines included."""
+    tables = [score for node, score in zip(graph.nodes, scores["table"].tolist(), strict=False) if node.is_table]
+    of_table = max(_log_softmax(tables)) if tables else 0
+    return math.exp(decision.log_probability + of_table) / (1 + math.exp(-abs(scores["declines"].item())))
 
 
 def logit(log_probability: float) -> float:

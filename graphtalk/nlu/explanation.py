@@ -5,7 +5,7 @@ from typing import Any
 
 from graphtalk.dialogue.context import Phase
 from graphtalk.nlu.decoding import Decision
-from graphtalk.nlu.graph import EDGES, Graph
+from graphtalk.nlu.graph import EDGES, SYMBOLS, Graph
 from graphtalk.nlu.nodes import Node
 from graphtalk.nlu.vectors import Floats
 
@@ -41,7 +41,7 @@ def explain(text: str, graph: Graph, scores: Mapping[str, Floats], decision: Dec
     ids = [_id(node) for node in nodes]
     return {
         "parse": {"words": typed, "heads": graph.parse.heads, "labels": graph.parse.labels},
-        "history": [_in_words(symbol) for symbol in graph.history],
+        "history": [_in_words(SYMBOLS[symbol]) for symbol in graph.history],
         "graph": {
             "nodes": [
                 {"id": _id(node), "label": node.column or node.table, "table": node.table, "column": node.column}

@@ -4,10 +4,9 @@ Training and serving build it with this code. A bundle's embeddings follow the o
 """
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -56,7 +55,9 @@ _IDS = {symbol: number for number, symbol in enumerate(SYMBOLS)}
 _DETAILS = frozenset(map(str, DetailKind))
 _QUALITIES = {"exact": 0, "typo": 1, "partial": 2}
 _NODE_SYMBOLS = 6
-_BLOCK = 32
+_BLOCK = 16
+_KEPT_WORDS, _KEPT_COSINES = 1024, 500_000
+"""A KB keeps the cosines of recent words, in at most 2 MB, so that most turns need not read all its vectors."""
 _number, _stem = lru_cache(4096)(read_number), lru_cache(4096)(stem)
 _BLANK = np.zeros((1, DIMENSIONS), np.float32)
 NOTHING = Node("", None, ("nothing",), _BLANK[0], _BLANK[0], frozenset(), _BLANK, _BLANK)
@@ -89,14 +90,26 @@ class KbGraph:
         self._starts = np.cumsum([0, *map(len, groups[:-1])])
         # BLAS leaves a stack of small products on one thread. For one large one it would wake a thread on every core.
         padding = _BLANK.tobytes() * (-len(distinct) % _BLOCK)
-        blocks = np.frombuffer(b"".join([*distinct, padding]), np.float32).reshape(-1, _BLOCK, DIMENSIONS)
-        self._vectors = blocks.transpose(0, 2, 1).copy()
+        self._vectors = np.frombuffer(b"".join([*distinct, padding]), np.float32).reshape(-1, _BLOCK, DIMENSIONS)
+        self._known: dict[str, Floats] = {}
 
-    def nearness(self, vectors: Floats) -> Floats:
-        """(word, node, 3): the cosine with its header, with the nearest word of that, and with that of its cells."""
-        cosines = (vectors @ self._vectors).transpose(1, 0, 2).reshape(len(vectors), -1).take(self._rows, axis=1)
+    def nearness(self, said: Sequence[str], vectors: Floats) -> Floats:
+        """(word, node, 3): the cosine with its header, with the nearest word of that, and with that of its cells.
+
+        `vectors` are the words' own, and the result begins with their sum's, which stands for the whole message.
+        """
+        cosines = np.empty((len(said) + 1, len(self._rows)), np.float32)
+        cosines[1:] = list(map(self._cosines, said, vectors))
+        cosines[0] = cosines[1:].sum(axis=0) / max(np.linalg.norm(vectors.sum(axis=0)), 1e-6)
         nearest: Floats = np.maximum.reduceat(cosines, self._starts, axis=1)
-        return nearest.reshape(len(vectors), -1, 3)
+        return nearest.reshape(len(cosines), -1, 3)
+
+    def _cosines(self, word: str, vector: Floats) -> Floats:
+        if word not in self._known:
+            if len(self._known) >= min(_KEPT_WORDS, _KEPT_COSINES // len(self._rows)):
+                self._known.clear()
+            self._known[word] = (self._vectors @ vector).ravel().take(self._rows)
+        return self._known[word]
 
 
 @dataclass(frozen=True)
@@ -108,7 +121,7 @@ class Graph:
     pieces: Sequence[Sequence[int]]
     word_symbols: Sequence[Sequence[int]]
     word_vectors: Floats
-    history: Sequence[str]
+    history: Sequence[int]
     nodes: Sequence[Node]
     node_symbols: NDArray[np.int64]
     headers: Floats
@@ -139,11 +152,10 @@ def build_graph(
     tokens: Sequence[Token],
     parse: Parse,
     context: Context,
-    kb: KbGraph | Sequence[Node],
+    kb: KbGraph,
     links: Iterable[Link],
     meanings: Meanings,
 ) -> Graph:
-    kb = kb if isinstance(kb, KbGraph) else KbGraph(kb)
     said = [token.word for token in tokens]
     vectors = meanings.of_words(said)
     vectors = np.concatenate([unit(vectors.sum(axis=0, keepdims=True)), vectors])
@@ -164,68 +176,13 @@ def build_graph(
         pieces=[(meanings.pieces.start,), *map(meanings.pieces.split, said)],
         word_symbols=[(_IDS["message"], 0, 0), *word_symbols],
         word_vectors=vectors,
-        history=_history(context),
+        history=[_IDS[symbol] for symbol in _history(context)],
         nodes=nodes,
         node_symbols=symbols,
         headers=headers,
         cells=cells,
         edges=edges,
     )
-
-
-def as_batch(
-    graphs: Sequence[Graph], pieces: WordPieces, bucket: Callable[[int], int] = int, length: int | None = None
-) -> dict[str, NDArray[Any]]:
-    """The network's inputs, padded. `bucket` gives the size to pad an axis to.
-
-    With a `length`, pieces and words are padded to that instead. Where all graphs have one KB's nodes, `headers` and
-    `cells` have a single row, which the network projects once.
-    """
-    size = len(graphs)
-    width = length - 1 if length else bucket(max(len(graph.pieces) for graph in graphs))
-    length = length or min(bucket(max(graph.length for graph in graphs)), MOST_PIECES)
-    count = bucket(max(len(graph.nodes) for graph in graphs))
-    kbs = graphs[:1] if all(graph.nodes is graphs[0].nodes for graph in graphs) else graphs
-    ids, piece_bias = np.zeros((size, length), np.int64), np.zeros((size, 1, length, length), np.float32)
-    word_bias, node_bias = np.zeros((size, 1, width), np.float32), np.zeros((size, 1, count), np.float32)
-    pooling, arcs = np.zeros((size, width, length), np.float32), np.zeros((size, width, width), np.float32)
-    for at, graph in enumerate(graphs):
-        spelt: list[int] = []
-        for word, parts in enumerate(graph.pieces):
-            for piece in parts:
-                pooling[at, word, len(spelt)] = 1 / len(parts)
-                spelt.append(piece)
-        ids[at, : len(spelt) + 1] = [*spelt, pieces.end]
-        piece_bias[at, ..., len(spelt) + 1 :] = MASKED
-        word_bias[at, :, len(graph.pieces) :] = node_bias[at, :, len(graph.nodes) :] = MASKED
-        for word, head in enumerate(graph.parse.heads):
-            arcs[at, word + 1, 0 if head == word else head + 1] = 1
-    return {
-        "pieces": pieces.embed(ids),
-        "piece_bias": piece_bias,
-        "word_bias": word_bias,
-        "node_bias": node_bias,
-        "pooling": pooling,
-        "word_symbols": _stacked([np.array(graph.word_symbols, np.int64) for graph in graphs], width),
-        "word_vectors": _stacked([graph.word_vectors for graph in graphs], width),
-        "arcs": arcs,
-        "history": np.array([[_IDS[symbol] for symbol in graph.history] for graph in graphs], np.int64),
-        "node_symbols": _stacked([graph.node_symbols for graph in graphs], count),
-        "headers": _stacked([graph.headers for graph in kbs], count),
-        "cells": _stacked([graph.cells for graph in kbs], count),
-        "edges": _stacked([graph.edges for graph in graphs], width, count),
-    }
-
-
-def _stacked(arrays: Sequence[NDArray[Any]], *sizes: int) -> NDArray[Any]:
-    """With their first axes padded to `sizes`."""
-    shape = (*sizes, *arrays[0].shape[len(sizes) :])
-    if len(arrays) == 1 and arrays[0].shape == shape:
-        return arrays[0][None]
-    stack = np.zeros((len(arrays), *shape), arrays[0].dtype)
-    for at, array in enumerate(arrays):
-        stack[at, : array.shape[0], : array.shape[1]] = array
-    return stack
 
 
 def _padded(symbols: Sequence[str], width: int) -> list[int]:
@@ -292,7 +249,7 @@ def _cross_edges(
         if number is not None:
             size, (least, most) = magnitude(number), kb.bounds
             edges[word, :, 11] = np.exp(-np.maximum(least - size, size - most).clip(min=0))
-    edges[:, :, 7:10] = kb.nearness(vectors)
+    edges[:, :, 7:10] = kb.nearness(said, vectors[1:])
     edges[:, :, 10] = np.exp(10 * (edges[:, :, 9] - edges[:, :, 9].max(axis=1, keepdims=True)))
     return edges
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -40,6 +41,10 @@ class Node:
     unit: str = ""
     bounds: tuple[float, float] | None = None
     """The logarithms of the least and the greatest quantity in it."""
+
+    @cached_property
+    def is_table(self) -> bool:
+        return "table" in self.symbols
 
 
 def catalog_nodes(catalog: Catalog, meanings: Meanings) -> list[Node]:

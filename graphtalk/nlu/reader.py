@@ -2,15 +2,12 @@
 
 import math
 import time
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
 from typing import Any
 from weakref import WeakKeyDictionary
-
-from msgspec import Struct
 
 from graphtalk.dialogue.commands import Command, Unknown
 from graphtalk.dialogue.context import Context
@@ -18,37 +15,25 @@ from graphtalk.kb.catalog import Catalog
 from graphtalk.kb.index import TableIndex
 from graphtalk.kb.linker import Link
 from graphtalk.nlu.constraints import constrain
-from graphtalk.nlu.decoding import decode, logit
+from graphtalk.nlu.decoding import decode
 from graphtalk.nlu.explanation import explain
-from graphtalk.nlu.graph import Graph, as_batch, build_graph, read_tokens
+from graphtalk.nlu.graph import Graph, build_graph, read_tokens
 from graphtalk.nlu.grounding import Grounder
 from graphtalk.nlu.labels import Intent
+from graphtalk.nlu.scoring import Scored, Scorer
 from graphtalk.nlu.sharing import find_sharing, searched_table, shared_cells, with_shared
 from graphtalk.nlu.synonyms import Synonyms
 from graphtalk.nlu.tables import EncodedTables
 from graphtalk.nlu.topics import split_topics
-from graphtalk.nlu.vectors import MOST_PIECES, Floats, Meanings, StoredVectors, WordPieces
+from graphtalk.nlu.vectors import Meanings, StoredVectors, WordPieces
 from graphtalk.nlu.writing import table_naming, write_commands
 from graphtalk.runtime import sessions
 from graphtalk.runtime.bundle import Bundle
 from graphtalk.text.parsing import Parser
 
-PIECES, WORDS, SYNONYMS, CALIBRATION = "pieces.npz", "words.npz", "synonyms.json", "calibration.json"
-SENTENCES, NETWORK = "sentences", "reader"
-"""Each has the files of `sessions.network_files`."""
-_LENGTH_STEP = 4
-_PIECES_IN_A_BATCH = 256
-"""On the CPU, more are no faster, and ONNX Runtime keeps the memory that its largest batch took."""
-
-
-class Calibration(Struct, frozen=True):
-    """A line from the logit of a reading's probability to the logit of its being right, fitted on dev data."""
-
-    slope: float
-    intercept: float
-
-    def confidence(self, log_probability: float) -> float:
-        return 1 / (1 + math.exp(-self.slope * logit(log_probability) - self.intercept))
+PIECES, WORDS, SYNONYMS = "pieces.npz", "words.npz", "synonyms.json"
+SENTENCES = "sentences"
+"""It has the files of `sessions.network_files`."""
 
 
 @dataclass(frozen=True)
@@ -67,23 +52,21 @@ class Reading:
     explanation: dict[str, Any] | None = None
 
 
-def load_meanings(bundle: Bundle, device: sessions.Device) -> Meanings:
+def load_meanings(bundle: Bundle, device: sessions.Device, kept: int = 10_000) -> Meanings:
     """A bundle's word pieces and sentence encoder."""
     sentences = sessions.open_network(bundle, SENTENCES, device)
     pieces, common = WordPieces.from_bytes(bundle.read(PIECES)), StoredVectors.from_bytes(bundle.read(WORDS))
-    return Meanings(pieces, lambda embedded: sentences.run({"pieces": embedded})["vectors"], common=common)
+    return Meanings(pieces, lambda embedded: sentences.run({"pieces": embedded})["vectors"], kept, common)
 
 
 class Reader:
     """Keeps no session. One thread reads at a time, while others may `prepare`."""
 
     def __init__(self, bundle: Bundle, device: sessions.Device) -> None:
-        self._device = device
         self._parser = Parser.load("en")
-        self._network = sessions.open_network(bundle, NETWORK, device)
         self._meanings = load_meanings(bundle, device)
         self._synonyms = bundle.read_json(SYNONYMS, Synonyms)
-        self._calibration = bundle.read_json(CALIBRATION, Calibration)
+        self._scorer = Scorer(bundle, device, self._meanings.pieces)
         self._encoded: WeakKeyDictionary[Catalog, EncodedTables] = WeakKeyDictionary()
 
     def prepare(self, catalog: Catalog) -> EncodedTables:
@@ -113,40 +96,20 @@ class Reader:
             for it, each, parse, linked in zip(requests, tokens, parses, links, strict=True)
         ]
         marks.append(time.perf_counter())
-        scores = self.score(graphs)
+        scored = self._scorer.score(graphs)
         marks.append(time.perf_counter())
-        readings = list(map(self._reading, requests, graphs, links, scores))
+        readings = list(map(self._reading, requests, graphs, links, scored))
         marks.append(time.perf_counter())
         for at, stage in enumerate(("parse", "graph", "encode", "decode")):
             if spent is not None:
                 spent[stage] = spent.get(stage, 0) + marks[at + 1] - marks[at]
         return readings
 
-    def score(self, graphs: Sequence[Graph]) -> list[dict[str, Floats]]:
-        """The network's outputs for each graph.
-
-        A graph is padded by its own size alone, and shares a pass only with its like. Other padding would change the
-        last bit of a sum, and rounding to 8 bits could make a whole step of that.
-        """
-        alike = defaultdict(list)
-        for at, graph in enumerate(graphs):
-            length = self._device.bucket(-(-graph.length // _LENGTH_STEP) * _LENGTH_STEP)
-            alike[min(length, MOST_PIECES), self._device.bucket(len(graph.nodes))].append(at)
-        scores = {}
-        for (length, _), places in alike.items():
-            size = len(places) if self._device.binds else _PIECES_IN_A_BATCH // length
-            for batch in (places[start : start + size] for start in range(0, len(places), size)):
-                inputs = as_batch([graphs[at] for at in batch], self._meanings.pieces, self._device.bucket, length)
-                outputs = self._network.run(inputs)
-                for row, at in enumerate(batch):
-                    scores[at] = {name: array[row] for name, array in outputs.items()}
-        return [scores[at] for at in range(len(graphs))]
-
-    def _reading(self, request: Request, graph: Graph, links: Sequence[Link], scores: Mapping[str, Floats]) -> Reading:
+    def _reading(self, request: Request, graph: Graph, links: Sequence[Link], scored: Scored) -> Reading:
+        scores, decision, calibration, network = scored
         encoded = self.prepare(request.catalog)
         nearest = partial(self._nearest_value, encoded)
         grounder = Grounder(request.text, graph.tokens, links, request.catalog, request.now, nearest)
-        decision = decode(graph, scores)
         phrases = find_sharing(request.text, request.catalog)
         if decision.table:
             table = searched_table(request.text, decision, phrases, request.catalog)
@@ -156,13 +119,13 @@ class Reader:
             decision = constrain(decision, schema, request.text, graph.tokens, links, request.context)
         decision, shared = shared_cells(decision, phrases, request.catalog)
         commands = [with_shared(command, shared) for command in write_commands(decision, grounder, request.context)]
-        confidence = self._calibration.confidence(decision.log_probability)
+        confidence = calibration.confidence(decision.log_probability)
         commands, chance = encoded.faq.answer(request.text, commands, decision, request.context)
         if chance is not None:
             confidence = chance
         elif decision.intent is Intent.OFF_TOPIC:
             confidence = 1 - decision.intents[Intent.OFF_TOPIC]
-        explanation = explain(request.text, graph, scores, decision) if request.explain else None
+        explanation = explain(request.text, graph, scores, decision) | {"network": network} if request.explain else None
         return Reading(tuple(commands), confidence, explanation)
 
     def _nearest_value(self, encoded: EncodedTables, index: TableIndex, column: str, said: str) -> str | None:

@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from graphtalk.errors import InputError
-from graphtalk_export import assistant, reader, simulator, tuned
+from graphtalk_export import assistant, reader, simulator, student, tuned
 
 RUN = "run"
 """Where `graphtalk train` keeps its checkpoints, inside its --out."""
@@ -25,7 +25,7 @@ def export(run_dir: Path, out: Path) -> None:
         kind = json.loads((run_dir / "config.json").read_bytes())["kind"]
     except (FileNotFoundError, NotADirectoryError, ValueError, KeyError) as error:
         raise InputError(f"{run_dir} holds no training run. Give the --out of `graphtalk train`.") from error
-    exporter = {"simulator": simulator, "reader": reader, tuned.KIND: tuned}.get(kind, assistant)
+    exporter = {"simulator": simulator, "reader": reader, "student": student, tuned.KIND: tuned}.get(kind, assistant)
     exporter.export(run_dir, out, out.resolve().name)
     announce(out)
 

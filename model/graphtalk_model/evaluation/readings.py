@@ -3,10 +3,13 @@
 from collections.abc import Iterator, Sequence
 
 import torch
+from torch import nn
 
+from graphtalk.nlu.batches import as_batch
 from graphtalk.nlu.decoding import Decision, Mention, decode
-from graphtalk.nlu.graph import Graph, as_batch
+from graphtalk.nlu.graph import Graph
 from graphtalk.nlu.labels import Intent, Role
+from graphtalk.nlu.scoring import Scores
 from graphtalk.nlu.vectors import WordPieces
 from graphtalk_model.labelling.example import Example, Span
 from graphtalk_model.networks.reader import ReaderNetwork
@@ -16,14 +19,30 @@ _SAME_INTENT = {Intent.LIST: Intent.FIND}
 _SAME_ROLE = {Role.ABOVE: Role.MIN, Role.BELOW: Role.MAX}
 
 
-def decide(network: ReaderNetwork, graphs: Sequence[Graph], pieces: WordPieces) -> Iterator[Decision]:
+def score_graphs(network: nn.Module, graphs: Sequence[Graph], pieces: WordPieces | None) -> Iterator[Scores]:
+    """`network` is the reader, or with no `pieces` its student."""
     device = next(network.parameters()).device
     for start in range(0, len(graphs), _BATCH):
         batch = graphs[start : start + _BATCH]
         with torch.no_grad():
             scores = network(**{name: torch.from_numpy(it).to(device) for name, it in as_batch(batch, pieces).items()})
         arrays = {name: tensor.float().cpu().numpy() for name, tensor in scores._asdict().items()}
-        yield from (decode(graph, {name: it[at] for name, it in arrays.items()}) for at, graph in enumerate(batch))
+        yield from ({name: array[at] for name, array in arrays.items()} for at in range(len(batch)))
+
+
+def decide(network: ReaderNetwork, graphs: Sequence[Graph], pieces: WordPieces) -> Iterator[Decision]:
+    return map(decode, graphs, score_graphs(network, graphs, pieces))
+
+
+def is_same(one: Decision, other: Decision) -> bool:
+    """Spans must have the same ends. `find` counts as `list`, and `thanks` as `bye`."""
+
+    def key(decision: Decision) -> tuple[object, ...]:
+        intent = {**_SAME_INTENT, Intent.BYE: Intent.THANKS}.get(decision.intent, decision.intent)
+        spans = [(mention.start, mention.end, mention.role, mention.column) for mention in decision.mentions]
+        return intent, decision.declines, decision.table, spans, decision.asked, decision.marks
+
+    return key(one) == key(other)
 
 
 def is_right(decision: Decision, example: Example) -> bool:

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-SMALLEST_MATRIX = 10_000
+SMALLEST_MATRIX = 9_000
 """Smaller ones save little, and are left as they are."""
 
 

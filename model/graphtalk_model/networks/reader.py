@@ -97,9 +97,9 @@ class ReaderNetwork(nn.Module):
             TransformerLayer(dim, config.heads, 2 * dim, config.dropout) for _ in range(config.layers)
         )
         self.sequential_attention = SequentialAttention(dim, config.heads)
-        self.for_message = _head(dim, len(Intent) + 1)
-        self.for_node = _head(dim, 2 + len(Mark))
-        self.for_word = _head(dim, 3 + len(Role))
+        self.for_message = decision_head(dim, len(Intent) + 1)
+        self.for_node = decision_head(dim, 2 + len(Mark))
+        self.for_word = decision_head(dim, 3 + len(Role))
         self.pointer_query, self.pointer_key = nn.Linear(dim, dim), nn.Linear(dim, dim)
 
     def forward(
@@ -118,7 +118,7 @@ class ReaderNetwork(nn.Module):
         cells: Tensor,
         edges: Tensor,
     ) -> Scores:
-        """The inputs are those of `graphtalk.nlu.graph.as_batch`."""
+        """The inputs are those of `graphtalk.nlu.batches.as_batch`."""
         encoded = pooling @ self.encoder(pieces, piece_bias)
         words = self._words(encoded, word_symbols, word_vectors, arcs)
         nodes = self.from_header(self._scaled(headers)) + self.from_cells(self._scaled(cells))
@@ -183,5 +183,5 @@ def _stacked_biases(from_words: Tensor, from_nodes: Tensor, padding: Tensor) -> 
     return torch.cat([from_words + padding, from_nodes + padding], dim=2)
 
 
-def _head(dim: int, outputs: int) -> nn.Module:
+def decision_head(dim: int, outputs: int) -> nn.Module:
     return nn.Sequential(nn.Linear(dim, dim), nn.GELU(), nn.Linear(dim, outputs))

@@ -3,7 +3,7 @@
 import torch
 
 from graphtalk.errors import BundleError
-from graphtalk.nlu.reader import NETWORK
+from graphtalk.nlu.scoring import NETWORK
 from graphtalk.runtime.bundle import Bundle
 from graphtalk.runtime.sessions import network_files
 from graphtalk_model.networks.reader import ReaderConfig, ReaderNetwork

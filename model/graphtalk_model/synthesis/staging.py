@@ -9,7 +9,7 @@ from msgspec import structs
 from graphtalk.dialogue.context import Context, Phase
 from graphtalk.kb import KnowledgeBase
 from graphtalk.kb.catalog import Catalog
-from graphtalk.nlu.graph import Graph, build_graph, read_tokens
+from graphtalk.nlu.graph import Graph, KbGraph, build_graph, read_tokens
 from graphtalk.nlu.labels import CONDITIONS, Intent, Mark, Role
 from graphtalk.nlu.nodes import Node, catalog_nodes
 from graphtalk.nlu.vectors import Meanings
@@ -92,7 +92,7 @@ class Staged:
         ]
         links = [link for setting in self.settings for link in setting.catalog.linker.link(said)]
         context = example.context or Context()
-        return build_graph(example.text, tokens, parser.parse([said])[0], context, nodes, links, meanings)
+        return build_graph(example.text, tokens, parser.parse([said])[0], context, KbGraph(nodes), links, meanings)
 
 
 def with_context(example: Example, settings: Sequence[Setting], chance: random.Random) -> Example:

@@ -12,8 +12,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from graphtalk.nlu.batches import as_batch
 from graphtalk.nlu.decoding import logit
-from graphtalk.nlu.graph import as_batch
 from graphtalk.nlu.vectors import Floats, Meanings, WordPieces
 from graphtalk.text.parsing import Parser
 from graphtalk.text.tokens import words
@@ -75,13 +75,13 @@ def train(recipe: Recipe, data: Path | None, suites: Path | None, folder: Path, 
     network.encoder.freeze(recipe.frozen_layers)
     network.to(device)
     dev = {name: corpora.dev_set(name, recipe.dev_size * (3 if name == "tables" else 1)) for name in corpora.dev}
-    dev = {name: sorted(staged, key=_cost) for name, staged in dev.items()}
+    dev = {name: sorted(staged, key=padding_order) for name, staged in dev.items()}
     dev_graphs = {name: [each.graph(parser, meanings) for each in staged] for name, staged in dev.items()}
 
     def batches(epoch: int) -> list[Sequence[Staged]]:
         staged = corpora.epoch(recipe.epoch_size, 1000 * recipe.seed + epoch)
         random.Random(epoch).shuffle(staged)
-        staged.sort(key=_cost)
+        staged.sort(key=padding_order)
         meanings.of_words(list({word for each in staged for word in words(each.example.text)}))  # in bulk is faster
         return [staged[at : at + recipe.batch_size] for at in range(0, len(staged), recipe.batch_size)]
 
@@ -102,7 +102,7 @@ def train(recipe: Recipe, data: Path | None, suites: Path | None, folder: Path, 
             figures[name] = float(np.mean(right))
             outcomes += zip((decision.log_probability for decision in decisions), right, strict=True)
         mean = float(np.average(list(figures.values()), weights=[SHARES[name] for name in figures]))
-        return {"score": mean, **figures, **_calibration(outcomes)}
+        return {"score": mean, **figures, **calibration(outcomes)}
 
     schedule = Schedule(
         recipe.epochs,
@@ -120,12 +120,12 @@ def _has_bfloat16(device: str) -> bool:
     return device == "cuda" or torch.cpu._is_avx512_bf16_supported()
 
 
-def _cost(staged: Staged) -> tuple[int, int]:
+def padding_order(staged: Staged) -> tuple[int, int]:
     """Sorting by it leaves little padding in a batch."""
     return sum(len(setting.nodes) for setting in staged.settings) > 18, len(staged.example.text) // 6
 
 
-def _calibration(outcomes: Sequence[tuple[float, bool]]) -> dict[str, float]:
+def calibration(outcomes: Sequence[tuple[float, bool]]) -> dict[str, float]:
     """Platt scaling: a line from the logit of a reading's own probability to the logit of its being right."""
     logits = np.array([logit(log_probability) for log_probability, _ in outcomes])
     inputs, right = np.stack([logits, np.ones_like(logits)], axis=1), np.array([is_so for _, is_so in outcomes])

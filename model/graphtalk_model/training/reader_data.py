@@ -4,7 +4,7 @@ import json
 import random
 import zlib
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -67,8 +67,13 @@ _SHEET_NAMES = ("Sheet1", "data", "products", "list")
 
 
 class ReaderData:
-    def __init__(self, data: Path | None, suites: Path | None, meanings: Meanings) -> None:
-        """With no `data`, only the model-written files are read. What `suites` uses is left out."""
+    def __init__(
+        self, data: Path | None, suites: Path | None, meanings: Meanings, without: tuple[str, ...] = ()
+    ) -> None:
+        """With no `data`, only the model-written files are read.
+
+        What `suites` uses is left out, and so are the sources whose names begin as one of `without`.
+        """
         self._meanings = meanings
         self.businesses, corpora = _written()
         corpora |= _public(data) if data else {}
@@ -76,7 +81,7 @@ class ReaderData:
         self.train: dict[str, list[Example]] = defaultdict(list)
         self.dev: dict[str, list[Example]] = defaultdict(list)
         for name, examples in corpora.items():
-            for example in examples:
+            for example in (example for example in examples if not example.source.startswith(without)):
                 if example.source not in sources and _key(example.text) not in messages and tokenize(example.text):
                     (self.dev if is_dev(name, example.source) else self.train)[name].append(example)
         self._hosts = [business for business in self.businesses.values() if not is_dev("tables", business.source)]
@@ -98,14 +103,14 @@ class ReaderData:
         cells = {cell for kb in kbs for table in kb.tables.values() for row in table.rows[:30] for cell in row.values()}
         self._meanings.of_words(list({word for cell in cells for word in words(cell[:80])}))
 
-    def epoch(self, size: int, seed: int) -> list[Staged]:
+    def epoch(self, size: int, seed: int, shares: Mapping[str, float] = SHARES) -> list[Staged]:
         chance = random.Random(seed)
-        whole = sum(SHARES[name] for name in (*self.train, "composed"))
-        composed = [self._composed(chance) for _ in range(round(size * SHARES["composed"] / whole))]
+        whole = sum(shares[name] for name in (*self.train, "composed"))
+        composed = [self._composed(chance) for _ in range(round(size * shares["composed"] / whole))]
         return composed + [
             self._varied(name, example, chance)
             for name, examples in self.train.items()
-            for example in _draw(examples, round(size * SHARES[name] / whole), chance)
+            for example in _draw(examples, round(size * shares[name] / whole), chance)
         ]
 
     def dev_set(self, name: str, most: int) -> list[Staged]:

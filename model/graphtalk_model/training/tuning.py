@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 
 from graphtalk.kb.catalog import Catalog
-from graphtalk.nlu.graph import as_batch
+from graphtalk.nlu.batches import as_batch
 from graphtalk.nlu.labels import Intent, Role
 from graphtalk.nlu.nodes import catalog_nodes
 from graphtalk.nlu.reader import load_meanings

@@ -52,10 +52,10 @@ def requests():
 
 
 def scores_of(reader, batches):
-    """What the network gave as the reader read them."""
-    found, score = [], reader.score
-    reader.score = lambda graphs: found.extend(score(graphs)) or found[-len(graphs) :]
-    return [reading for batch in batches for reading in reader.read(batch)], found
+    """What the networks gave as the reader read them."""
+    found, score = [], reader._scorer.score
+    reader._scorer.score = lambda graphs: found.extend(score(graphs)) or found[-len(graphs) :]
+    return [reading for batch in batches for reading in reader.read(batch)], [scored.scores for scored in found]
 
 
 def assert_alike(one, other):

@@ -3,18 +3,21 @@ import pytest
 import torch
 
 from graphtalk.kb import KnowledgeBase, Table
-from graphtalk.nlu.graph import as_batch
+from graphtalk.nlu.batches import as_batch
+from graphtalk.nlu.decoding import decode
 from graphtalk.nlu.labels import Intent, Mark, Role
 from graphtalk.runtime.bundle import Bundle
 from graphtalk.runtime.sessions import Device, open_network
 from graphtalk.text.parsing import Parser
-from graphtalk_model.evaluation.readings import decide, is_right
+from graphtalk_model.evaluation.readings import decide, is_right, is_same, score_graphs
 from graphtalk_model.labelling.example import Example, Span
 from graphtalk_model.networks.encoder import download_pretrained
 from graphtalk_model.networks.reader import ReaderConfig, ReaderNetwork
 from graphtalk_model.networks.reader_weights import load_reader
+from graphtalk_model.networks.student import StudentConfig, StudentNetwork
 from graphtalk_model.synthesis.staging import Setting, Staged
 from graphtalk_model.training import reader_loss
+from graphtalk_model.training.distillation import Judged, distillation_loss, gate_figures
 from graphtalk_model.training.reader import meanings_of
 
 LAMPS = [{"Lamp": "Arc", "Colour": "red", "Price": "£20"}, {"Lamp": "Orb", "Colour": "blue", "Price": "£35"}]
@@ -40,7 +43,7 @@ def graphs(meanings):
 
 
 def tensors(graphs, meanings):
-    return {name: torch.from_numpy(array) for name, array in as_batch(graphs, meanings.pieces).items()}
+    return {name: torch.from_numpy(array) for name, array in as_batch(graphs, meanings and meanings.pieces).items()}
 
 
 def test_the_sentence_encoder_is_the_pretrained_one(meanings):
@@ -49,10 +52,11 @@ def test_the_sentence_encoder_is_the_pretrained_one(meanings):
     assert np.linalg.norm(fizz) == pytest.approx(1, abs=0.01)
 
 
-def test_a_message_s_scores_do_not_depend_on_its_batch(graphs, meanings):
+@pytest.mark.parametrize("is_student", [False, True])
+def test_a_message_s_scores_do_not_depend_on_its_batch(graphs, meanings, is_student):
     torch.manual_seed(1)
-    network = ReaderNetwork(ReaderConfig(**SMALL)).eval()
-    alone, together = network(**tensors(graphs[:1], meanings)), network(**tensors(graphs, meanings))
+    network = (StudentNetwork(StudentConfig(dim=32)) if is_student else ReaderNetwork(ReaderConfig(**SMALL))).eval()
+    alone, together = (network(**tensors(each, None if is_student else meanings)) for each in (graphs[:1], graphs))
     assert alone.pointers.shape[1:] == (4, 5)
     assert together.pointers.shape[1:] == (8, 7)
     for own, padded in zip(alone, together, strict=True):
@@ -91,3 +95,32 @@ def test_the_loss_teaches_what_the_decoder_reads(graphs, meanings):
         reader_loss.loss(network(**inputs), wanted).backward()
         optimizer.step()
     assert right() == [True] * 3
+
+
+def test_distillation_teaches_the_student_its_teacher_s_decisions(graphs, meanings):
+    torch.manual_seed(1)
+    teacher, student = load_reader(Bundle.open("desk")), StudentNetwork(StudentConfig(dim=32, dropout=0))
+    with torch.no_grad():
+        wanted = teacher(**tensors(graphs, meanings))
+    inputs, taught = tensors(graphs, None), list(decide(teacher, graphs, meanings.pieces))
+    is_table = torch.arange(7).expand(3, 7) == 1
+    optimizer = torch.optim.Adam(student.parameters(), 3e-3)
+
+    def same():
+        return list(map(is_same, map(decode, graphs, score_graphs(student, graphs, None)), taught))
+
+    assert distillation_loss(wanted, wanted, inputs, is_table, 1).item() == pytest.approx(0, abs=1e-5)
+    assert same() == [False] * 3
+    for _ in range(120):
+        optimizer.zero_grad()
+        distillation_loss(student(**inputs), wanted, inputs, is_table, 1).backward()
+        optimizer.step()
+    assert same() == [True] * 3
+
+
+@pytest.mark.parametrize(("disagreement", "share", "threshold"), [(0, 0.2, 0.8), (0.2, 0.6, 0.4), (0.5, 1, 0)])
+def test_the_gate_lets_through_as_many_as_the_disagreement_allows(disagreement, share, threshold):
+    agreements = [True, True, False, True, True, True, False, False, True, False]
+    judged = [Judged((9 - at) / 10, -0.1 * at, is_so, is_so) for at, is_so in enumerate(agreements)]
+    figures = gate_figures(judged[::-1], disagreement)
+    assert (figures["score"], figures["threshold"], figures["same"]) == pytest.approx((share, threshold, 0.6))
