@@ -9,7 +9,6 @@ graphtalk:{review}:*    the hash entries, by id, and the sorted set expiry
 graphtalk:{requests:KEY}  a count, for one window of a rate limit
 """
 
-import asyncio
 import time
 from collections.abc import Sequence
 from typing import Any
@@ -210,8 +209,8 @@ class RedisStore(Store):
         await self._link.close()
 
     async def load(self, session_id: str, key: str | None = None) -> Snapshot:
-        (revision, state, receipt, *clock), epoch = await asyncio.gather(
-            self._link.run(_LOAD, [_session(session_id)], key or ""), self._link.get(_EPOCH)
+        (revision, state, receipt, *clock), epoch = await self._link.run_with(
+            [("GET", _EPOCH)], _LOAD, [_session(session_id)], key or ""
         )
         return Snapshot((revision or b"").decode(), state, receipt, (epoch or b"").decode(), _offset(clock))
 

@@ -4,7 +4,7 @@ It holds one of redis-py's connections, since `Redis.pipeline` spends more time 
 """
 
 import asyncio
-import contextlib
+from collections.abc import Sequence
 from typing import Any
 
 from redis.asyncio import Connection
@@ -13,6 +13,7 @@ from redis.exceptions import ResponseError
 
 Argument = bytes | str | int | float
 Command = tuple[Argument, ...]
+_Batch = dict[asyncio.Future[list[Any]], Sequence[Command]]
 
 
 class Batcher:
@@ -21,23 +22,19 @@ class Batcher:
     def __init__(self, connection: Connection, timeout: float) -> None:
         self._connection = connection
         self._timeout = timeout
-        self._waiting: dict[asyncio.Future[Any], Command] = {}
+        self._in_flight = asyncio.Lock()
+        self._waiting: _Batch = {}
         self._sender: asyncio.Task[None] | None = None
         self._must_reconnect = False
+        self._unread = 0
 
-    async def send(self, command: Command) -> Any:
-        """The timeout is the command's own, since a write's deadline in Redis is counted from the same moment."""
-        loop = asyncio.get_running_loop()
-        reply = loop.create_future()
-        self._waiting[reply] = command
-        if self._sender is None or self._sender.done():
-            self._sender = loop.create_task(self._send_waiting())
-        timer = loop.call_later(self._timeout, _fail, reply, TimeoutError)
-        try:
-            return await reply
-        finally:
-            timer.cancel()
-            self._waiting.pop(reply, None)
+    async def send(self, commands: Sequence[Command]) -> list[Any]:
+        """Their replies, or the first error. A caller that finds the connection free needs no task to send for it."""
+        if self._waiting or self._in_flight.locked():
+            return await self._join_next_batch(commands)
+        async with self._in_flight, asyncio.timeout(self._timeout):
+            await self._write(commands)
+            return await self._read(len(commands))
 
     def reconnect(self) -> None:
         """Before the next batch. The one in flight is still answered."""
@@ -46,42 +43,79 @@ class Batcher:
     async def close(self) -> None:
         if self._sender:
             await self._sender
-        await self._connection.disconnect(nowait=True)
+        async with self._in_flight:
+            await self._connection.disconnect(nowait=True)
+
+    async def _join_next_batch(self, commands: Sequence[Command]) -> list[Any]:
+        """The timeout is the caller's own, since a write's deadline in Redis is counted from the same moment."""
+        loop = asyncio.get_running_loop()
+        if not self._waiting:
+            self._sender = loop.create_task(self._send_waiting())
+        caller: asyncio.Future[list[Any]] = loop.create_future()
+        self._waiting[caller] = commands
+        timer = loop.call_later(self._timeout, _fail, caller, TimeoutError)
+        try:
+            return await caller
+        finally:
+            timer.cancel()
 
     async def _send_waiting(self) -> None:
-        while batch := self._waiting:
+        async with self._in_flight:
+            batch = {caller: commands for caller, commands in self._waiting.items() if not caller.done()}
             self._waiting = {}
+            if not batch:
+                return
             try:
                 async with asyncio.timeout(self._timeout):
                     await self._exchange(batch)
             except Exception as error:
-                self._must_reconnect = True  # replies may be left unread
-                for reply in batch:
-                    _fail(reply, error)
+                for caller in batch:
+                    _fail(caller, error)
 
-    async def _exchange(self, batch: dict[asyncio.Future[Any], Command]) -> None:
+    async def _exchange(self, batch: _Batch) -> None:
+        await self._write([command for commands in batch.values() for command in commands])
+        for caller, commands in batch.items():
+            try:
+                replies = await self._read(len(commands))
+            except ResponseError as error:
+                _fail(caller, error)
+            else:
+                if not caller.done():
+                    caller.set_result(replies)
+
+    async def _write(self, commands: Sequence[Command]) -> None:
         connection = self._connection
-        if not await self._is_usable():
+        is_usable = await self._is_usable()
+        self._unread = len(commands)
+        if not is_usable:
             self._must_reconnect = False
             await connection.disconnect(nowait=True)
             await connection.connect()  # type: ignore[no-untyped-call]
-        await connection.send_packed_command(connection.pack_commands(batch.values()))
-        for reply in batch:
+        await connection.send_packed_command(connection.pack_commands(commands))
+
+    async def _read(self, count: int) -> list[Any]:
+        """A refusal is raised only after the last reply, since those that follow are the next caller's."""
+        replies, refusal = [], None
+        for _ in range(count):
             try:
-                result = await connection.read_response()
+                replies.append(await self._connection.read_response())
             except ResponseError as error:
-                _fail(reply, error)
-            else:
-                if not reply.done():
-                    reply.set_result(result)
+                refusal = refusal or error
+        self._unread -= count
+        if refusal:
+            raise refusal
+        return replies
 
     async def _is_usable(self) -> bool:
         """An idle connection has nothing to read, unless the server has closed it."""
-        with contextlib.suppress(RedisConnectionError):
-            return not self._must_reconnect and self._connection.is_connected and not await self._connection.can_read()
-        return False
+        if self._must_reconnect or self._unread or not self._connection.is_connected:
+            return False
+        try:
+            return not await self._connection.can_read()
+        except RedisConnectionError:
+            return False
 
 
-def _fail(reply: asyncio.Future[Any], error: Exception | type[Exception]) -> None:
-    if not reply.done():
-        reply.set_exception(error)
+def _fail(caller: asyncio.Future[Any], error: Exception | type[Exception]) -> None:
+    if not caller.done():
+        caller.set_exception(error)

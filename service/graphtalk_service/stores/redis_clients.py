@@ -3,6 +3,7 @@
 import asyncio
 import time
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
@@ -25,8 +26,8 @@ _CONNECTIONS = 2**20
 
 class Client(ABC):
     @abstractmethod
-    async def send(self, command: Command, key: str = "", *, bulk: bool = False) -> Any:
-        """A `bulk` command has longer, and holds up no ordinary one. It goes to the server that has `key`."""
+    async def send(self, commands: Sequence[Command], key: str = "", *, bulk: bool = False) -> list[Any]:
+        """Their replies, in one round trip. `bulk` ones have longer, hold up no others, and go to `key`'s server."""
 
     @abstractmethod
     async def memory_info(self) -> list[bytes]:
@@ -48,11 +49,11 @@ class AddressClient(Client):
         self._ordinary = Batcher(ordinary, timeout)
         self._bulk = Batcher(bulk, timeout * BULK_TIMEOUTS)
 
-    async def send(self, command: Command, key: str = "", *, bulk: bool = False) -> Any:
-        return await (self._bulk if bulk else self._ordinary).send(command)
+    async def send(self, commands: Sequence[Command], key: str = "", *, bulk: bool = False) -> list[Any]:
+        return await (self._bulk if bulk else self._ordinary).send(commands)
 
     async def memory_info(self) -> list[bytes]:
-        return [await self.send(("INFO", "memory"))]
+        return await self.send([("INFO", "memory")])
 
     def reconnect(self) -> None:
         self._ordinary.reconnect()
@@ -88,10 +89,10 @@ class SentinelClient(AddressClient):
         self._redis = self._sentinel.master_for(self._name, db=int(db or 0), **shared)
         super().__init__(self._redis.connection_pool, timeout)
 
-    async def send(self, command: Command, key: str = "", *, bulk: bool = False) -> Any:
+    async def send(self, commands: Sequence[Command], key: str = "", *, bulk: bool = False) -> list[Any]:
         if time.monotonic() > self._next_check:
             await self._follow_master()
-        return await super().send(command, bulk=bulk)
+        return await super().send(commands, bulk=bulk)
 
     async def close(self) -> None:
         await super().close()
@@ -119,9 +120,10 @@ class ClusterClient(Client):
         self._cluster: Any = RedisCluster.from_url(url, **{**_options(timeout), "socket_timeout": timeout * 0.9})
         self._cluster.set_response_callback("INFO", lambda response, **_: response)
 
-    async def send(self, command: Command, key: str = "", *, bulk: bool = False) -> Any:
+    async def send(self, commands: Sequence[Command], key: str = "", *, bulk: bool = False) -> list[Any]:
         async with asyncio.timeout(self._timeout * (BULK_TIMEOUTS if bulk else 1)):
-            return await (self._send_bulk(command, key) if bulk else self._cluster.execute_command(*command))
+            sent = (self._send_bulk(each, key) if bulk else self._cluster.execute_command(*each) for each in commands)
+            return await asyncio.gather(*sent)
 
     async def memory_info(self) -> list[bytes]:
         async with asyncio.timeout(self._timeout):

@@ -48,32 +48,31 @@ class RedisLink:
         self.description = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
         self.outages = Outages("Redis", self.description)
 
-    async def get(self, key: str) -> bytes | None:
-        try:
-            value: bytes | None = await self._send(("GET", key), key)
-        except FAILURES as error:
-            raise self.outages.report(_cause(error), _detail(error)) from error
-        return value
-
     async def run(self, script: Script, keys: Sequence[str], *arguments: Argument, bulk: bool = False) -> Any:
         """`keys` must share one hash tag. `bulk` is for a script that moves a whole KB."""
+        return (await self.run_with((), script, keys, *arguments, bulk=bulk))[0]
+
+    async def run_with(
+        self, reads: Sequence[Command], script: Script, keys: Sequence[str], *arguments: Argument, bulk: bool = False
+    ) -> list[Any]:
+        """The script's reply, and those of `reads`, which share its round trip and may have any keys."""
         rest = (len(keys), *keys, *arguments)
         try:
             try:
-                return await self._send(("EVALSHA", script.sha, *rest), keys[0], bulk=bulk)
+                return await self._send([("EVALSHA", script.sha, *rest), *reads], keys[0], bulk=bulk)
             except exceptions.NoScriptError:
-                return await self._send(("EVAL", script.source, *rest), keys[0], bulk=bulk)
+                return await self._send([("EVAL", script.source, *rest), *reads], keys[0], bulk=bulk)
         except FAILURES as error:
             raise self.outages.report(_cause(error), _detail(error)) from error
 
     async def close(self) -> None:
         await self._client.close()
 
-    async def _send(self, command: Command, key: str, *, bulk: bool = False, last_try: bool = False) -> Any:
+    async def _send(self, commands: list[Command], key: str, *, bulk: bool, last_try: bool = False) -> list[Any]:
         if not self._greeted:
             await self._greet()
         try:
-            return await self._client.send(command, key, bulk=bulk)
+            return await self._client.send(commands, key, bulk=bulk)
         except FAILURES as error:
             cause = _cause(error)
             # The address may lead to another server by now, and the bulk connection may be as stale as this one.
@@ -82,13 +81,13 @@ class RedisLink:
             if cause != _READ_ONLY or last_try:
                 raise
         # A replica refuses a script's first write, so nothing has been done that could be done twice.
-        return await self._send(command, key, bulk=bulk, last_try=True)
+        return await self._send(commands, key, bulk=bulk, last_try=True)
 
     async def _greet(self) -> None:
         """Ask whether this is a Cluster's node, so that the URL need not say. Unlike INFO, HELLO needs no rights."""
         client = self._client
         try:
-            fields = await client.send(("HELLO", 2))
+            [fields] = await client.send([("HELLO", 2)])
         except exceptions.ResponseError:  # a proxy may not know it
             fields = []
         if self._greeted:  # by a request that came at the same time
