@@ -46,7 +46,10 @@ def create_app(settings: Settings, url: str) -> ASGIApp:
         await service.close()
         log.info("Stopped.")
 
+    routers = ROUTERS + (PUBLIC_ROUTERS if settings.public_origin else [])
     app = FastAPI(
+        # As one list, since `include_router` adds a layer that matches every request twice.
+        routes=[route for router in routers for route in router.routes],
         title="graphtalk",
         summary="Assistants that answer from a table.",
         version=version("graphtalk"),
@@ -56,12 +59,11 @@ def create_app(settings: Settings, url: str) -> ASGIApp:
         swagger_ui_oauth2_redirect_url=None,
         exception_handlers={HTTPException: _problem, RequestValidationError: _problem},
     )
-    for router in ROUTERS + (PUBLIC_ROUTERS if settings.public_origin else []):
-        app.include_router(router)
     describe_errors_and_keys(app, OPEN_PATHS, PROTOCOLS)
     # The last to be added is the first to see a request.
     app.add_middleware(Gateway, Access(settings, OPEN_PATHS, PROTOCOLS), PROTOCOLS)
-    app.add_middleware(Cors, settings)
+    if settings.cors_origin or settings.public_origin:
+        app.add_middleware(Cors, settings)
     return app
 
 

@@ -172,7 +172,7 @@ class Dialogues:
         if turn.history:
             step.history.extend(await transcripts.from_messages(turn.history, self._bookings.log))
         pending = await self._run(step)
-        action_id = secrets.token_hex(16)
+        action_id = None
         # The log outlives a session. A session that has lost this turn either asks for the action again, or is new.
         if key and (pending.action or not held.session.turn):
             action_id, earlier = await self._bookings.identify(f"{held.id} {key} {fingerprint}", pending.action)
@@ -182,7 +182,7 @@ class Dialogues:
             answer = _answer(held.id, held.session.turn + 1, pending.reply)
             return answer if not keep or await self._commit_turn(held, step, answer, key, fingerprint) else None
         assert pending.action is not None
-        wanted = replace(pending.action, id=action_id, session_id=held.id)
+        wanted = replace(pending.action, id=action_id or secrets.token_hex(16), session_id=held.id)
         entry = self._bookings.new_entry(wanted, msgspec.json.encode(turn.metadata or {}))
         claim = Claim(entry, turn.text, turn.explain, now.isoformat(), key, fingerprint)
         if not await self._sessions.commit(held, replace(held.session, memory=step.memory, claim=claim)):

@@ -2,11 +2,12 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Header
+from fastapi import APIRouter, Header, Request
 
 from graphtalk_service.api import schemas
 from graphtalk_service.api.routes.exchange import Json, ServiceOf
 from graphtalk_service.api.schemas import Name
+from graphtalk_service.service import Service
 from graphtalk_service.sessions.dialogues import Turn
 
 router = APIRouter(tags=["sessions"])
@@ -16,10 +17,11 @@ router = APIRouter(tags=["sessions"])
 async def take_turn(
     session_id: Name,
     body: schemas.TurnRequest,
-    service: ServiceOf,
+    request: Request,
     idempotency_key: Annotated[str | None, Header()] = None,
 ) -> Json:
     """Answer a user's message. The first turn creates the session."""
+    service: Service = request.state.service  # solving `ServiceOf` would cost every turn
     turn = Turn(body.text, body.model, body.kb, body.explain, body.metadata)
     return Json(await service.dialogues.take_turn(session_id, turn, idempotency_key))
 
