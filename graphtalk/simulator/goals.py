@@ -23,9 +23,11 @@ class Goal(Struct, frozen=True):
     book: bool = False
 
 
-class _Written(Struct, forbid_unknown_fields=True):
+class WrittenGoal(Struct, forbid_unknown_fields=True):
+    """`inform` lists slots, or gives their values. A null is chosen from the KB."""
+
     domain: str
-    inform: list[str] | dict[str, Annotated[str, Meta(max_length=MAX_VALUE)] | int | float | bool | None] = []
+    inform: list[str] | dict[str, Annotated[str, Meta(max_length=MAX_VALUE)] | bool | int | float | None] = []
     request: list[str] = []
     book: bool = False
 
@@ -52,7 +54,7 @@ def encode(goals: Sequence[Collection[str]], features: Sequence[str]) -> NDArray
 def check_goals(written: object, schema: Schema, features: Collection[str]) -> list[Goal]:
     """Goals as JSON has them, spelt as the schema does. Refuses what the model with these features never learnt."""
     try:
-        entries = msgspec.json.decode(msgspec.json.encode(written), type=list[_Written])
+        entries = msgspec.json.decode(msgspec.json.encode(written), type=list[WrittenGoal])
     except (msgspec.ValidationError, TypeError, UnicodeError) as error:
         example = '[{"domain": "…", "inform": {"slot": "value"}, "request": ["slot"], "book": false}]'
         raise InputError(f"The goals cannot be read ({error}). Write them as {example}.") from error
@@ -70,7 +72,7 @@ def check_goals(written: object, schema: Schema, features: Collection[str]) -> l
     return list(goals.values())
 
 
-def _check_goal(entry: _Written, table: TableSchema, features: Collection[str]) -> Goal:
+def _check_goal(entry: WrittenGoal, table: TableSchema, features: Collection[str]) -> Goal:
     def slot(name: str, use: str) -> str:
         known = [slot for slot in table.columns + table.details if f"{table.name}: {use} {slot.name}" in features]
         named = [slot for slot in known if squash(slot.name) == squash(name)]

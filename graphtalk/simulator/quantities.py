@@ -1,14 +1,13 @@
 """Finds a table's prices and durations in text, which the linker knows only as the table spells them."""
 
-import re
 from collections.abc import Sequence
 
+from graphtalk.kb.quantities import CURRENCIES, find_unit, read_quantity
 from graphtalk.seq2seq.catalog import Catalog
 from graphtalk.seq2seq.values import Links, number
 
-_QUANTITY = re.compile(r"[£$€]?(\d{1,4}(?:\.\d+)?) ?([a-z]*)", re.IGNORECASE)
 MONEY = frozenset({"pounds", "pound", "gbp", "dollars", "usd", "euros"})
-_SIGNS = frozenset("£$€")
+"""Words that spelling correction has to leave alone."""
 
 
 class Quantities:
@@ -23,8 +22,8 @@ class Quantities:
                 for cell in {row.get(column.name, "") for row in index.rows}:
                     if cell.lower() == "free":
                         self._free[name] = column.name
-                    elif (parts := _QUANTITY.fullmatch(cell)) and (unit := _unit(cell[0], parts[2].lower())):
-                        self._amounts.setdefault((name, unit), (column.name, set()))[1].add(float(parts[1]))
+                    elif (quantity := read_quantity(cell)) and (unit := _unit("", quantity.unit)):
+                        self._amounts.setdefault((name, unit), (column.name, set()))[1].add(quantity.value)
 
     def find(self, table: str, words: Sequence[str], at: int, links: Links) -> tuple[int, str | None] | None:
         """How many words a quantity at `at` takes, and its column: None for a sum that is no cell, such as a total."""
@@ -47,4 +46,6 @@ class Quantities:
 
 
 def _unit(before: str, after: str) -> str:
-    return "money" if before in _SIGNS or after in MONEY else after.removesuffix("s")
+    """Of a number between these two words. Every currency is "money"."""
+    symbol = known.symbol if (known := find_unit(after)) else after.removesuffix("s")
+    return "money" if before in CURRENCIES or symbol in CURRENCIES else symbol

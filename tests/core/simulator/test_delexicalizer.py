@@ -47,6 +47,7 @@ def read(simulator, small_town):
             "call [hotel.phone] . reference [hotel.#reference]",
         ),
         (ASSISTANT, "train", "It is £9.50 and takes 38 minutes", "it is [train.price] and takes [train.duration]"),
+        (ASSISTANT, "train", "9.50 quid, for 38 min", "[train.price] , for [train.duration]"),
         (ASSISTANT, "train", "The total is 9.5 GBP", "the total is [?amount]"),
         (ASSISTANT, "hotel", "It is held for 15 minutes", "it is held for [?number] minutes"),
     ],

@@ -1,10 +1,12 @@
 """Dialogues generated from goals."""
 
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from fastapi import APIRouter, Request
-from pydantic import BaseModel, ConfigDict, Field
+from msgspec import structs
+from pydantic import BaseModel, ConfigDict, Field, create_model
 
+from graphtalk.simulator.goals import WrittenGoal
 from graphtalk.simulator.simulator import MESSAGES_LIMIT, SEED_LIMIT, TEMPERATURE_LIMIT, Options, choose_seed
 from graphtalk.testing.sandbox import Sandbox
 from graphtalk.text.tokens import MAX_CHARACTERS
@@ -21,15 +23,18 @@ _EXAMPLE: dict[str, Any] = {
 }
 
 
-class Goal(BaseModel):
-    model_config = ConfigDict(extra="forbid", strict=True)
-
-    domain: str
-    inform: list[str] | dict[str, str | bool | int | float | None] = Field(
-        [], description="Slots, or their values. A null is chosen from the KB."
+if TYPE_CHECKING:
+    Goal = BaseModel
+else:
+    Goal = create_model(
+        "Goal",
+        __doc__=WrittenGoal.__doc__,
+        __config__=ConfigDict(extra="forbid", strict=True),
+        **{
+            field.name: (field.type, ... if field.required else getattr(WrittenGoal(""), field.name))
+            for field in structs.fields(WrittenGoal)
+        },
     )
-    request: list[str] = []
-    book: bool = False
 
 
 class SimulateRequest(SessionRequest):
