@@ -71,6 +71,8 @@ class ActReader:
             acts |= set(self._named_slots(role, text, table, said, on_a_row and table == topic))
             if self._misplaces(sentence, table) or (len(owners) > 1 and not services):
                 acts.add(MISPLACED)
+        if self.vague_times(sentence):
+            acts.add(UNTRACKED)
         if (
             len({*owners, *named}) > 1
             or (named and table not in named)
@@ -89,6 +91,15 @@ class ActReader:
         if role == USER and named and phrases.SEEKING.search(text):
             acts.add(Act("seek"))
         return Reading(table, frozenset(acts or {OTHER}))
+
+    def vague_times(self, sentence: Tokens) -> list[int]:
+        """Where a service's time stands with no word for which end of the ride it is."""
+        plain = ["_" if is_placeholder(token) else token for token in sentence]
+        return [
+            at
+            for at, (table, slot) in enumerate(self.slots.get(token, ("", "")) for token in sentence)
+            if table and not self.tables[table].key and phrases.is_vague(" ".join(plain[:at]), slot)
+        ]
 
     def _named_slots(self, role: int, text: str, name: str, said: set[str], on_a_row: bool) -> Iterator[Act]:
         """The acts on slots that are spoken of in words."""

@@ -10,6 +10,8 @@ from graphtalk.simulator.progress import DONT_CARE, Progress
 from graphtalk.simulator.vocabulary import COUNT, REFERENCE
 
 _POLARITY = {"yes": "with", "no": "without"}
+ECHOED = 2
+"""How many of the user's last conditions the assistant tends to repeat with a row."""
 
 
 @dataclass
@@ -20,6 +22,8 @@ class Move:
     farewell: bool = False
     needs: list[list[Act]] = field(default_factory=list)
     allowed: set[Act] = field(default_factory=set)
+    usual: list[list[Act]] = field(default_factory=list)
+    """Groups of which a full message has one act each, though it need not."""
 
     def allow(self, *acts: Act | str, when: object = True) -> None:
         if when:
@@ -29,6 +33,11 @@ class Move:
         self.allow(*acts)
         if acts:
             self.needs.append([Act(act) if isinstance(act, str) else act for act in acts])
+
+    def prefer_one(self, *acts: Act | str) -> None:
+        """Of those that are allowed."""
+        if group := sorted(self.allowed & {Act(act) if isinstance(act, str) else act for act in acts}):
+            self.usual.append(group)
 
     def need_all(self, acts: Iterable[Act]) -> None:
         for act in acts:
@@ -128,6 +137,7 @@ class Agenda:
         if not table.key:
             move.need_all(Act("say", column.name) for column in table.columns)
             move.allow("booked", "more")
+            move.prefer_one("booked")
             return move
         facts = {column.name: act for column in table.columns if (act := self._fact(column.name))}
         move.allow(*facts.values())
@@ -137,6 +147,8 @@ class Agenda:
         if not self._named:
             move.need_one(facts[table.key])
             move.allow("propose", Act("say", COUNT))
+            echoes = [Act("say", slot) for slot in self._told if slot in self._grounded.conditions]
+            move.usual += [[act] for act in echoes if act in move.allowed][-ECHOED:]
         if self._unbooked and self._goal.domain in self._progress.wanted:
             if self._details:
                 move.need_one(*(Act("ask", slot) for slot in self._details))
@@ -145,11 +157,13 @@ class Agenda:
                 move.need_one(Act("say", REFERENCE) if self._grounded.referenced else "booked")
                 move.allow("booked", "more")
                 move.allowed.discard(Act("propose"))
+                move.prefer_one("booked")
             return move
         move.allow(
             "offer", when=table.details and self._goal.domain not in self._progress.offered | self._progress.booked
         )
-        move.allow("more", when=self._asked)
+        move.allow("more", when=self._asked and {*self._asked} >= {*self._questions})
+        move.prefer_one(*["offer"] if Act("offer") in move.allowed else ["more", "propose"])
         if not move.needs:
             move.need_one(*(act for slot, act in facts.items() if slot != table.key))
         return move

@@ -183,6 +183,18 @@ _FEE = re.compile("entr|enter|admis|fee|cost|price|get in|visit")
 _DIRECTION = re.compile(
     r"\b(?:(from|leav|depart|pick|out of)|(to(?= (?:the )?$)|into|arriv|get|go(?:ing)?\b|drop|destination))"
 )
+_JOURNEY = re.compile(
+    r"\b(?:(leav|depart|pick)|(arriv|get(?! (?:\w+ )?an?\b)|reach|make it|(?:be|you|me) (?:there|in|at|to)\b))"
+)
+_TIME_OF = {
+    "leaveAt": re.compile(r"\b(?:leav|depart|pick|after$)"),
+    "arriveBy": re.compile(r"\b(?:arriv|drop|reach|(?:there|to (?:the )?_) (?:by|before)$)"),
+}
+
+
+def is_vague(before: str, slot: str) -> bool:
+    """Whether a ride's time, after these words, could be its departure or its arrival: "a taxi at _"."""
+    return slot in _TIME_OF and not _TIME_OF[slot].search(before)
 
 
 def fits(before: str, slot: Column, after: str, *, key: bool) -> bool:
@@ -225,9 +237,7 @@ def fits(before: str, slot: Column, after: str, *, key: bool) -> bool:
     if outward is None:
         return True
     if slot.kind == "time":
-        verbs = re.findall(
-            r"\b(?:(leav|depart|pick)|(arriv|get|reach|make it|(?:be|you|me) (?:there|in|at|to)\b))", before
-        )
+        verbs = _JOURNEY.findall(before)
         return not verbs or bool(verbs[-1][0]) == outward
     signs = _DIRECTION.findall(before.rpartition("_")[2] + " ")
     return not signs or bool(signs[-1][0]) == outward or (not outward and last == "for")

@@ -9,7 +9,7 @@ import numpy as np
 
 from graphtalk.simulator.network import Floats, Network, Turn
 from graphtalk.simulator.transcript import Draft, Transcript
-from graphtalk.simulator.vocabulary import USER, Tokens
+from graphtalk.simulator.vocabulary import END, USER, Tokens
 
 # How many copies each round of redraws takes, of the messages that are still at fault.
 REDRAWS = (1, 3, 4, 3)
@@ -17,6 +17,8 @@ BONUS = 1.25
 """What each round adds to the logits of the tokens that are needed."""
 FIRST_MIN_P = (0.12, 0.3)
 """By role, a first draw keeps nearer to the likeliest tokens than a redraw, which may have something rare to say."""
+END_PENALTY = (0.0, 2.0)
+"""By role, what a first draw takes from the logit of stopping. Review cuts many sentences, so more are drawn."""
 
 
 @dataclass
@@ -69,6 +71,7 @@ def add_messages(network: Network, role: int, turn: Turn, rollouts: Sequence[Rol
         return
     moves = [transcript.moves(role) for transcript in transcripts]
     bias = np.stack([transcript.bias(own) for transcript, own in zip(transcripts, moves, strict=True)])
+    bias[:, END] -= END_PENALTY[role]
     said = network.draw(role, turn, temperature, generators, bias, FIRST_MIN_P[role])
     first = [
         min((transcript.review(role, drawn.tokens, move, drawn.probabilities) for move in own), key=_faults)

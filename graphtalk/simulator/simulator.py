@@ -37,8 +37,6 @@ DEFAULT_SIMULATOR = "town-sim"
 MESSAGES_LIMIT = 40
 TEMPERATURE_LIMIT = 2.0
 SEED_LIMIT = 2**63 - 1
-# The candidates drawn in each round, for the dialogues that have no flawless one yet.
-ROUNDS = (1, 2)
 
 
 class Opening(NamedTuple):
@@ -64,7 +62,10 @@ class Candidate(NamedTuple):
         return -len(self.verdict.errors), self.rollout.finished, self.verdict.coverage, -self.transcript.faults
 
 
-FLAWLESS = (0, True, 1.0, 0)
+COMPLETE = (0, True, 1.0)
+FLAWLESS = (*COMPLETE, 0)
+ROUNDS = ((1, FLAWLESS), (2, FLAWLESS), (3, COMPLETE))
+"""The candidates drawn in each round, for the dialogues whose best ranks lower. A real assistant gets two rounds."""
 
 
 class Message(Struct, frozen=True, omit_defaults=True):
@@ -173,10 +174,11 @@ class Simulator:
     ) -> list[Candidate]:
         """For each task, the best of its candidates."""
         best: dict[int, Candidate] = {}
-        for attempt, candidates in enumerate(ROUNDS if options.temperature else ROUNDS[:1], 1):
+        rounds = ROUNDS[:1] if not options.temperature else ROUNDS[:2] if live else ROUNDS
+        for attempt, (candidates, enough) in enumerate(rounds, 1):
             drawn = []
             for number, task in enumerate(tasks, first):
-                for candidate in range(candidates) if number not in best or best[number].rank < FLAWLESS else ():
+                for candidate in range(candidates) if number not in best or best[number].rank < enough else ():
                     rollout, transcript = self.begin(task, np.random.default_rng([seed, number, attempt, candidate]))
                     drawn.append((number, rollout, transcript, _connect(rollout, transcript, *live) if live else None))
             if not drawn:

@@ -203,13 +203,16 @@ class Transcript:
         return bias
 
     def plan(self, draft: Draft, generator: np.random.Generator, *, least: bool) -> frozenset[Act]:
-        """The acts of a redraw: the draft's own, or with `least` none of them, and whatever else is needed."""
+        """The acts of a redraw: whatever is needed, and unless `least`, the draft's own and the usual ones."""
         acts = set() if least else set(draft.acts - {Act("say", COUNT)})
         for group in draft.move.needs:
             if acts.isdisjoint(group) or group[0] == Act("seek"):
                 size = 1 if least or not group[0].slot or len(group) > 3 else len(group)
                 chosen = [0] if not group[0].slot else generator.permutation(len(group))[:size]
                 acts.update(group[at] for at in chosen)
+        for group in () if least else draft.move.usual:
+            if acts.isdisjoint(group):
+                acts.add(group[generator.integers(len(group))])
         if any(act.kind == "any" for act in acts):
             acts.add(Act("indifferent"))
         if Act("indifferent") in acts:

@@ -88,6 +88,38 @@ def test_a_value_stands_where_its_column_is_meant(after, limit, kept):
     assert (review(after(TRAIN), f"i need a train that leaves {limit} .").faults == 0) == kept
 
 
+@pytest.mark.parametrize(
+    ("words", "kept"),
+    [
+        ("at [taxi.leaveAt]", False),
+        ("by [taxi.arriveBy]", False),
+        ("from [taxi.departure] by [taxi.arriveBy]", False),
+        ("to [taxi.destination] at [taxi.leaveAt]", False),
+        ("to [taxi.destination] by [taxi.arriveBy]", True),
+        ("leaving at [taxi.leaveAt]", True),
+        ("after [taxi.leaveAt]", True),
+        ("to arrive at [taxi.arriveBy]", True),
+    ],
+)
+def test_a_taxis_time_says_which_end_of_the_ride_it_is(after, words, kept):
+    transcript = after({"domain": "taxi", "inform": ["leaveAt", "arriveBy"]})
+    assert bool(review(transcript, f"i need a taxi {words} .").tokens) == kept
+
+
+def test_a_redraw_is_cued_with_a_full_message_until_that_fails(after):
+    transcript, generator = after(ANCHOR, WISHES), np.random.default_rng(0)
+    draft = review(transcript, "there are several .")
+    assert transcript.plan(draft, generator, least=True) == {("say", "name")}
+    full = {("say", "name"), ("say", "area"), ("say", "pricerange"), ("offer", "")}
+    assert transcript.plan(draft, generator, least=False) == full
+
+
+@pytest.mark.parametrize(("question", "kept"), [("the phone number", False), ("the phone number and the type", True)])
+def test_anything_else_waits_for_the_goals_last_question(after, question, kept):
+    transcript = after(ANCHOR | {"request": ["phone", "type"]}, WISHES, "try [hotel.name] .", f"what is {question} ?")
+    assert ("else" in review(transcript, "it is [hotel.phone] . anything else ?").tokens) == kept
+
+
 def test_an_answer_belongs_to_the_goal_that_was_asked_about(after):
     transcript = after([ANCHOR, TRAIN], WISHES, "try [hotel.name] .", "what is the phone number ?")
     assert review(transcript, "the price is [train.price] .").tokens == ()

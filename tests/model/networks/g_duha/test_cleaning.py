@@ -20,8 +20,12 @@ from graphtalk_model.training.g_duha.cleaning import clean
         (
             "the hotel does n't need to have wifi .",
             "the hotel does n't need to have wifi .",
-            "the hotel should not have wifi .",
+            "i would prefer a place that does not have wifi .",
         ),
+        ("a hotel with free wifi .", "a hotel with free wifi .", "a hotel that does not have wifi ."),
+        ("a taxi at [taxi.leaveAt] .", "a taxi at [taxi.leaveAt] .", "a taxi leaving at [taxi.leaveAt] ."),
+        ("a taxi for [taxi.arriveBy] .", "a taxi for [taxi.arriveBy] .", "a taxi arriving by [taxi.arriveBy] ."),
+        ("can i get a train after [train.leaveAt] ?", "can i get a train after [train.leaveAt] ?", None),
         ("the hotel does n't need to have parking .", "the hotel does n't need to have parking .", None),
     ],
 )
