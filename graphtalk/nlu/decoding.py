@@ -18,6 +18,7 @@ _ALIKE = ({Intent.FIND, Intent.LIST}, {Intent.THANKS, Intent.BYE})
 """Intents between which a doubt does not make a reading wrong."""
 _SEARCHES = (Intent.FIND, Intent.LIST, Intent.MORE)
 _OPENINGS = (Intent.GREET, Intent.HELP, Intent.FAQ, Intent.OFF_TOPIC)
+_OF_NO_TABLE = (*_OPENINGS, Intent.THANKS, Intent.BYE)
 
 
 @dataclass(frozen=True)
@@ -108,10 +109,15 @@ def decode(graph: Graph, scores: Mapping[str, Floats], table: str | None = None)
 
 
 def certainty(graph: Graph, scores: Mapping[str, Floats], decision: Decision) -> float:
-    """The probability of all of `decision`, its table and whether it declines included."""
-    tables = [score for node, score in zip(graph.nodes, scores["table"].tolist(), strict=False) if node.is_table]
-    of_table = max(_log_softmax(tables)) if tables else 0
-    return math.exp(decision.log_probability + of_table) / (1 + math.exp(-abs(scores["declines"].item())))
+    """The probability of all in `decision` that bears on the reply. `log_probability` leaves some of that out."""
+    chance = math.exp(decision.log_probability) / (1 + math.exp(-abs(scores["declines"].item())))
+    if decision.table and decision.intent not in _OF_NO_TABLE:
+        tables = [score for node, score in zip(graph.nodes, scores["table"].tolist(), strict=False) if node.is_table]
+        chance *= math.exp(max(_log_softmax(tables)))
+    if decision.intent in (Intent.FIND, Intent.LIST) and any(mark in _ORDERS for mark in decision.marks.values()):
+        # With an order, one gives the first row and the other gives them all.
+        chance *= decision.intents[decision.intent] / (decision.intents[Intent.FIND] + decision.intents[Intent.LIST])
+    return chance
 
 
 def logit(log_probability: float) -> float:

@@ -99,7 +99,8 @@ class KbGraph:
         `vectors` are the words' own, and the result begins with their sum's, which stands for the whole message.
         """
         cosines = np.empty((len(said) + 1, len(self._rows)), np.float32)
-        cosines[1:] = list(map(self._cosines, said, vectors))
+        for at, word in enumerate(said):
+            cosines[at + 1] = self._cosines(word, vectors[at])
         cosines[0] = cosines[1:].sum(axis=0) / max(np.linalg.norm(vectors.sum(axis=0)), 1e-6)
         nearest: Floats = np.maximum.reduceat(cosines, self._starts, axis=1)
         return nearest.reshape(len(cosines), -1, 3)

@@ -20,7 +20,7 @@ from graphtalk.nlu.explanation import explain
 from graphtalk.nlu.graph import Graph, build_graph, read_tokens
 from graphtalk.nlu.grounding import Grounder
 from graphtalk.nlu.labels import Intent
-from graphtalk.nlu.scoring import Scored, Scorer
+from graphtalk.nlu.scoring import STUDENT, Scored, Scorer
 from graphtalk.nlu.sharing import find_sharing, searched_table, shared_cells, with_shared
 from graphtalk.nlu.synonyms import Synonyms
 from graphtalk.nlu.tables import EncodedTables
@@ -114,7 +114,10 @@ class Reader:
         if decision.table:
             table = searched_table(request.text, decision, phrases, request.catalog)
             table = table or table_naming(decision.mentions, grounder, decision.table)
-            decision = decision if table == decision.table else decode(graph, scores, table)
+            if table != decision.table:
+                if network == STUDENT:  # it is taught, and judged, only on the columns of its own choice
+                    return self._reading(request, graph, links, self._scorer.by_reader([graph])[0])
+                decision = decode(graph, scores, table)
             schema = request.catalog.tables[table].schema
             decision = constrain(decision, schema, request.text, graph.tokens, links, request.context)
         decision, shared = shared_cells(decision, phrases, request.catalog)

@@ -2,14 +2,15 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from msgspec import Struct
 
+from graphtalk.dialogue.context import Phase
 from graphtalk.nlu.batches import Batch, piece_inputs, word_inputs
 from graphtalk.nlu.decoding import Decision, certainty, decode, logit
-from graphtalk.nlu.graph import Graph
+from graphtalk.nlu.graph import SYMBOLS, Graph
 from graphtalk.nlu.vectors import MOST_PIECES, Floats, WordPieces
 from graphtalk.runtime import sessions
 from graphtalk.runtime.bundle import Bundle
@@ -18,6 +19,7 @@ NETWORK, STUDENT = "reader", "student"
 """Each has the files of `sessions.network_files`."""
 CALIBRATION, GATE = "calibration.json", "student.json"
 STUDENT_FILES = (*sessions.network_files(STUDENT), GATE)
+_PROPOSED = SYMBOLS.index(f"phase {Phase.PROPOSED}")
 _LENGTH_STEP = 4
 _POSITIONS_IN_A_PASS = 256
 """On the CPU, more are no faster, and ONNX Runtime keeps the memory that its largest batch took."""
@@ -61,9 +63,11 @@ class Scorer:
             self._student = sessions.open_network(bundle, STUDENT, device), bundle.read_json(GATE, Gate)
 
     def score(self, graphs: Sequence[Graph]) -> list[Scored]:
-        sure = self._by_student(graphs)
-        rest = iter(self.by_reader([graph for graph, scored in zip(graphs, sure, strict=True) if scored is None]))
-        return [scored or next(rest) for scored in sure]
+        """What answers a read-back may make a booking, so the student is not asked."""
+        scored = self._by_student({at: it for at, it in enumerate(graphs) if _PROPOSED not in it.history})
+        rest = [at for at in range(len(graphs)) if at not in scored]
+        scored.update(zip(rest, self.by_reader([graphs[at] for at in rest]), strict=True))
+        return [scored[at] for at in range(len(graphs))]
 
     def by_reader(self, graphs: Sequence[Graph]) -> list[Scored]:
         def inputs(batch: Sequence[Graph], length: int, count: int) -> Batch:
@@ -74,16 +78,16 @@ class Scorer:
             Scored(it, decode(graph, it), self._calibration, NETWORK) for graph, it in zip(graphs, scores, strict=True)
         ]
 
-    def _by_student(self, graphs: Sequence[Graph]) -> list[Scored | None]:
+    def _by_student(self, graphs: Mapping[int, Graph]) -> dict[int, Scored]:
+        """Those that it is sure of."""
         if self._student is None:
-            return [None] * len(graphs)
-        network, gate = self._student
-        sure: list[Scored | None] = []
-        widths = [len(graph.pieces) for graph in graphs]
-        for graph, scores in zip(graphs, self._run(network, graphs, widths, word_inputs), strict=True):
+            return {}
+        (network, gate), sure = self._student, {}
+        outputs = self._run(network, list(graphs.values()), [len(it.pieces) for it in graphs.values()], word_inputs)
+        for (at, graph), scores in zip(graphs.items(), outputs, strict=True):
             decision = decode(graph, scores)
-            is_sure = certainty(graph, scores, decision) >= gate.threshold
-            sure.append(Scored(scores, decision, gate.calibration, STUDENT) if is_sure else None)
+            if certainty(graph, scores, decision) >= gate.threshold:
+                sure[at] = Scored(scores, decision, gate.calibration, STUDENT)
         return sure
 
     def _run(

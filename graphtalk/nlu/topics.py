@@ -24,7 +24,7 @@ def split_topics(text: str, catalog: Catalog, context: Context) -> list[str]:
             if not before and context.table and _ALSO.search(second):
                 before = {context.table}
                 after = after or tables_of_kinds(_SENTENCE.split(second)[0], catalog)
-            if before and after and before.isdisjoint(after):
+            if before and after and before.isdisjoint(after) and words(first):
                 return [first, second]
     return [text]
 

@@ -1,4 +1,4 @@
-"""`graphtalk train --corpus desk`, on a few lines of each corpus and a few written tables."""
+"""`graphtalk train --corpus desk` and `graphtalk distil`, on a few lines of each corpus and a few written tables."""
 
 import json
 import shutil
@@ -8,7 +8,9 @@ import pytest
 
 from graphtalk import Assistant
 from graphtalk.cli import main
-from graphtalk.runtime.bundle import Bundle
+from graphtalk.nlu.scoring import STUDENT_FILES
+from graphtalk.runtime.bundle import SHIPPED, Bundle
+from graphtalk_export.reader import export_tuned
 from graphtalk_model.networks.reader_weights import load_reader
 from graphtalk_model.training import reader_data
 from tests.model.labelling.corpora import write_corpora
@@ -47,6 +49,46 @@ def test_one_command_trains_exports_and_resumes_and_its_bundle_serves(train, tmp
     assert json.loads((tmp_path / "mine/manifest.json").read_bytes())["files"] == bundle.manifest.files
     assert train("--seed", "2") == 2
     assert "another seed" in capsys.readouterr().err
+
+
+@pytest.fixture
+def distil(train, tmp_path):
+    options = ["--data", str(tmp_path / "data"), "--epochs", "2", "--set=epoch_size=64", "--set=dev_size=4"]
+    return lambda model, *more: main(["distil", model, "--out", str(tmp_path / "quick"), *options, *more])
+
+
+def test_a_student_joins_its_teacher_s_files_and_answers_only_where_its_gate_lets_it(distil, tmp_path, capsys):
+    def read_by():
+        return Assistant(tmp_path / "quick").conversation().say("thai food", explain=True).explanation["network"]
+
+    assert distil("desk") == 0
+    bundle, desk = Bundle.open(tmp_path / "quick"), Bundle.open("desk")
+    changed = {file for file, digest in bundle.manifest.files.items() if desk.manifest.files.get(file) != digest}
+    assert {"student.npz", "student.json"} <= changed <= set(STUDENT_FILES)
+    assert str(SHIPPED) not in (bundle.path / "manifest.json").read_text()
+
+    scores = tmp_path / "quick/run/scores.json"
+    for threshold, network in ((0.5, "reader"), (0, "student")):  # after four steps it is sure of nothing
+        scores.write_text(json.dumps(json.loads(scores.read_bytes()) | {"threshold": threshold}))
+        assert main(["export", str(tmp_path / "quick"), "--out", str(tmp_path / "quick")]) == 0
+        assert read_by() == network
+
+    assert distil("desk", "--set=dim=64") == 2
+    assert "another network" in capsys.readouterr().err
+    shutil.copytree(bundle.path, tmp_path / "other")
+    assert distil(str(tmp_path / "other")) == 2
+    assert "another teacher" in capsys.readouterr().err
+
+
+def test_a_tuned_reader_is_not_overruled_by_its_parent_s_student(train, tmp_path):
+    desk = Bundle.open("desk")
+    tuned = export_tuned(desk, load_reader(desk), tmp_path / "tuned")
+    assert desk.manifest.files.keys() - tuned.manifest.files.keys() == set(STUDENT_FILES)
+
+
+def test_only_a_reader_has_a_student(distil, capsys):
+    assert distil("town") == 2
+    assert "town has no reader" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(

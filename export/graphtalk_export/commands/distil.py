@@ -8,7 +8,7 @@ from graphtalk.runtime.bundle import Bundle
 from graphtalk_export.commands.export import RUN, export
 from graphtalk_model.commands.train_reader import read_recipe
 from graphtalk_model.corpora.named import data_folder
-from graphtalk_model.training import distillation
+from graphtalk_model.training import distillation, distributed
 from graphtalk_model.training.loop import torch_device
 
 
@@ -26,16 +26,18 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    teacher, folder = Bundle.open(args.model), args.out / RUN
+    teacher = Bundle.open(args.model)
     if teacher.manifest.format < 2:
         raise InputError(f"{teacher.manifest.name} has no reader. Name desk, or a model that was trained as it is.")
-    if teacher.manifest.training.get("tuning", {}).get("is_tuned"):
+    if "tuning" in teacher.manifest.training:
         raise InputError(
-            f"{teacher.manifest.name} is tuned on your chats, and a student would be taught and checked on none of "
+            f"{teacher.manifest.name} was made from your chats, and a student would be taught and checked on none of "
             "them. Serve it as it is."
         )
     if teacher.path.resolve() == args.out.resolve():
         raise InputError(f"--out is the teacher's own folder, {args.out}. Give another.")
-    recipe = read_recipe(distillation.Recipe, args, folder)
-    distillation.distil(teacher, recipe, data_folder(args.data), args.leave_out, folder, torch_device(args.device))
-    export(folder, args.out)
+    with distributed.own_folder(args.out) as out:
+        recipe, device = read_recipe(distillation.Recipe, args, out / RUN), torch_device(args.device)
+        distillation.distil(teacher, recipe, data_folder(args.data), args.leave_out, out / RUN, device)
+    if distributed.rank() == 0:
+        export(args.out / RUN, args.out)

@@ -4,7 +4,6 @@ import os
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from graphtalk.engine import read_config
 from graphtalk.errors import InputError
@@ -53,17 +52,18 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     if args.corpus == train_reader.CORPUS:
-        train_reader.run(args, args.out / RUN)
-        _export(args.out / RUN, args.out)
-        return
-    if args.no_tables and args.preset not in PRESETS:
+        job = _train_reader
+    elif args.no_tables and args.preset not in PRESETS:
         raise InputError("A simulator always carries its tables. Leave out --no-tables.")
-    job = _on_own_files if args.corpus not in NAMES and Path(args.corpus).is_file() else _on_named_corpus
-    if distributed.rank() == 0:
-        job(args)
-        return
-    with TemporaryDirectory() as scratch:
-        job(Namespace(**vars(args) | {"out": Path(scratch)}))
+    else:
+        job = _on_own_files if args.corpus not in NAMES and Path(args.corpus).is_file() else _on_named_corpus
+    with distributed.own_folder(args.out) as out:
+        job(Namespace(**vars(args) | {"out": out}))
+
+
+def _train_reader(args: Namespace) -> None:
+    train_reader.run(args, args.out / RUN)
+    _export(args.out / RUN, args.out)
 
 
 def _on_named_corpus(args: Namespace) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from graphtalk.errors import InputError
 from graphtalk.nlu.batches import as_batch
 from graphtalk.nlu.decoding import OUTSIDE, Decision, certainty, decode
 from graphtalk.nlu.graph import MASKED, Graph
@@ -27,7 +29,7 @@ from graphtalk_model.evaluation.readings import is_right, is_same, score_graphs
 from graphtalk_model.networks.reader import Scores
 from graphtalk_model.networks.student import StudentConfig, StudentNetwork
 from graphtalk_model.synthesis.staging import Staged
-from graphtalk_model.training.loop import Schedule, fit
+from graphtalk_model.training.loop import CHECKPOINT, Schedule, fit
 from graphtalk_model.training.reader import calibration, padding_order
 from graphtalk_model.training.reader_data import ReaderData
 
@@ -48,6 +50,8 @@ SHARES = {
 """More of people's own words than the reader had, since the student has no pretrained encoder to know them by."""
 _BENCHMARKED = ("WOZ",)
 """MultiWOZ's dialogues of this name are CamRest676, which the speed benchmark plays."""
+_NEVER = 2.0
+"""A threshold that no probability reaches."""
 _IS_CONDITION = [role in CONDITIONS for role in Role]
 
 
@@ -64,8 +68,8 @@ class Recipe:
     batch_size: int = 48
     learning_rate: float = 2e-3
     temperature: float = 1.25
-    disagreement: float = 0.01
-    """Of the student's readings that stand on dev data, at most this share differ from the teacher's."""
+    spoilt: float = 0.001
+    """The most dev messages, as a share, that the teacher reads rightly and the student may read wrongly."""
     dev_size: int = 300
     """From each corpus; from the model-written tables, three times as many."""
     minutes: float | None = None
@@ -86,12 +90,17 @@ class Judged(NamedTuple):
     log_probability: float
     is_same: bool
     is_right: bool
+    teacher_is_right: bool
 
 
 def distil(
     teacher: Bundle, recipe: Recipe, data: Path | None, suites: Path | None, folder: Path, device: torch.device
 ) -> None:
     """Goes on from the checkpoint in `folder`, if there is one, and leaves there all that export needs."""
+    if (folder / CHECKPOINT).exists() and json.loads((folder / "config.json").read_bytes()).get(
+        "checksum"
+    ) != teacher.checksum:
+        raise InputError(f"{folder} holds a run with another teacher. Give a new --out.")
     torch.manual_seed(recipe.seed)
     meanings, parser = load_meanings(teacher, Device("cpu"), kept=400_000), Parser.load("en")
     reader = open_network(teacher, NETWORK, Device("cpu"))
@@ -129,7 +138,7 @@ def distil(
         return distillation_loss(model(**inputs), wanted, inputs, batch.is_table.to(device), recipe.temperature)
 
     def score(model: StudentNetwork) -> dict[str, float]:
-        return gate_figures(list(_judge(model, dev, dev_graphs, taught)), recipe.disagreement)
+        return gate_figures(list(_judge(model, dev, dev_graphs, taught)), recipe.spoilt)
 
     schedule = Schedule(recipe.epochs, recipe.learning_rate, weight_decay=0.03, minutes=recipe.minutes, averaging=0.998)
     network = StudentNetwork(recipe.network).to(device)
@@ -173,16 +182,22 @@ def distillation_loss(
     return torch.stack([part.sum() for part in parts]).sum() / len(is_table)
 
 
-def gate_figures(judged: list[Judged], disagreement: float) -> dict[str, float]:
-    """The score is the share of readings that stand, at the lowest threshold that keeps within `disagreement`."""
+def gate_figures(judged: list[Judged], spoilt: float) -> dict[str, float]:
+    """The score is the agreement with the teacher. The threshold is the lowest that keeps within `spoilt`.
+
+    What the student reads better than its teacher is not set against that.
+    """
     judged = sorted(judged, reverse=True)
-    differing = np.cumsum([not each.is_same for each in judged])
-    count = max((at for at, total in enumerate(differing, 1) if total <= disagreement * at), default=0)
-    standing = judged[:count]
+    losses = np.cumsum([each.teacher_is_right and not each.is_right for each in judged])
+    standing = judged[: np.count_nonzero(losses <= spoilt * len(judged))]
+    together = [each.is_right for each in standing] + [each.teacher_is_right for each in judged[len(standing) :]]
     return {
-        "score": count / len(judged),
-        "threshold": standing[-1].certainty if standing else 2.0,
-        "same": 1 - int(differing[-1]) / len(judged),
+        "score": fmean(each.is_same for each in judged),
+        "threshold": standing[-1].certainty if standing else _NEVER,
+        "standing": len(standing) / len(judged),
+        "student": fmean(each.is_right for each in judged),
+        "teacher": fmean(each.teacher_is_right for each in judged),
+        "together": fmean(together),
         **calibration([(each.log_probability, each.is_right) for each in standing or judged]),
     }
 
@@ -192,9 +207,8 @@ def _judge(
 ) -> Iterator[Judged]:
     for staged, graph, theirs, scores in zip(dev, graphs, taught, score_graphs(model, graphs, None), strict=True):
         ours = decode(graph, scores)
-        yield Judged(
-            certainty(graph, scores, ours), ours.log_probability, is_same(ours, theirs), is_right(ours, staged.example)
-        )
+        rights = is_right(ours, staged.example), is_right(theirs, staged.example)
+        yield Judged(certainty(graph, scores, ours), ours.log_probability, is_same(ours, theirs), *rights)
 
 
 def _garbled(staged: Sequence[Staged], share: float, chance: random.Random) -> Iterator[Staged]:

@@ -3,6 +3,8 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TypeVar
 
 import torch
@@ -36,6 +38,16 @@ def from_first(value: T) -> T:
     if _size() > 1:
         dist.broadcast_object_list(held)
     return held[0]
+
+
+@contextmanager
+def own_folder(out: Path) -> Iterator[Path]:
+    """`out` for the first process, and a scratch folder for each of the others."""
+    if rank() == 0:
+        yield out
+        return
+    with TemporaryDirectory() as scratch:
+        yield Path(scratch)
 
 
 def share(deck: list[T]) -> list[T]:

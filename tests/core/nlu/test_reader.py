@@ -1,10 +1,12 @@
 """The shipped reader's arithmetic: in a batch and alone, in 8 bits and in 32."""
 
+from dataclasses import replace
 from datetime import UTC, datetime
 
 import numpy as np
 import pytest
 
+from graphtalk.dialogue.commands import Find
 from graphtalk.dialogue.context import Context, Phase
 from graphtalk.kb import KnowledgeBase, Table, load_kb
 from graphtalk.kb.catalog import Catalog
@@ -93,3 +95,27 @@ def test_a_shipped_word_vector_is_the_encoder_s_and_needs_no_pass(bundle, monkey
     encoded = meanings.of([f"{word} " for word in said])
     monkeypatch.setattr(sessions.Graph, "run", None)
     assert np.vecdot(meanings.of(said), encoded) == pytest.approx(1, abs=0.005)
+
+
+@pytest.mark.parametrize(
+    ("text", "phase", "network"),
+    [
+        ("what is the phone number?", Phase.SHOWN, "student"),
+        ("what is the phone number?", Phase.PROPOSED, "reader"),
+        ("nowt fancy, me nan cant abide owt wi chilli in, maybe not greek neither", Phase.SHOWN, "reader"),
+    ],
+)
+def test_the_student_keeps_what_it_is_sure_of_unless_a_booking_awaits_a_yes(bundle, requests, text, phase, network):
+    request = Request(text, Context(phase=phase, table="restaurant"), requests[0].catalog, NOW, explain=True)
+    [reading] = Reader(bundle, CPU).read([request])
+    [attention] = reading.explanation["attention"]
+    assert reading.explanation["network"] == network
+    assert sum(attention["history"]) == pytest.approx(1, abs=0.01)
+    assert len(attention["query"]) == len(reading.explanation["parse"]["words"])
+
+
+@pytest.mark.parametrize("opening", [" ", ", "])
+def test_a_message_that_begins_with_its_second_topic_is_one_request(bundle, requests, opening):
+    shown = requests[0]
+    [reading] = Reader(bundle, CPU).read([replace(shown, text=f"{opening}and I also need a hotel")])
+    assert [(type(command), command.table) for command in reading.commands] == [(Find, "hotel")]

@@ -118,9 +118,14 @@ def test_distillation_teaches_the_student_its_teacher_s_decisions(graphs, meanin
     assert same() == [True] * 3
 
 
-@pytest.mark.parametrize(("disagreement", "share", "threshold"), [(0, 0.2, 0.8), (0.2, 0.6, 0.4), (0.5, 1, 0)])
-def test_the_gate_lets_through_as_many_as_the_disagreement_allows(disagreement, share, threshold):
-    agreements = [True, True, False, True, True, True, False, False, True, False]
-    judged = [Judged((9 - at) / 10, -0.1 * at, is_so, is_so) for at, is_so in enumerate(agreements)]
-    figures = gate_figures(judged[::-1], disagreement)
-    assert (figures["score"], figures["threshold"], figures["same"]) == pytest.approx((share, threshold, 0.6))
+@pytest.mark.parametrize(
+    ("spoilt", "standing", "threshold", "together"), [(0, 0.2, 0.8, 0.8), (0.1, 0.7, 0.3, 0.8), (0.5, 1, 0, 0.6)]
+)
+def test_the_gate_lets_through_as_many_as_it_may_spoil_and_counts_no_gain(spoilt, standing, threshold, together):
+    ours, theirs = [1, 1, 0, 1, 1, 1, 0, 0, 1, 0], [1, 1, 1, 1, 0, 1, 0, 1, 1, 1]
+    judged = [
+        Judged((9 - at) / 10, -0.1 * at, a == b, a, b) for at, (a, b) in enumerate(zip(ours, theirs, strict=True))
+    ]
+    figures = gate_figures(judged[::-1], spoilt)
+    found = [figures[name] for name in ("standing", "threshold", "together", "score", "student", "teacher")]
+    assert found == pytest.approx([standing, threshold, together, 0.6, 0.6, 0.8])
