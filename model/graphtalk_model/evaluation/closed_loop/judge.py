@@ -24,7 +24,7 @@ from graphtalk_model.evaluation.closed_loop.world import NOW, Facts, World, is_o
 
 _REFERENCE = "(reference)"
 _GIVES_REFERENCE = re.compile(r"\b(?:reference|confirmation)(?: number| code| #)?(?: for \w+ \w+)?(?: is)?(?: :)?$")
-_PROPER_NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z'’]+(?: [A-Z][a-z'’]+)+")
+_PROPER_NAME = re.compile(r"(?<=[a-z,] )(?!Thank You\b)[A-Z][a-z'’]+(?: [A-Z][a-z'’]+)+")
 NO_ROW = 0
 """Stands for the row of a service that has none. Its cells are what the operator said."""
 
@@ -74,7 +74,7 @@ class Judge:
         for text in sorted((piece.text for piece in pieces if isinstance(piece, Mention)), key=len, reverse=True):
             response = response.replace(text, "#")
         for name in _PROPER_NAME.findall(response):
-            if not any(name.lower() in said for said in self.record.heard) and "hank" not in response:
+            if not any(name.lower() in said for said in self.record.heard):
                 turn.reading.errors.append(FactError("invented", f'"{name}" is not in the KB'))
         turn.reading.errors = list(dict.fromkeys(turn.reading.errors))
         return turn.reading

@@ -62,6 +62,7 @@ def kinds(reading):
         ("You can call them on 5559999.", "invented"),
         ("It is 10 minutes from the station.", "invented"),
         ("I recommend the Golden Dragon.", "invented"),
+        ("Thanks, I recommend the Golden Dragon.", "invented"),
     ],
 )
 def test_a_planted_error_is_caught(response, kind):
