@@ -81,6 +81,7 @@ _FOLLOWERS = (
 _AMBIGUOUS_DAYS = word_set("sat sun wed mon weds")
 _BEFORE_NO_DAY = re.compile(r"\b(?:be|being|been|get|got|getting|just|newly|we|i|are|were|was|have|the|some|no)$")
 _AFTER_A_DAY = word_set("lunch lunchtime dinner breakfast train trains leaving arriving departing")
+_AFTER_NO_DAY = word_set("am pm oclock noon midday midnight nights night ish")
 _MOST_LISTED = 5  # "the 2nd" alone may be a row of a list
 _CLEAR_TIME = re.compile(
     r"\d:\d\d|\d (?:[ap]m|oclock|h \d\d)|noon|midday|midnight|(?:half|quarter|past) (?:\w+ )?\d|\d in the|\d at night"
@@ -214,8 +215,10 @@ def _is_date(candidate: _Candidate, today: date, at_table: bool) -> bool:
         return False
     if re.search(r"\d:\d|^\d\d?\.\d\d |^today , on ", phrase):
         return False
-    if words[-1][0].isdecimal() and (after in PEOPLE or after in ("am", "pm", "oclock", "nights", "night", "ish")):
+    if words[-1][0].isdecimal() and (after in PEOPLE or after in _AFTER_NO_DAY):
         return False
+    if words[0] in MONTH_NUMBERS and words[1:2] == [","] and not re.fullmatch(r"\d{4}", words[-1]):
+        return False  # the comma of "3 May, 12 ..." ends the date
     if re.match(r"(?:(?:\d+|a) )?night\b|the night (?:from|on)\b", phrase):
         return False  # the length of a stay
     is_length = not at_table and before.endswith(("for", "stay", "staying"))

@@ -68,6 +68,10 @@ WEDNESDAY = date(2027, 3, 10)
         "[date Friday] after [time 6pm]",
         "my 6 year old loves pasta",
         "we have a 2 year old",
+        "[date 9 may], [time 12 noon]",
+        "[date 9 may] [time 12 midday]",
+        "[date 4 june], 10 if possible",
+        "[date 4 june, 2027]",
         "table for [people 2] on [date Friday], it's our 25th anniversary",
     ],
 )
