@@ -22,6 +22,10 @@ _ENQUIRY = re.compile(
     r"(?is)(?!.*\b(?:book|reserv))\W*(?:is|are|do|does|have|any)\b.*\b(?:availab|room for|space|free).*"
 )
 _BARE_NUMBER = re.compile(r"(?i)\w+(?: instead| then| please)?\W*")
+_COUNT_ENDS = re.compile(r"(?i)(?: instead| then| please| now)?\s*(?:$|[,.!?](?!\d))")
+_OF_A_TIME = re.compile(
+    r"(?i)\b(?:at|by|around|about|after|before|until|till|arriv\w+|check\W?(?:in|out)|time)\b[^,.]*$"
+)
 _FILLER = re.compile(r"(?i)an?|the|of|on|at|for")
 _NIGHTS = re.compile(r"(?i) nights?\b")
 _INSISTS = re.compile(r"(?i)\b(?:(?:a|the) type of(?: an?)?|actual|proper|(?:sure it['’]?s|sure it is|must be) an?) $")
@@ -249,10 +253,20 @@ def _counted(mention: Mention, schema: TableSchema, tokens: Sequence[Token]) -> 
 
 
 def _as_needed(mention: Mention, schema: TableSchema, text: str) -> Mention:
-    """A bare number is the booking's only number, where it has just one: an appointment's "say 5" is no party."""
+    """A bare number is one that the booking has: an appointment's "say 5" is no party, and a stay's is no time."""
     needed = [Role(detail.kind) for detail in schema.details if Role(detail.kind) in _COUNTED]
-    is_bare = _BARE_NUMBER.fullmatch(text, mention.start) and read_number(text[mention.start : mention.end]) is not None
-    return replace(mention, role=needed[0]) if mention.role in _COUNTED and len(needed) == 1 and is_bare else mention
+    said = text[mention.start : mention.end]
+    if mention.role not in _COUNTED or read_number(said) is None:
+        return mention
+    if len(needed) == 1 and _BARE_NUMBER.fullmatch(text, mention.start):
+        return replace(mention, role=needed[0])
+    is_stray = mention.role is Role.TIME and Role.TIME not in needed and Role.PEOPLE in needed
+    is_count = (
+        (said.isalpha() or len(said) < 3)
+        and _COUNT_ENDS.match(text, mention.end)
+        and not _OF_A_TIME.search(text[: mention.start])
+    )
+    return replace(mention, role=Role.PEOPLE) if is_stray and is_count else mention
 
 
 def _missed_names(

@@ -246,3 +246,18 @@ def test_a_timetables_day_is_read_from_a_span_that_runs_past_it():
 def test_a_phone_number_or_an_email_address_is_plain_from_its_spelling(marked, details):
     [command] = commands("give", marked, Context(phase=Phase.COLLECTING, table="hotel"), chosen="hotel")
     assert {given.detail: given.text for given in command.details} == details
+
+
+@pytest.mark.parametrize(
+    ("marked", "detail"),
+    [
+        ("no, [five|time], my brother is coming", "people"),
+        ("make it [8|time] please", "people"),
+        ("we should be there around [8|time]", "time"),
+        ("can we check in from [2|time]?", "time"),
+        ("[8pm|time]", "time"),
+    ],
+)
+def test_a_stay_has_no_time_so_a_bare_number_is_its_party(marked, detail):
+    [command] = commands("give", marked, Context(phase=Phase.PROPOSED, table="hotel"), chosen="hotel")
+    assert [given.detail for given in command.details] == [detail]
