@@ -147,7 +147,9 @@ class Agenda:
         if not self._named:
             move.need_one(facts[table.key])
             move.allow("propose", Act("say", COUNT))
-            echoes = [Act("say", slot) for slot in self._told if slot in self._grounded.conditions]
+            conditions = self._grounded.conditions
+            echoes = [Act("say", slot) for slot in self._told if slot in conditions]
+            echoes.sort(key=lambda act: conditions[act.slot][1] != "is")  # a limit leaves the row's own value to tell
             move.usual += [[act] for act in echoes if act in move.allowed][-ECHOED:]
         if self._unbooked and self._goal.domain in self._progress.wanted:
             if self._details:

@@ -129,10 +129,13 @@ UNTRACKED = (
         rf"thanks?(?: \w+){{0,3}} for (?:\w+ ){{0,3}}{_BOOK}",
         r"^is (?:it|that|this) (?:an? |in (?:the )?)?_|be there for _ people",
         r"earliest|latest|(?:earlier|later)(?! than)|first train|cheaper|cheapest|where (?:is|it|they)",
+        r"(?:it|they) (?:does|do) (?:not|n't) (?:have|include|offer)(?! to\b)",  # a report, and no wish
+        r"(?:to|should) be (?:\S+ ){1,6}and (?:has|includes)",
     ),
     _any(
         _ELSEWHERE,
         SETBACK.pattern,
+        r"(?P<twice>\w+) or (?P=twice)",
         r"(?<!how )many|several|a few|lots?|plenty|(?:are|have|found) (?:quite )?a (?:\w+ )?number of"
         r"|only|all (?:of|in|have|are|over)|most|total",
         r"(?:booked|reserved|able to book) (?:you )?(?:a|the|your) (?:ticket|seat)",

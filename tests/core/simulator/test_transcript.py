@@ -153,6 +153,9 @@ def test_an_improbable_token_counts_only_in_a_sentence_that_is_kept(after):
         (1, "i found a hotel in the [hotel.area] ."),
         (0, "thank you for the booking ."),
         (0, "yes , i 'm not sure ."),
+        (0, "they do not have internet ."),
+        (0, "i 'd like it to be in the [hotel.area] and has free parking ."),
+        (1, "do you need parking or parking ?"),
     ],
 )
 def test_a_sentence_that_no_goal_can_allow(after, role, sentence):
