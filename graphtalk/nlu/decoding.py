@@ -110,6 +110,8 @@ def decode(graph: Graph, scores: Mapping[str, Floats], table: str | None = None)
 
 def certainty(graph: Graph, scores: Mapping[str, Floats], decision: Decision) -> float:
     """The probability of all in `decision` that bears on the reply. `log_probability` leaves some of that out."""
+    if decision.intent is Intent.FAQ:
+        return 0  # Only the pretrained encoder can tell a question about the business from one about anything else.
     chance = math.exp(decision.log_probability) / (1 + math.exp(-abs(scores["declines"].item())))
     if decision.table and decision.intent not in _OF_NO_TABLE:
         tables = [score for node, score in zip(graph.nodes, scores["table"].tolist(), strict=False) if node.is_table]

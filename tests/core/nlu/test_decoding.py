@@ -37,6 +37,7 @@ def test_a_kb_that_is_only_a_faq_is_never_searched(chances, expected):
         ({"find": 0.6, "list": 0.3, "greet": 0.1}, Mark.NONE, 0.9 * 0.75 * 0.8),
         ({"find": 0.6, "list": 0.3, "greet": 0.1}, Mark.LOWEST, 0.6 * 0.75 * 0.8),
         ({"find": 0.3, "greet": 0.7}, Mark.NONE, 0.7 * 0.8),
+        ({"faq": 0.99, "off_topic": 0.01}, Mark.NONE, 0),
     ],
 )
 def test_certainty_counts_each_doubt_that_would_change_the_reply(chances, mark, expected):
